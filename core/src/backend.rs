@@ -1,0 +1,46 @@
+//! The seam between a toolset and what its tools were made from.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::json::Json;
+use crate::limits::Limits;
+use crate::path::{Fault, Repair};
+
+/// What to send to the backend for an accepted call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Request {}
+
+/// What a backend answered.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Reply<'a> {
+    /// JSON text.
+    Json(&'a str),
+    /// An encoded protobuf message.
+    Binary(&'a [u8]),
+}
+
+/// Turns valid arguments into requests, and replies into results. `tool` is the source's name.
+pub(crate) trait Backend: Send + Sync {
+    /// Makes the repairs that only this backend knows of. It runs, before the general repairs, on
+    /// arguments that failed validation or [`Self::request`], and leaves their valid parts alone.
+    fn repair(&self, _tool: &str, _arguments: &mut Json, _repairs: &mut Vec<Repair>) {}
+
+    /// Checks what a schema cannot say, and builds the request. `None` for a tool it does not bind.
+    fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Fault>>;
+
+    /// The `CallToolResult` for a reply. `None` for a tool it does not bind.
+    fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json>;
+}
+
+/// Opens the `backend` member of a catalog.
+pub(crate) fn open(binding: &Json, _limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+    let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
+    Err(Error::input(format!(
+        "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
+    )))
+}

@@ -1,0 +1,15 @@
+//! Fits MCP tools to what a model vendor accepts, and turns each call back into what the backend
+//! expects.
+
+mod backend;
+mod error;
+mod finding;
+mod json;
+mod limits;
+mod path;
+mod result;
+
+pub use backend::{Reply, Request};
+pub use error::{Error, ErrorKind, Location};
+pub use finding::{Finding, Grade};
+pub use limits::Limits;

@@ -1,0 +1,57 @@
+//! Bounds on what is read, so that no input can exhaust time, memory or the stack.
+
+use serde::Deserialize;
+
+use crate::error::Error;
+
+/// The deepest nesting that can be allowed: recursion to it fits in a WebAssembly host's stack.
+const DEPTH_CEILING: usize = 256;
+
+/// How large an input may be. Past a limit the answer is an error that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in a list of tools, a catalog, a set of source files or a backend's reply. 32 MiB.
+    pub input_bytes: usize,
+    /// Bytes in the arguments of one call. 8 MiB.
+    pub argument_bytes: usize,
+    /// Nesting in one schema or one call, and the length of a chain of `$ref`s. 128; at most 256.
+    pub depth: usize,
+    /// Subschemas in one schema. 100,000.
+    pub schema_nodes: usize,
+    /// Bytes that `$ref` targets may add to one advertised schema. 48,000. What does not fit is
+    /// described in words instead, so passing this limit is no error.
+    pub expansion_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            input_bytes: 32 << 20,
+            argument_bytes: 8 << 20,
+            depth: 128,
+            schema_nodes: 100_000,
+            expansion_bytes: 48_000,
+        }
+    }
+}
+
+impl Limits {
+    /// Refuses limits that cannot be kept, and input of more than [`Self::input_bytes`].
+    pub(crate) fn admit(&self, bytes: usize) -> Result<(), Error> {
+        if self.depth > DEPTH_CEILING {
+            return Err(Error::option(format!(
+                "option `limits.depth`: {} is more than the most allowed, {DEPTH_CEILING}",
+                self.depth
+            )));
+        }
+        if bytes > self.input_bytes {
+            return Err(Error::over_limit(
+                format!("the input has {bytes} bytes, more than {}", self.input_bytes),
+                "inputBytes",
+            ));
+        }
+        Ok(())
+    }
+}
