@@ -2,6 +2,7 @@
 //! expects.
 
 mod backend;
+mod catalog;
 mod error;
 mod finding;
 mod json;
