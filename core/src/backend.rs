@@ -11,8 +11,13 @@ use crate::path::{Fault, Repair};
 
 /// What to send to the backend for an accepted call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
-pub enum Request {}
+pub enum Request {
+    /// For a tool made from a GraphQL operation.
+    #[cfg(feature = "graphql")]
+    Graphql(crate::graphql::Request),
+}
 
 /// What a backend answered.
 #[derive(Clone, Copy, Debug)]
@@ -38,9 +43,13 @@ pub(crate) trait Backend: Send + Sync {
 }
 
 /// Opens the `backend` member of a catalog.
-pub(crate) fn open(binding: &Json, _limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
     let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
-    Err(Error::input(format!(
-        "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
-    )))
+    match kind {
+        #[cfg(feature = "graphql")]
+        crate::graphql::KIND => crate::graphql::open(binding, limits),
+        _ => Err(Error::input(format!(
+            "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
+        ))),
+    }
 }

@@ -23,7 +23,8 @@ const ANNOTATION: &str = "x-mcp-header";
 /// Collects the tools that a generator makes.
 pub(crate) struct Catalog<'a> {
     headers: Vec<Header<'a>>,
-    tools: Vec<Json>,
+    /// The tools so far, as JSON text with commas between them.
+    tools: Writer,
     findings: Vec<Finding>,
 }
 
@@ -43,7 +44,7 @@ impl<'a> Catalog<'a> {
             )));
         }
         let headers = headers.iter().map(|(path, name)| Header { path, name, is_matched: false });
-        Ok(Self { headers: headers.collect(), tools: Vec::new(), findings: Vec::new() })
+        Ok(Self { headers: headers.collect(), tools: Writer::default(), findings: Vec::new() })
     }
 
     pub(crate) fn report(&mut self, finding: Finding) {
@@ -58,7 +59,12 @@ impl<'a> Catalog<'a> {
             let remarks = annotate(schema, &mut self.headers);
             self.findings.extend(remarks.iter().map(|remark| remark.about(&name)));
         }
-        self.tools.push(tool.into());
+        self.tools.value(&tool.into());
+    }
+
+    /// The size of the tools so far.
+    pub(crate) fn bytes(&self) -> usize {
+        self.tools.len()
     }
 
     /// The catalog as JSON text. `backend` has a `kind`, and is what `backend::open` will be given.
@@ -70,10 +76,10 @@ impl<'a> Catalog<'a> {
             );
             self.findings.push(HEADER_PATH_UNMATCHED.at("", message).about(""));
         }
-        let mut writer = Writer::default();
+        let mut writer = Writer::with_capacity(self.tools.len());
         writer.object(|out| {
             out.key("version").raw("1");
-            out.key("tools").array(|out| self.tools.iter().for_each(|tool| out.value(tool)));
+            out.key("tools").array(|out| out.raw(&self.tools.finish()));
             // Findings hold only strings and integers, so writing them has no way to fail.
             out.key("findings").raw(&serde_json::to_string(&self.findings).unwrap_or_default());
             out.key("backend").value(backend);

@@ -5,6 +5,8 @@ mod backend;
 mod catalog;
 mod error;
 mod finding;
+#[cfg(feature = "graphql")]
+pub mod graphql;
 mod json;
 mod limits;
 mod path;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::error::Error;
 
 /// The deepest nesting that can be allowed: recursion to it fits in a WebAssembly host's stack.
-const DEPTH_CEILING: usize = 256;
+pub(crate) const DEPTH_CEILING: usize = 256;
 
 /// How large an input may be. Past a limit the answer is an error that names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

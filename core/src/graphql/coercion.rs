@@ -1,0 +1,111 @@
+//! The input coercions of GraphQL that an input schema does not advertise.
+
+use crate::finding::{Code, Grade};
+use crate::json::{self, Json, Number};
+use crate::path::{Repair, Step};
+
+/// A GraphQL `ID` was given as an integer, and is passed on as its digits, as a server reads it.
+const ID_FROM_INTEGER: Code = Code::new("id-from-integer", Grade::Exact);
+
+/// A GraphQL list was given as a lone value, and is passed on as a list of one, as a server reads it.
+const LIST_FROM_VALUE: Code = Code::new("list-from-value", Grade::Exact);
+
+/// Walks arguments beside their types, which are written as `[[Name]]`.
+pub(super) struct Coercion<'a> {
+    inputs: &'a Json,
+    max_depth: usize,
+    repairs: Option<Vec<Repair>>,
+    path: Vec<Step>,
+}
+
+impl<'a> Coercion<'a> {
+    pub(super) fn new(inputs: &'a Json, max_depth: usize) -> Self {
+        Self { inputs, max_depth, repairs: None, path: Vec::new() }
+    }
+
+    pub(super) fn repair(mut self, arguments: &mut Json, variables: &Json) -> Vec<Repair> {
+        self.repairs = Some(Vec::new());
+        self.members(arguments, variables);
+        self.repairs.unwrap_or_default()
+    }
+
+    /// Valid arguments, with `7.0` as `7` for an `Int`: JSON Schema takes both, but many servers not.
+    pub(super) fn respell(mut self, arguments: &Json, variables: &Json) -> Json {
+        let mut respelled = arguments.clone();
+        if has_disguised_integer(arguments) {
+            self.members(&mut respelled, variables);
+        }
+        respelled
+    }
+
+    fn members(&mut self, object: &mut Json, types: &Json) {
+        for (key, member) in object.as_object_mut().into_iter().flatten() {
+            if let Some(ty) = types.get(key).and_then(Json::as_str) {
+                self.descend(Step::Key(key.clone()), member, ty);
+            }
+        }
+    }
+
+    fn descend(&mut self, step: Step, value: &mut Json, ty: &str) {
+        if self.path.len() + 1 < self.max_depth && !value.is_null() {
+            self.path.push(step);
+            match ty.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+                Some(item) => self.list(value, item),
+                None => self.named(value, ty),
+            }
+            self.path.pop();
+        }
+    }
+
+    fn list(&mut self, value: &mut Json, item_type: &str) {
+        // The general repairs read a list that was sent as JSON text.
+        let is_list_as_text = value.as_str().is_some_and(|text| {
+            text.trim_start().starts_with('[') && json::parse(text, self.max_depth).is_ok()
+        });
+        let is_lone = value.as_array().is_none() && !is_list_as_text;
+        if is_lone && self.allows(LIST_FROM_VALUE, "a lone value was put into a list") {
+            *value = Json::array([std::mem::take(value)]);
+        }
+        for (index, item) in value.as_array_mut().into_iter().flatten().enumerate() {
+            self.descend(Step::Index(index), item, item_type);
+        }
+    }
+
+    fn named(&mut self, value: &mut Json, name: &str) {
+        if let Some(fields) = self.inputs.get(name) {
+            return self.members(value, fields);
+        }
+        let Json::Number(number) = value else { return };
+        let Some(digits) = digits(number) else { return };
+        if name == "ID" && self.allows(ID_FROM_INTEGER, "an integer was turned into its digits") {
+            *value = Json::String(digits);
+        } else if name == "Int" && self.repairs.is_none() {
+            *value = json::parse(&digits, 0).map_or_else(|_| value.clone(), |parsed| parsed.value);
+        }
+    }
+
+    /// Whether repairs are being made. If so, this one is recorded.
+    fn allows(&mut self, code: Code, message: &'static str) -> bool {
+        let repairs = self.repairs.as_mut();
+        repairs
+            .map(|repairs| repairs.push(Repair { path: self.path.clone(), code, message }))
+            .is_some()
+    }
+}
+
+/// The digits of a whole number, unless its spelling leaves them in doubt.
+fn digits(number: &Number) -> Option<json::Text> {
+    if number.is_plain_integer() && number.text() != "-0" {
+        return Some(number.text().clone());
+    }
+    (number.is_whole() && !number.is_unsafe()).then(|| (number.to_f64() as i64).to_string().into())
+}
+
+fn has_disguised_integer(value: &Json) -> bool {
+    match value {
+        Json::Number(number) => !number.is_plain_integer() && number.is_whole(),
+        Json::Array(items) => items.iter().any(has_disguised_integer),
+        Json::Object(members) => members.values().any(has_disguised_integer),
+        _ => false,
+    }
+}

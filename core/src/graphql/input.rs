@@ -1,0 +1,229 @@
+//! An operation's variables as a tool's `inputSchema`.
+
+use apollo_compiler::ast::{Type, Value, VariableDefinition};
+use apollo_compiler::schema::{ExtendedType, InputObjectType};
+use apollo_compiler::{Name, Node};
+use indexmap::IndexMap;
+
+use super::descriptions::{self, Note};
+use super::keywords::{describe, nesting, one_of_values, schema_of, typed, wrap};
+use super::schema::Types;
+use super::source::Flaw;
+use super::{Options, defaults};
+use crate::json::{Json, Map, text};
+
+/// Types first reached below this level go into `$defs`, so that a long chain of them stays flat.
+const MAX_INLINE_LEVEL: usize = 6;
+
+/// The types that an operation's variables reach, nearest first.
+pub(super) struct Inputs<'a> {
+    types: &'a Types,
+    options: &'a Options,
+    reached: IndexMap<&'a Name, Reached<'a>, foldhash::fast::RandomState>,
+}
+
+struct Reached<'a> {
+    definition: &'a ExtendedType,
+    level: usize,
+    /// Whether it is written once, in `$defs`. A cycle always has one type that is used twice.
+    is_shared: bool,
+}
+
+/// A variable or an input field.
+struct Slot<'a> {
+    name: &'a Name,
+    ty: &'a Type,
+    default: Option<&'a Value>,
+    refuses_null: bool,
+    note: Note<'a>,
+}
+
+impl<'a> Inputs<'a> {
+    pub(super) fn reach(
+        variables: &'a [Node<VariableDefinition>],
+        types: &'a Types,
+        options: &'a Options,
+    ) -> Result<Self, Flaw> {
+        let mut inputs = Self { types, options, reached: IndexMap::default() };
+        variables.iter().try_for_each(|variable| inputs.note_use(&variable.ty, 1))?;
+        let (mut next, mut fields) = (0, 0);
+        while let Some((&name, &Reached { definition, level, .. })) = inputs.reached.get_index(next)
+        {
+            next += 1;
+            let Some(object) = definition.as_input_object() else { continue };
+            for field in object.fields.values() {
+                types.check_unique(name, Some(&field.name))?;
+                if object.is_one_of() && (field.ty.is_non_null() || field.default_value.is_some()) {
+                    let message = format!(
+                        "the schema's `{name}.{}` is in a @oneOf input, so it must be nullable and \
+                         have no default",
+                        field.name
+                    );
+                    return Err(Flaw::new(field.name.location(), message));
+                }
+                inputs.note_use(&field.ty, level + 1)?;
+            }
+            fields += object.fields.len();
+            if fields > options.limits.schema_nodes {
+                let cause = format!(
+                    "the variables reach more than {} input fields",
+                    options.limits.schema_nodes
+                );
+                return Err(Flaw::over_limit(None, cause, "schemaNodes"));
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn note_use(&mut self, ty: &'a Type, level: usize) -> Result<(), Flaw> {
+        let name = ty.inner_named_type();
+        let definition = self.types.input(ty)?;
+        let is_shared = match definition {
+            ExtendedType::Scalar(scalar) if scalar.is_built_in() => false,
+            ExtendedType::Scalar(_) => {
+                self.options.scalars.get(name).is_some_and(|it| it.has_references)
+            }
+            _ => level > MAX_INLINE_LEVEL || self.reached.contains_key(name),
+        };
+        self.reached.entry(name).or_insert(Reached { definition, level, is_shared }).is_shared =
+            is_shared;
+        Ok(())
+    }
+
+    pub(super) fn definitions(&self) -> impl Iterator<Item = &'a ExtendedType> {
+        self.reached.values().map(|reached| reached.definition)
+    }
+
+    /// `notes` has an entry for each of `variables`.
+    pub(super) fn schema(
+        &self,
+        variables: &[Node<VariableDefinition>],
+        notes: Vec<Note<'_>>,
+    ) -> Result<Json, Flaw> {
+        let slots = variables.iter().zip(notes).map(|(variable, note)| Slot {
+            name: &variable.name,
+            ty: &variable.ty,
+            default: variable.default_value.as_deref(),
+            refuses_null: self.options.non_null_input_objects
+                && variable.ty.is_named()
+                && self.types.schema.get_input_object(variable.ty.inner_named_type()).is_some(),
+            note,
+        });
+        let mut root = self.object(slots, 1)?;
+        let mut definitions = Map::default();
+        for (name, reached) in self.reached.iter().filter(|(_, reached)| reached.is_shared) {
+            let mut schema = self.named(reached.definition, 3)?;
+            let description = paragraphs([
+                summary(reached.definition, &schema),
+                details(reached.definition).as_deref(),
+            ]);
+            describe(&mut schema, description);
+            definitions.insert(name.as_str().into(), schema.into());
+        }
+        if !definitions.is_empty() {
+            root.insert(text!("$defs"), definitions.into());
+        }
+        Ok(root.into())
+    }
+
+    /// A closed object that is `depth` levels of JSON deep.
+    fn object<'s>(
+        &self,
+        slots: impl Iterator<Item = Slot<'s>>,
+        depth: usize,
+    ) -> Result<Map<Json>, Flaw> {
+        let (mut properties, mut required) = (Map::default(), Vec::new());
+        for slot in slots {
+            if slot.ty.is_non_null() && slot.default.is_none() {
+                required.push(Json::string(slot.name.as_str()));
+            }
+            properties.insert(slot.name.as_str().into(), self.property(&slot, depth + 2)?.into());
+        }
+        let mut schema = typed("object");
+        schema.insert(text!("properties"), properties.into());
+        if !required.is_empty() {
+            schema.insert(text!("required"), Json::array(required));
+        }
+        schema.insert(text!("additionalProperties"), Json::Bool(false));
+        Ok(schema)
+    }
+
+    fn property(&self, slot: &Slot<'_>, depth: usize) -> Result<Map<Json>, Flaw> {
+        let narrowed = slot.refuses_null.then(|| slot.ty.clone().non_null());
+        let ty = narrowed.as_ref().unwrap_or(slot.ty);
+        let (name, depth, most) =
+            (ty.inner_named_type(), depth + nesting(ty), self.options.limits.depth);
+        if depth > most {
+            let cause =
+                format!("the schema for `{}` would nest more than {most} levels deep", slot.name);
+            return Err(Flaw::over_limit(slot.name.location(), cause, "depth"));
+        }
+        let definition = self.types.input(ty)?;
+        let is_shared = self.reached.get(name).is_some_and(|reached| reached.is_shared);
+        let mut named = match is_shared {
+            true => schema_of(text!("$ref"), Json::string(format!("#/$defs/{name}"))),
+            false => self.named(definition, depth)?,
+        };
+        let deprecation = slot.note.deprecation.map(descriptions::deprecated);
+        let own = slot.note.description.as_deref();
+        // A definition carries its own words, unless they would be hidden by the property's.
+        let is_told = !is_shared || (!ty.is_list() && (own.is_some() || deprecation.is_some()));
+        let lead = own.or_else(|| is_told.then(|| summary(definition, &named))?);
+        let details = is_told.then(|| details(definition)).flatten();
+        let description = paragraphs([lead, details.as_deref(), deprecation.as_deref()]);
+        named.shift_remove("description");
+
+        let mut schema = wrap(ty, named);
+        describe(&mut schema, description);
+        if let Some(default) =
+            slot.default.and_then(|it| defaults::to_json(it, ty, &self.types.schema))
+        {
+            schema.insert(text!("default"), default);
+        }
+        if deprecation.is_some() {
+            schema.insert(text!("deprecated"), Json::Bool(true));
+        }
+        Ok(schema)
+    }
+
+    fn named(&self, definition: &ExtendedType, depth: usize) -> Result<Map<Json>, Flaw> {
+        match definition {
+            ExtendedType::InputObject(object) => self.input_object(object, depth),
+            ExtendedType::Enum(definition) => Ok(one_of_values(definition)),
+            _ => Ok(self.options.scalars.get(definition.name()).unwrap_or_default().schema),
+        }
+    }
+
+    fn input_object(&self, object: &InputObjectType, depth: usize) -> Result<Map<Json>, Flaw> {
+        let is_one_of = object.is_one_of();
+        let slots = object.fields.values().map(|field| Slot {
+            name: &field.name,
+            ty: &field.ty,
+            default: field.default_value.as_deref(),
+            refuses_null: is_one_of,
+            note: Note::of_field(field),
+        });
+        let mut schema = self.object(slots, depth)?;
+        if is_one_of {
+            schema.insert(text!("minProperties"), Json::integer(1));
+            schema.insert(text!("maxProperties"), Json::integer(1));
+        }
+        Ok(schema)
+    }
+}
+
+/// A type's description. One in a scalar's mapping wins, and those of built-in scalars say nothing.
+fn summary<'a>(definition: &'a ExtendedType, schema: &'a Map<Json>) -> Option<&'a str> {
+    let declared = definition.description().filter(|_| !definition.is_built_in());
+    schema.get("description").and_then(Json::as_str).or(declared.map(|text| text.trim()))
+}
+
+/// What a caller must know of a type, whoever describes its use.
+fn details(definition: &ExtendedType) -> Option<String> {
+    descriptions::of_values(definition.as_enum()?)
+}
+
+fn paragraphs<const N: usize>(parts: [Option<&str>; N]) -> Option<String> {
+    let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+    (!parts.is_empty()).then(|| parts.join("\n"))
+}

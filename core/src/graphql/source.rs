@@ -1,0 +1,164 @@
+//! GraphQL files: their syntax trees, and places in them.
+
+use std::cell::OnceCell;
+
+use apollo_compiler::ast::Definition;
+use apollo_compiler::diagnostic::ToCliReport;
+use apollo_compiler::parser::{FileId, Parser, SourceSpan};
+use apollo_compiler::validation::DiagnosticList;
+use foldhash::HashMap;
+
+use crate::error::{Error, ErrorKind, Location};
+use crate::finding::{Code, Finding};
+use crate::limits::Limits;
+
+/// Something wrong in a source.
+#[derive(Clone, Debug)]
+pub(super) struct Flaw {
+    pub(super) message: String,
+    pub(super) span: Option<SourceSpan>,
+    pub(super) kind: ErrorKind,
+}
+
+impl Flaw {
+    pub(super) fn new(span: Option<SourceSpan>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span, kind: ErrorKind::InvalidInput }
+    }
+
+    pub(super) fn over_limit(span: Option<SourceSpan>, cause: String, limit: &str) -> Self {
+        let error = Error::over_limit(cause, limit);
+        Self { message: error.to_string(), span, kind: error.kind() }
+    }
+
+    pub(super) fn all(diagnostics: &DiagnosticList) -> impl Iterator<Item = Self> {
+        diagnostics.iter().map(|it| Self::new(it.error.location(), it.error.to_string()))
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.span.map_or(0, |span| span.offset())
+    }
+}
+
+pub(super) struct Parsed {
+    pub(super) definitions: Vec<Definition>,
+    /// Syntax errors, in the order of the text.
+    pub(super) flaws: Vec<Flaw>,
+}
+
+/// Parses text whose places need no reporting.
+pub(super) fn parse(text: &str, limits: &Limits) -> (Parsed, Option<FileId>) {
+    // The grammar wants a definition, but a file with everything commented out is no mistake.
+    if text.split(is_line_end).map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
+        return (Parsed { definitions: Vec::new(), flaws: Vec::new() }, None);
+    }
+    let mut parser = Parser::new().recursion_limit(limits.depth);
+    let (document, mut flaws) = match parser.parse_ast(text, "") {
+        Ok(document) => (document, Vec::new()),
+        Err(failure) => (failure.partial, Flaw::all(&failure.errors).collect()),
+    };
+    // The parser reports nothing after it has met its limit.
+    if let Some(last) = flaws.last_mut().filter(|_| parser.recursion_reached() > limits.depth) {
+        let cause = format!("this nests more than {} levels deep", limits.depth);
+        *last = Flaw::over_limit(last.span, cause, "depth");
+    }
+    (Parsed { definitions: document.definitions, flaws }, document.sources.keys().next().copied())
+}
+
+/// The files read so far.
+#[derive(Default)]
+pub(super) struct Files<'a>(HashMap<FileId, File<'a>>);
+
+struct File<'a> {
+    name: Option<&'a str>,
+    text: &'a str,
+    /// A place every few kilobytes, so that many flaws in one file do not each cost a pass over it.
+    landmarks: OnceCell<Vec<Place>>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn parse(
+        &mut self,
+        name: Option<&'a str>,
+        text: &'a str,
+        limits: &Limits,
+    ) -> Parsed {
+        let text = without_mark(text);
+        let (parsed, id) = parse(text, limits);
+        self.0.extend(id.map(|id| (id, File { name, text, landmarks: OnceCell::new() })));
+        parsed
+    }
+
+    /// The text of the file, up to `span`.
+    pub(super) fn before(&self, span: Option<SourceSpan>) -> Option<&'a str> {
+        self.0.get(&span?.file_id())?.text.get(..span?.offset())
+    }
+
+    /// The text of `span`.
+    pub(super) fn text(&self, span: Option<SourceSpan>) -> Option<&'a str> {
+        self.0.get(&span?.file_id())?.text.get(span?.offset()..span?.end_offset())
+    }
+
+    pub(super) fn finding(&self, code: Code, tool: &str, flaw: &Flaw) -> Finding {
+        let (message, location) = self.explain(flaw);
+        Finding { location, ..code.at("", message).about(tool) }
+    }
+
+    pub(super) fn error(&self, flaw: &Flaw) -> Error {
+        let (message, location) = self.explain(flaw);
+        let error = Error::new(flaw.kind, format!("the GraphQL schema is unusable: {message}"));
+        location.into_iter().fold(error, Error::at)
+    }
+
+    fn explain(&self, flaw: &Flaw) -> (String, Option<Location>) {
+        let location = self.locate(flaw.span);
+        let place = match &location {
+            Some(Location { file: Some(file), line, column }) => {
+                format!("{file}:{line}:{column}: ")
+            }
+            Some(Location { line, column, .. }) => format!("line {line}, column {column}: "),
+            None => String::new(),
+        };
+        (place + &flaw.message, location)
+    }
+
+    fn locate(&self, span: Option<SourceSpan>) -> Option<Location> {
+        let (file, offset) = (self.0.get(&span?.file_id())?, span?.offset());
+        let start = Place { offset: 0, line: 1, column: 1 };
+        let landmarks = file.landmarks.get_or_init(|| file.places(start).step_by(2048).collect());
+        let passed = landmarks.partition_point(|place| place.offset <= offset);
+        let nearest = landmarks.get(passed.checked_sub(1)?)?;
+        let Place { line, column, .. } = file.places(*nearest).find(|it| it.offset >= offset)?;
+        Some(Location { file: file.name.map(str::to_owned), line, column })
+    }
+}
+
+impl File<'_> {
+    /// The place of each character from `start` on, and of the end.
+    fn places(&self, start: Place) -> impl Iterator<Item = Place> {
+        std::iter::successors(Some(start), |&Place { offset, line, column }| {
+            let rest = self.text.get(offset..)?;
+            let character = rest.chars().next()?;
+            let offset = offset + character.len_utf8();
+            Some(if is_line_end(character) && !rest.starts_with("\r\n") {
+                Place { offset, line: line + 1, column: 1 }
+            } else {
+                Place { offset, line, column: column + 1 }
+            })
+        })
+    }
+}
+
+pub(super) fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r')
+}
+
+pub(super) fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
