@@ -1,0 +1,4 @@
+//! Tests of the public API.
+
+#[cfg(feature = "graphql")]
+mod graphql;
