@@ -3,6 +3,7 @@
 
 mod backend;
 mod catalog;
+pub mod compose;
 mod error;
 mod finding;
 #[cfg(feature = "graphql")]

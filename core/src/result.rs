@@ -32,7 +32,7 @@ fn content(text: Json) -> Json {
 
 /// Data often has a `content` list of its own (a page of rows, a rich-text document), so the
 /// other members and the kinds of block must be MCP's too.
-fn is_result(reply: &Json) -> bool {
+pub(crate) fn is_result(reply: &Json) -> bool {
     const MEMBERS: [&str; 5] = ["content", "structuredContent", "isError", "resultType", "_meta"];
     const BLOCKS: [&str; 5] = ["text", "image", "audio", "resource", "resource_link"];
     let (Some(members), Some(blocks)) =
