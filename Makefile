@@ -1,0 +1,81 @@
+# Every target installs the tools that it needs. docs/development.md explains them.
+
+SHELL := bash
+.DELETE_ON_ERROR:
+
+export TOOLSHAPE_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/toolshape
+export BINDGEN_VERSION := $(shell sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' wasm/Cargo.toml)
+CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
+export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
+
+RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh \
+	$(shell find core wasm -name tests -prune -o -type f -print)
+TS_SOURCES := package.json npm/tsconfig.json $(shell find npm/src -type f)
+
+NODE_MODULES := node_modules/.package-lock.json
+WASM := npm/wasm/toolshape_bg.wasm
+# Exists only while the module beside it is the optimised one.
+WASM_IS_OPTIMISED := npm/wasm/.optimised
+DIST := npm/dist/cli/main.js
+
+.PHONY: demo test build bench quick package test-rust test-node lint format tools path clean
+
+demo: quick
+	@node examples/demo.mjs
+
+test: test-rust test-node
+
+# Everything that ships.
+build: package
+
+bench: package
+	@for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
+
+# The npm package with an unoptimised module, unless the optimised one is current.
+quick: $(DIST)
+
+# The npm package as it is published.
+package: $(WASM_IS_OPTIMISED)
+	@$(MAKE) --silent $(DIST)
+
+test-rust: | tools
+	cargo test
+
+test-node: quick
+	tsc --project npm/test/types
+	node --test npm/test/*.test.mjs
+
+lint: quick
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --package toolshape-wasm --target wasm32-unknown-unknown -- -D warnings
+	biome ci --error-on-warnings
+
+format: $(NODE_MODULES)
+	cargo fmt --all
+	biome check --write
+
+tools:
+	@scripts/setup.sh
+
+# For a shell of your own: export PATH=$(make path)
+path:
+	@echo "$$PATH"
+
+clean:
+	rm -rf target node_modules npm/dist npm/wasm
+
+$(NODE_MODULES): package-lock.json | tools
+	npm ci --ignore-scripts --no-audit --no-fund
+
+$(WASM): $(RUST_SOURCES) | tools
+	scripts/build-wasm.sh quick
+
+$(WASM_IS_OPTIMISED): $(RUST_SOURCES) | $(NODE_MODULES)
+	scripts/build-wasm.sh release
+	@touch $@
+
+$(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)
+	@rm -rf npm/dist
+	tsc --project npm
+	@chmod +x $@

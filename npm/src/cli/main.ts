@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { ToolshapeError } from "../error.js";
+import { EXIT_USAGE, say, UsageError } from "./output.js";
+
+/** Each adds one command. What only one command needs, it imports when it runs. */
+const COMMANDS: ((program: Command) => void)[] = [];
+
+const { version, description } = createRequire(import.meta.url)("../../../package.json");
+const program = new Command("toolshape").description(description).version(version).exitOverride();
+for (const add of COMMANDS) add(program);
+
+// A reader such as `head` may close the pipe before it has read everything.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+  } else if (error instanceof UsageError || error instanceof ToolshapeError) {
+    say(`error: ${error.message}`);
+    process.exitCode = EXIT_USAGE;
+  } else {
+    throw error;
+  }
+}

@@ -1,0 +1,48 @@
+// JavaScript values on their way into wasm.
+
+import { type ErrorKind, ToolshapeError } from "./error.js";
+
+/** Deeper than any `limits.depth` can allow, and shallow enough for the JavaScript stack. */
+const DEEPEST = 1024;
+
+/** `value` as JSON text, with `undefined` as null. `what` names it in an error. */
+export function stringify(value: unknown, what: string, kind: ErrorKind = "invalid-input"): string {
+  try {
+    return stringifyAnyDepth(value) ?? "null";
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new ToolshapeError(kind, `${what} cannot be written as JSON: ${reason}`, { cause });
+  }
+}
+
+/** A document that the user may give as a value or as JSON text. */
+export function documentText(document: unknown, what: string): string {
+  return typeof document === "string" ? document : stringify(document, what);
+}
+
+/** A copy of `options` that holds only JSON, so no `undefined`, getter or later change counts. */
+export function plainOptions(options: object | undefined): unknown {
+  return JSON.parse(stringify(options ?? {}, "the options", "invalid-option"));
+}
+
+/** Checks a parameter that wasm takes as a string. */
+export function text(value: unknown, what: string): string {
+  if (typeof value === "string") return value;
+  throw new ToolshapeError("invalid-input", `${what} must be a string, not ${typeof value}`);
+}
+
+/** What overflows the stack is cut short, so that the core can refuse it in its usual words. */
+function stringifyAnyDepth(value: unknown): string | undefined {
+  try {
+    return JSON.stringify(value);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const depths = new WeakMap<object, number>();
+    return JSON.stringify(value, function (this: object, _key, member: unknown) {
+      if (typeof member !== "object" || member === null) return member;
+      const depth = (depths.get(this) ?? 0) + 1;
+      depths.set(member, depth);
+      return depth > DEEPEST ? null : member;
+    });
+  }
+}

@@ -1,0 +1,78 @@
+// Loads the one wasm module behind every entry, and is the only way into it.
+
+import { source } from "#loader";
+import instantiate, * as wasm from "../wasm/toolshape.js";
+import { type ErrorKind, ToolshapeError } from "./error.js";
+import type { Location } from "./types.js";
+
+/** The functions that the `wasm` crate exports. */
+export type Wasm = typeof wasm;
+
+/** Where the wasm module is, or the module itself. */
+export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+let isReady = false;
+let loading: Promise<void> | undefined;
+let instance = 0;
+
+if (source instanceof WebAssembly.Module) {
+  wasm.initSync({ module: source });
+  isReady = true;
+}
+
+/**
+ * Loads the wasm module. In a browser, await it once before anything else. In Node and workerd the
+ * package is ready on import, and this does nothing.
+ *
+ * @param from Default: the file that ships in the package, also exported as
+ *   `toolshape/toolshape.wasm`.
+ */
+export async function init(from: WasmSource = source): Promise<void> {
+  if (isReady) return;
+  loading ??= load(from);
+  await loading;
+}
+
+async function load(from: WasmSource): Promise<void> {
+  try {
+    await instantiate({ module_or_path: from });
+    isReady = true;
+  } finally {
+    loading = undefined;
+  }
+}
+
+/** Changes when a trap makes us replace the instance, and with it all state held inside wasm. */
+export function instanceNumber(): number {
+  return instance;
+}
+
+/**
+ * Runs `operation`, which must call into wasm and run no code of the user's: what it throws is
+ * either the core's error or taken for a trap.
+ */
+export function enter<T>(operation: (exports: Wasm) => T): T {
+  if (!isReady) {
+    const message = "toolshape is not loaded yet; call `await init()` once before using it";
+    throw new ToolshapeError("not-initialized", message);
+  }
+  try {
+    return operation(wasm);
+  } catch (thrown) {
+    throw isFromCore(thrown)
+      ? new ToolshapeError(thrown.kind, thrown.message, { location: thrown.location })
+      : recover(thrown);
+  }
+}
+
+function isFromCore(thrown: unknown): thrown is Error & { kind: ErrorKind; location?: Location } {
+  return typeof thrown === "object" && thrown !== null && "kind" in thrown;
+}
+
+function recover(cause: unknown): ToolshapeError {
+  wasm.discard_instance();
+  wasm.start_instance();
+  instance++;
+  const message = `toolshape failed on this input (${String(cause)}); later calls are not affected`;
+  return new ToolshapeError("internal", message, { cause });
+}

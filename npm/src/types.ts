@@ -1,0 +1,117 @@
+// The data that the API takes and returns. All of it is plain JSON.
+
+/** A JSON Schema. */
+export type JsonSchema = { [keyword: string]: unknown };
+
+/** The schema of a tool's arguments. */
+export type InputSchema = {
+  type: "object";
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+  [keyword: string]: unknown;
+};
+
+/** An MCP tool. Fields that toolshape does not read pass through. */
+export type Tool = {
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema: InputSchema;
+  outputSchema?: JsonSchema;
+  [field: string]: unknown;
+};
+
+/** A {@link Tool}, however the library that made it has typed it. */
+export type ToolLike = Tool | { readonly name: string; readonly inputSchema: object };
+
+/** Tools made from GraphQL or protobuf, with what binds them to their backend. It can be saved. */
+export interface Catalog {
+  version: 1;
+  tools: Tool[];
+  findings: Finding[];
+  /** Read only by `fit`. Nothing but its `kind` is part of the API. */
+  backend: { kind: string; [member: string]: unknown };
+}
+
+/** A tool, a list, a `tools/list` result or its JSON-RPC reply, a catalog, or one as JSON text. */
+export type ToolsInput =
+  | ToolLike
+  | readonly ToolLike[]
+  | { readonly tools: readonly ToolLike[] }
+  | { readonly result: { readonly tools: readonly ToolLike[] }; jsonrpc?: string; id?: unknown }
+  | Catalog
+  | string;
+
+/** How much a {@link Finding} matters, least first. */
+export type Grade =
+  /** Spelled another way, with the same meaning. */
+  | "exact"
+  /** The model writes the value in another form, which `call` turns back. */
+  | "reversible"
+  /** The target cannot be told a constraint, so `call` enforces it. */
+  | "enforced"
+  /** Something is narrowed, dropped or mangled. */
+  | "warning"
+  /** The tool cannot be used. */
+  | "error";
+
+/** One change to a tool or to a call, or one fault in a tool. */
+export interface Finding {
+  /** The tool's name in the source. Empty when the finding is about no single tool. */
+  tool: string;
+  /** What kind of finding this is. Codes are stable; messages are not. */
+  code: string;
+  /** A JSON Pointer into the source tool or, for a repair, into the restored arguments. */
+  pointer: string;
+  message: string;
+  grade: Grade;
+  /** The place in a GraphQL or protobuf source file. */
+  location?: Location;
+}
+
+/** A place in a text. Lines and columns count from 1. */
+export interface Location {
+  /** The file's name, where the input had several. */
+  file?: string;
+  line: number;
+  column: number;
+}
+
+/** How large an input may be. Past a limit the answer is an error that names it. */
+export interface Limits {
+  /** Bytes in a list of tools, a catalog, a set of source files or a reply. Default: 32 MiB. */
+  inputBytes?: number | undefined;
+  /** Bytes in the arguments of one call. Default: 8 MiB. */
+  argumentBytes?: number | undefined;
+  /** Nesting in a schema or a call, and the length of a `$ref` chain. Default: 128; at most 256. */
+  depth?: number | undefined;
+  /** Subschemas in one schema. Default: 100,000. */
+  schemaNodes?: number | undefined;
+  /** Bytes that `$ref` targets may add to an advertised schema. Default: 48,000. */
+  expansionBytes?: number | undefined;
+}
+
+/** One block of a {@link CallToolResult}'s content. */
+export type ContentBlock =
+  | { type: "text"; text: string }
+  | { type: "image"; data: string; mimeType: string }
+  | { type: "audio"; data: string; mimeType: string }
+  | { type: "resource_link"; uri: string; name: string }
+  | { type: "resource"; resource: { uri: string; text: string } | { uri: string; blob: string } };
+
+/** MCP's answer to `tools/call`. */
+export type CallToolResult = {
+  content: ContentBlock[];
+  structuredContent?: unknown;
+  isError?: boolean;
+  _meta?: Record<string, unknown>;
+};
+
+/** A {@link CallToolResult} that tells the model what to change. */
+export type ErrorResult = { content: [{ type: "text"; text: string }]; isError: true };
+
+/**
+ * What to send to the backend, by the kind of catalog. `toolshape/graphql` and `toolshape/protobuf`
+ * each have one member here.
+ */
+export type BackendRequest = never;

@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Installs the build tools that this machine lacks into the user's cache, without sudo.
+# The Makefile runs it, and puts the cache's folders first on PATH.
+set -euo pipefail
+
+cache=${TOOLSHAPE_CACHE:?run this through make}
+bindgen_version=${BINDGEN_VERSION:?run this through make}
+least_rust=$(sed -n 's/^rust-version = "1\.\(.*\)"/\1/p' Cargo.toml)
+rust_version=1.96.0
+node_version=24.16.0
+wasm_pack_version=0.14.0
+target=wasm32-unknown-unknown
+
+has() { command -v "$1" >/dev/null; }
+
+# Usage: from_conda FOLDER PACKAGE...
+from_conda() {
+  micromamba create --quiet --yes --prefix "$cache/$1" --channel conda-forge "${@:2}"
+}
+
+has_rust() {
+  has cargo &&
+    [ -d "$(rustc --print target-libdir --target $target 2>/dev/null)" ] &&
+    [ "$(rustc --version | cut -d. -f2)" -ge "$least_rust" ]
+}
+
+install_rust() {
+  if has micromamba; then
+    from_conda rust "rust=$rust_version" "rust-std-$target=$rust_version"
+  elif has rustup; then
+    # A toolchain of its own, so that the user's default stays as it is.
+    RUSTUP_HOME=$cache/rustup rustup toolchain install $rust_version --no-self-update \
+      --profile minimal --component clippy,rustfmt --target $target
+    ln -sfn "$cache"/rustup/toolchains/$rust_version-* "$cache/rust"
+  else
+    echo "Rust is needed. Install rustup (https://rustup.rs) or micromamba, then try again." >&2
+    exit 1
+  fi
+}
+
+has_node() {
+  has npm && [ "$(node --print 'parseInt(process.versions.node)')" -ge 22 ]
+}
+
+install_node() {
+  if has micromamba; then
+    from_conda node "nodejs=${node_version%%.*}"
+  else
+    local platform
+    platform=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
+    mkdir -p "$cache/node"
+    curl --fail --location "https://nodejs.org/dist/v$node_version/node-v$node_version-$platform.tar.gz" |
+      tar -xz --strip-components 1 -C "$cache/node"
+  fi
+}
+
+# Older releases cannot build with a custom cargo profile.
+has_wasm_pack() {
+  has wasm-pack && [[ $(wasm-pack build --help) == *"--profile "* ]]
+}
+
+install_wasm_pack() {
+  if has micromamba; then
+    from_conda wasm-pack wasm-pack
+  else
+    cargo install --debug wasm-pack --version $wasm_pack_version --root "$cache/wasm-pack"
+  fi
+}
+
+# The command must be the very version of the crate in Cargo.lock.
+has_wasm_bindgen() {
+  has wasm-bindgen && [ "$(wasm-bindgen --version | cut -d' ' -f2)" = "$bindgen_version" ]
+}
+
+install_wasm_bindgen() {
+  CARGO_PROFILE_DEV_DEBUG=false cargo install --debug wasm-bindgen-cli --version "$bindgen_version" \
+    --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version"
+}
+
+for tool in rust node wasm_pack wasm_bindgen; do
+  "has_$tool" && continue
+  echo "Installing ${tool/_/-} into $cache" >&2
+  "install_$tool"
+  hash -r
+  "has_$tool" || { echo "${tool/_/-} still does not work. Delete $cache and try again." >&2; exit 1; }
+done

@@ -1,0 +1,47 @@
+//! What every area shares: how options come in, and how data and errors go out.
+
+use js_sys::Reflect;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use toolshape::{Error, ErrorKind, Location};
+use wasm_bindgen::JsValue;
+
+/// A mistake to report to JavaScript, where `runtime.ts` turns it into a `ToolshapeError`.
+pub struct Thrown(JsValue);
+
+impl Thrown {
+    pub(crate) fn new(kind: ErrorKind, message: &str, location: Option<&Location>) -> Self {
+        let error = js_sys::Error::new(message);
+        // Neither step can fail: the values are plain, and so is the object.
+        let _ = serde_wasm_bindgen::to_value(&kind)
+            .map(|kind| Reflect::set(&error, &"kind".into(), &kind));
+        let _ = serde_wasm_bindgen::to_value(&location)
+            .map(|location| Reflect::set(&error, &"location".into(), &location));
+        Self(error.into())
+    }
+}
+
+impl From<Error> for Thrown {
+    fn from(error: Error) -> Self {
+        Self::new(error.kind(), &error.to_string(), error.location())
+    }
+}
+
+impl From<Thrown> for JsValue {
+    fn from(thrown: Thrown) -> Self {
+        thrown.0
+    }
+}
+
+/// Reads an options object, as `plainOptions` in `json.ts` made it.
+pub(crate) fn options<T: DeserializeOwned>(options: JsValue) -> Result<T, Thrown> {
+    let invalid = |cause: String| Thrown::new(ErrorKind::InvalidOption, &cause, None);
+    let value = serde_wasm_bindgen::from_value(options).map_err(|it| invalid(it.to_string()))?;
+    serde_json::from_value(value).map_err(|it| invalid(it.to_string()))
+}
+
+/// `value` as JSON text.
+pub(crate) fn json(value: &(impl Serialize + ?Sized)) -> String {
+    // The core's types have only string keys, so writing them has no way to fail.
+    serde_json::to_string(value).unwrap_or_default()
+}
