@@ -12,6 +12,8 @@ use crate::error::{Error, ErrorKind, Location};
 use crate::finding::{Code, Finding};
 use crate::limits::Limits;
 
+const LANDMARK_BYTES: usize = 4096;
+
 /// Something wrong in a source.
 #[derive(Clone, Debug)]
 pub(super) struct Flaw {
@@ -130,28 +132,35 @@ impl<'a> Files<'a> {
 
     fn locate(&self, span: Option<SourceSpan>) -> Option<Location> {
         let (file, offset) = (self.0.get(&span?.file_id())?, span?.offset());
-        let start = Place { offset: 0, line: 1, column: 1 };
-        let landmarks = file.landmarks.get_or_init(|| file.places(start).step_by(2048).collect());
-        let passed = landmarks.partition_point(|place| place.offset <= offset);
-        let nearest = landmarks.get(passed.checked_sub(1)?)?;
-        let Place { line, column, .. } = file.places(*nearest).find(|it| it.offset >= offset)?;
+        let landmarks = file.landmarks.get_or_init(|| {
+            let start = Place { offset: 0, line: 1, column: 1 };
+            let offsets = (0..file.text.len()).step_by(LANDMARK_BYTES);
+            let step = |place: &mut Place, offset| {
+                *place = place.advance(file.text.as_bytes(), offset);
+                Some(*place)
+            };
+            offsets.scan(start, step).collect()
+        });
+        let nearest = landmarks.get(offset / LANDMARK_BYTES).or(landmarks.last())?;
+        let Place { line, column, .. } = nearest.advance(file.text.as_bytes(), offset);
         Some(Location { file: file.name.map(str::to_owned), line, column })
     }
 }
 
-impl File<'_> {
-    /// The place of each character from `start` on, and of the end.
-    fn places(&self, start: Place) -> impl Iterator<Item = Place> {
-        std::iter::successors(Some(start), |&Place { offset, line, column }| {
-            let rest = self.text.get(offset..)?;
-            let character = rest.chars().next()?;
-            let offset = offset + character.len_utf8();
-            Some(if is_line_end(character) && !rest.starts_with("\r\n") {
-                Place { offset, line: line + 1, column: 1 }
-            } else {
-                Place { offset, line, column: column + 1 }
-            })
-        })
+impl Place {
+    fn advance(self, text: &[u8], offset: usize) -> Self {
+        let passed = text.get(self.offset..offset).unwrap_or_default();
+        let mut line = self.line + passed.iter().filter(|&&byte| byte == b'\n').count();
+        if passed.contains(&b'\r') {
+            let is_lone =
+                |&at: &usize| text.get(at) == Some(&b'\r') && text.get(at + 1) != Some(&b'\n');
+            line += (self.offset..offset).filter(is_lone).count();
+        }
+        let last_line = passed.rsplit(|&byte| is_line_end(byte.into())).next().unwrap_or_default();
+        let start = if last_line.len() == passed.len() { self.column } else { 1 };
+        // Bytes that continue a character are 0b10xxxxxx.
+        let characters = last_line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        Self { offset, line, column: start + characters }
     }
 }
 

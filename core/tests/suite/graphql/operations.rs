@@ -104,3 +104,10 @@ fn no_operations_at_all_is_an_error() {
     let error = generate(json!({"schema": SCHEMA, "operations": {}})).unwrap_err();
     assert!(error.contains("no GraphQL operations"), "{error}");
 }
+
+#[test]
+fn a_place_far_into_a_file_is_counted_in_lines_and_characters() {
+    let text = format!("{}\"{}\" query Q {{ nope }}", "#é\r\n".repeat(5000), "é".repeat(5000));
+    let location = &catalog(SCHEMA, text)["findings"][0]["location"];
+    assert_eq!(*location, json!({"line": 5001, "column": 5014}));
+}
