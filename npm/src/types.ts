@@ -114,4 +114,12 @@ export type ErrorResult = { content: [{ type: "text"; text: string }]; isError: 
  * What to send to the backend, by the kind of catalog. `toolshape/graphql` and `toolshape/protobuf`
  * each have one member here.
  */
-export type BackendRequest = never;
+export type BackendRequest = GraphQLRequest;
+
+/** The JSON body to POST to a GraphQL server. */
+export interface GraphQLRequest {
+  /** The operation and the fragments that it needs. It is the same for every call of a tool. */
+  query: string;
+  operationName: string;
+  variables: Record<string, unknown>;
+}

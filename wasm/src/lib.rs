@@ -5,6 +5,7 @@
 
 mod boundary;
 mod compose;
+mod graphql;
 #[cfg(target_arch = "wasm32")]
 mod seed;
 

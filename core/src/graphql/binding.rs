@@ -158,9 +158,16 @@ impl Server {
             Reply::Json(text) => text,
             Reply::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
         };
-        let parsed =
-            self.limits.admit(text.len()).and_then(|()| json::parse(text, self.limits.depth));
-        let response = parsed.map_err(|error| error.to_string())?.value;
+        let parse = |text: &str| {
+            let parsed =
+                self.limits.admit(text.len()).and_then(|()| json::parse(text, self.limits.depth));
+            parsed.map(|parsed| parsed.value).map_err(|error| error.to_string())
+        };
+        let response = match parse(text)? {
+            // No response is a string, so this is a body that the caller has not parsed.
+            Json::String(body) => parse(&body)?,
+            response => response,
+        };
         let has_errors = match response.get("errors") {
             None | Some(Json::Null) => false,
             Some(errors) => errors.as_array().is_none_or(|errors| !errors.is_empty()),

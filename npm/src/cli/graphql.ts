@@ -1,0 +1,154 @@
+// The flags and files that stand for the options of `fromGraphQL`.
+
+import { readdir, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { ToolshapeError } from "../error.js";
+import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
+import { enter } from "../runtime.js";
+import { readJson, readText } from "./input.js";
+import { UsageError } from "./output.js";
+
+const MAPPINGS_VARIABLE = "MCP_SCALAR_MAPPINGS";
+const GRAPHQL_FILE = /\.(graphqls?|gql)$/i;
+
+type Mappings = Record<string, ScalarMapping>;
+
+/** What {@link addGraphQLFlags} parses. */
+export interface GraphQLFlags {
+  schema: string[];
+  scalar?: string[];
+  scalars?: string;
+  naming?: GraphQLOptions["naming"];
+  excludeMutations?: true;
+  nonNullInputObjects?: true;
+  outputSchemas?: true;
+  mirror?: Record<string, string>;
+  limit?: Record<string, number>;
+}
+
+export function addGraphQLFlags(command: Command): Command {
+  return command
+    .requiredOption(
+      "--schema <path>",
+      "SDL, a folder of it, or introspection JSON; repeatable",
+      add,
+    )
+    .option("--scalar <Name:type>", "what a custom scalar takes; repeatable", add)
+    .option("--scalars <file>", "a JSON object that maps scalars to types or JSON Schemas")
+    .option("--naming <style>", "operation, cosmo or cosmo-unprefixed (default: operation)")
+    .option("--exclude-mutations", "leave mutations out")
+    .option("--non-null-input-objects", "have input-object variables refuse null, as Cosmo does")
+    .option("--output-schemas", "give each tool an outputSchema")
+    .option("--mirror <path=Name>", "mirror an argument into a header; repeatable", addMirror)
+    .addHelpText(
+      "after",
+      `\nA scalar's type is string, integer, number, boolean, object, array or any.\n` +
+        `${MAPPINGS_VARIABLE}=Foo:object,BigInt:integer maps scalars too. ` +
+        "The file overrides it, and --scalar overrides both.",
+    );
+}
+
+/** The options for `fromGraphQL`. `operations` are files and folders. */
+export async function graphQLOptions(
+  operations: string[],
+  flags: GraphQLFlags,
+): Promise<GraphQLOptions> {
+  const scalars = await readScalars(flags);
+  return {
+    schema: await readSources(flags.schema),
+    operations: await readSources(operations, flags.schema),
+    scalars,
+    naming: flags.naming,
+    excludeMutations: flags.excludeMutations,
+    nonNullInputObjects: flags.nonNullInputObjects,
+    outputSchemas: flags.outputSchemas,
+    headers: flags.mirror,
+    limits: flags.limit,
+  };
+}
+
+async function readScalars({ scalar = [], scalars: file }: GraphQLFlags): Promise<Mappings> {
+  const sources = [
+    ...fromPairs(process.env[MAPPINGS_VARIABLE] ?? "", MAPPINGS_VARIABLE),
+    ...(file === undefined ? [] : [checked(await readJson(file), file)]),
+    ...fromPairs(scalar.join(","), "--scalar"),
+  ];
+  return Object.fromEntries(sources.flatMap(Object.entries));
+}
+
+function fromPairs(pairs: string, origin: string): Mappings[] {
+  const entries = pairs.split(",").map((entry) => entry.trim());
+  return entries.filter(Boolean).map((entry) => {
+    const [name, word, ...rest] = entry.split(":").map((part) => part.trim());
+    if (!name || word === undefined || rest.length > 0) {
+      throw new UsageError(`${origin}: write \`${entry}\` as Name:type, such as BigInt:integer`);
+    }
+    return checked({ [name]: word }, origin);
+  });
+}
+
+function checked(mappings: unknown, origin: string): Mappings {
+  try {
+    enter((wasm) => wasm.graphql_check_scalars(mappings));
+    return mappings as Mappings;
+  } catch (error) {
+    throw error instanceof ToolshapeError ? new UsageError(`${origin}: ${error.message}`) : error;
+  }
+}
+
+/** Each file's text by its path. A file is read once, however often it is named. */
+async function readSources(
+  paths: string[],
+  except: string[] = [],
+): Promise<Record<string, string>> {
+  const seen = new Set<string>();
+  const texts = new Map<string, string>();
+  for (const path of paths) {
+    for (const file of await filesAt(path, except)) {
+      if (seen.has(resolve(file))) continue;
+      seen.add(resolve(file));
+      texts.set(file, await readText(file));
+    }
+  }
+  return Object.fromEntries(texts);
+}
+
+/** The GraphQL files in a folder and below it, in a fixed order. Any other path stands for itself. */
+async function filesAt(path: string, except: string[]): Promise<string[]> {
+  if (path === "-" || !(await isFolder(path))) return [path];
+  const skipped = new Set(except.map((file) => resolve(file)));
+  const files = (await walk(path)).filter((file) => !skipped.has(resolve(file)));
+  if (files.length === 0) throw new UsageError(`${path} has no .graphql or .gql file`);
+  return files.sort();
+}
+
+async function walk(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: Error) => {
+    throw new UsageError(`cannot read ${folder}: ${error.message}`);
+  });
+  const visible = entries.filter(({ name }) => !name.startsWith(".") && name !== "node_modules");
+  const found = visible.map((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return walk(path);
+    return GRAPHQL_FILE.test(entry.name) ? [path] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function isFolder(path: string): Promise<boolean> {
+  // Reading the path as a file reports why it cannot be read.
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+function add(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function addMirror(setting: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, path, name] = /^(.+?)=(.+)$/.exec(setting) ?? [];
+  if (path === undefined || name === undefined) {
+    throw new InvalidArgumentError("Give an argument and a header, as in input.region=Region.");
+  }
+  return { ...earlier, [path]: name };
+}

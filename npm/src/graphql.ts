@@ -1,0 +1,51 @@
+import { plainOptions } from "./json.js";
+import { enter } from "./runtime.js";
+import type { Catalog, JsonSchema, Limits } from "./types.js";
+
+export type { GraphQLRequest } from "./types.js";
+
+/** One text, or the texts of several files by their names, which findings then show. */
+export type GraphQLSources = string | Readonly<Record<string, string>>;
+
+/** The result of an introspection query, or the whole response that holds it. */
+export type Introspection =
+  { readonly __schema: object } | { readonly data: { readonly __schema: object } };
+
+/** What a custom scalar takes. Whether it also takes null is up to the GraphQL type around it. */
+export type ScalarMapping =
+  "string" | "integer" | "number" | "boolean" | "object" | "array" | "any" | JsonSchema;
+
+export interface GraphQLOptions {
+  /** SDL in one or several files, or an introspection result as JSON text or as an object. */
+  schema: GraphQLSources | Introspection;
+  /** Queries and mutations, and the fragments that they share. */
+  operations: GraphQLSources;
+  /** What custom scalars take, by name. Default: a string, except for those named for JSON. */
+  scalars?: Readonly<Record<string, ScalarMapping>> | undefined;
+  /**
+   * The tool for `GetUser` is `GetUser` under `operation`, `execute_operation_get_user` under
+   * `cosmo`, and `get_user` under `cosmo-unprefixed`. Default: `operation`.
+   */
+  naming?: "operation" | "cosmo" | "cosmo-unprefixed" | undefined;
+  /** Leaves mutations out. Default: false. */
+  excludeMutations?: boolean | undefined;
+  /** Has variables whose type is an input object refuse null, as Cosmo does. Default: false. */
+  nonNullInputObjects?: boolean | undefined;
+  /** Gives each tool an `outputSchema`. Default: false. */
+  outputSchemas?: boolean | undefined;
+  /** Arguments to mirror into `Mcp-Param-*` headers, as in `{ "input.region": "Region" }`. */
+  headers?: Readonly<Record<string, string>> | undefined;
+  limits?: Limits | undefined;
+}
+
+/**
+ * Makes a tool of each query and mutation. Hand the catalog to `fit`, or save it as JSON.
+ *
+ * An operation that cannot be used is left out, with an error in the catalog's `findings`.
+ *
+ * @throws {ToolshapeError} If the schema or an option is unusable.
+ */
+export function fromGraphQL(options: GraphQLOptions): Catalog {
+  const plain = plainOptions(options);
+  return JSON.parse(enter((wasm) => wasm.graphql_catalog(plain)));
+}

@@ -1,0 +1,18 @@
+//! `toolshape/graphql`.
+
+use toolshape::graphql::{Scalars, from_graphql};
+use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::boundary::{self, Thrown};
+
+#[wasm_bindgen]
+pub fn graphql_catalog(options: JsValue) -> Result<String, Thrown> {
+    Ok(from_graphql(&boundary::options(options)?)?)
+}
+
+/// For the command, which checks each source of mappings before one overrides another.
+#[wasm_bindgen]
+pub fn graphql_check_scalars(scalars: JsValue) -> Result<(), Thrown> {
+    boundary::options::<Scalars>(scalars).map(drop)
+}
