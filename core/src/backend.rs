@@ -17,6 +17,9 @@ pub enum Request {
     /// For a tool made from a GraphQL operation.
     #[cfg(feature = "graphql")]
     Graphql(crate::graphql::Request),
+    /// For a tool made from a protobuf method.
+    #[cfg(feature = "protobuf")]
+    Protobuf(crate::protobuf::Request),
 }
 
 /// What a backend answered.
@@ -48,6 +51,8 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
     match kind {
         #[cfg(feature = "graphql")]
         crate::graphql::KIND => crate::graphql::open(binding, limits),
+        #[cfg(feature = "protobuf")]
+        crate::protobuf::KIND => crate::protobuf::open(binding, limits),
         _ => Err(Error::input(format!(
             "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
         ))),

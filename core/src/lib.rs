@@ -11,6 +11,8 @@ pub mod graphql;
 mod json;
 mod limits;
 mod path;
+#[cfg(feature = "protobuf")]
+pub mod protobuf;
 mod result;
 
 pub use backend::{Reply, Request};

@@ -164,6 +164,12 @@ impl From<Map<Json>> for Json {
     }
 }
 
+impl From<serde_json::Number> for Json {
+    fn from(number: serde_json::Number) -> Self {
+        Self::Number(Number(number.to_string().into()))
+    }
+}
+
 /// Compact JSON text.
 impl std::fmt::Display for Json {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

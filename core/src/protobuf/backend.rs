@@ -1,0 +1,194 @@
+//! The requests and results of the tools in a protobuf catalog.
+
+use std::sync::Arc;
+
+use data_encoding::BASE64;
+use serde::Deserialize;
+
+use super::codec::decode::decode;
+use super::codec::encode::{Scrutiny, encode};
+use super::codec::pbjson;
+use super::load::{self, Api};
+use super::methods::{Method, Update, VALUE_KEY};
+use super::types::{Kind, Types};
+use super::{Body, Encoding, Request, mask, repair};
+use crate::backend::{self, Backend, Reply};
+use crate::error::Error;
+use crate::json::{self, Json, Map, Text, text};
+use crate::limits::Limits;
+use crate::path::{Fault, Repair, Step};
+use crate::result;
+
+pub(crate) const KIND: &str = "protobuf";
+
+/// The `backend` member of a catalog. `tools` has each tool's name and method.
+pub(super) fn binding<'a>(
+    api: &Api,
+    options: &super::Options,
+    tools: impl Iterator<Item = (&'a Text, &'a Method)>,
+) -> Json {
+    let encoding = match options.encoding {
+        Encoding::Protojson => text!("protojson"),
+        Encoding::Binary => text!("binary"),
+        Encoding::Pbjson => text!("pbjson"),
+    };
+    let methods = tools.map(|(name, method)| (name.clone(), Json::string(method.path())));
+    Json::object([
+        (text!("kind"), Json::String(text!(KIND))),
+        (text!("encoding"), Json::String(encoding)),
+        (text!("checkMaskPaths"), Json::Bool(options.check_mask_paths)),
+        (text!("methods"), Json::object(methods)),
+        (text!("descriptorSet"), Json::string(BASE64.encode(&api.descriptor_set))),
+    ])
+}
+
+/// Reads what [`binding`] wrote. Descriptors are decoded here, once.
+pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+    let damaged = |member: &str| {
+        Error::input(format!("the catalog's `backend.{member}` is damaged; generate it again"))
+    };
+    let descriptor_set = (binding.get("descriptorSet").and_then(Json::as_str))
+        .and_then(|text| BASE64.decode(text.as_bytes()).ok())
+        .ok_or_else(|| damaged("descriptorSet"))?;
+    let encoding = Encoding::deserialize(binding.get("encoding").unwrap_or(&Json::Null).to_serde())
+        .map_err(|error| Error::input(format!("the catalog's `backend.encoding`: {error}")))?;
+    let Some(&Json::Bool(checks_mask_paths)) = binding.get("checkMaskPaths") else {
+        return Err(damaged("checkMaskPaths"));
+    };
+    let options = super::Options {
+        descriptor_set: Some(descriptor_set),
+        limits: *limits,
+        ..Default::default()
+    };
+    let Api { types, methods, .. } = load::compile(&options)?;
+    let by_path: Map<Method> = methods.into_iter().map(|it| (it.path().into(), it)).collect();
+    let methods = binding.get("methods").and_then(Json::as_object).and_then(|tools| {
+        let method = |path: &Json| by_path.get(path.as_str()?).cloned();
+        tools.iter().map(|(tool, path)| Some((tool.clone(), method(path)?))).collect()
+    });
+    let methods = methods.ok_or_else(|| damaged("methods"))?;
+    Ok(Arc::new(Protobuf { types, methods, encoding, checks_mask_paths, limits: *limits }))
+}
+
+struct Protobuf {
+    types: Types,
+    methods: Map<Method>,
+    encoding: Encoding,
+    checks_mask_paths: bool,
+    limits: Limits,
+}
+
+impl Backend for Protobuf {
+    fn repair(&self, tool: &str, arguments: &mut Json, repairs: &mut Vec<Repair>) {
+        let Some(&Method { input, .. }) = self.methods.get(tool) else { return };
+        if input.is_object() {
+            repairs.extend(repair::respell(&self.types, input, arguments));
+        } else if let Some(value) = arguments.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY)) {
+            let made = repair::respell(&self.types, input, value).into_iter();
+            repairs.extend(made.map(|repair| Repair { path: under_value(repair.path), ..repair }));
+        }
+    }
+
+    fn request(
+        &self,
+        tool: &str,
+        arguments: &Json,
+    ) -> Result<Option<backend::Request>, Vec<Fault>> {
+        let Some(method) = self.methods.get(tool) else { return Ok(None) };
+        let body = if method.input.is_object() {
+            self.body(method, arguments)?
+        } else {
+            let wrap = |fault: Fault| Fault { path: under_value(fault.path), ..fault };
+            self.body(method, arguments.get(VALUE_KEY).unwrap_or(&Json::Null))
+                .map_err(|faults| faults.into_iter().map(wrap).collect::<Vec<_>>())?
+        };
+        let (service, method) = (method.service.clone(), method.name.clone());
+        Ok(Some(backend::Request::Protobuf(Request { service, method, body })))
+    }
+
+    fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json> {
+        let method = self.methods.get(tool)?;
+        Some(match self.read(method.output, reply) {
+            Ok(message) if method.output.is_object() => result::structured(message, false),
+            Ok(value) => result::structured(Json::object([(text!(VALUE_KEY), value)]), false),
+            Err(cause) => result::error(&format!(
+                "The reply of {} could not be read: {cause}.",
+                method.path()
+            )),
+        })
+    }
+}
+
+impl Protobuf {
+    fn body(&self, method: &Method, message: &Json) -> Result<Body, Vec<Fault>> {
+        let encoded = encode(&self.types, method.input, message, Scrutiny::Request)?;
+        if let Some(fault) = self.mask_fault(method, message) {
+            return Err(vec![fault]);
+        }
+        let mut message = message.clone();
+        match self.encoding {
+            Encoding::Binary => return Ok(Body::Binary(encoded.bytes)),
+            Encoding::Pbjson => pbjson::from_protojson(&self.types, method.input, &mut message),
+            Encoding::Protojson if encoded.has_padded_mask => {
+                repair::respell(&self.types, method.input, &mut message);
+            }
+            Encoding::Protojson => {}
+        }
+        Ok(Body::Json(message.to_string()))
+    }
+
+    fn mask_fault(&self, method: &Method, message: &Json) -> Option<Fault> {
+        let Update { mask, resource, .. } =
+            method.update.as_ref().filter(|update| self.checks_mask_paths && update.is_certain)?;
+        let phrase = mask::fault(&self.types, *resource, message.get(mask)?.as_str()?)?;
+        Some(Fault::new(&[Step::Key(mask.clone())], "fieldMask", phrase))
+    }
+
+    /// The reply as protojson, or why it is not a message of its type.
+    fn read(&self, kind: Kind, reply: Reply<'_>) -> Result<Json, String> {
+        let Self { types, limits, .. } = self;
+        match (reply, self.encoding) {
+            (Reply::Binary(bytes), Encoding::Binary) => {
+                limits.admit(bytes.len()).map_err(|error| error.to_string())?;
+                decode(types, kind, bytes, limits.depth).map_err(|fault| describe(&fault))
+            }
+            (Reply::Json(text), Encoding::Protojson | Encoding::Pbjson) => {
+                let parsed =
+                    limits.admit(text.len()).and_then(|()| json::parse(text, limits.depth));
+                let mut message = parsed.map_err(|error| error.to_string())?.value;
+                if self.encoding == Encoding::Pbjson {
+                    pbjson::to_protojson(types, kind, &mut message, limits.depth)
+                        .map_err(|fault| describe(&fault))?;
+                }
+                repair::respell(types, kind, &mut message);
+                match encode(types, kind, &message, Scrutiny::Reply) {
+                    Ok(_) => Ok(message),
+                    Err(faults) => Err(faults.iter().map(describe).collect::<Vec<_>>().join("; ")),
+                }
+            }
+            (Reply::Json(_), _) => Err("it is JSON, but the catalog's encoding is `binary`".into()),
+            (Reply::Binary(_), _) => Err("it is bytes, but the catalog's encoding is JSON".into()),
+        }
+    }
+}
+
+fn under_value(mut path: Vec<Step>) -> Vec<Step> {
+    path.insert(0, Step::Key(text!(VALUE_KEY)));
+    path
+}
+
+fn describe(Fault { path, phrase, .. }: &Fault) -> String {
+    const SHOWN_STEPS: usize = 12;
+    let mut place = String::new();
+    for step in path.iter().take(SHOWN_STEPS) {
+        match step {
+            Step::Index(index) => json::push_token(&mut place, &index.to_string()),
+            Step::Key(key) => json::push_token(&mut place, key),
+        }
+    }
+    match path.len() {
+        0 => format!("it {phrase}"),
+        1..=SHOWN_STEPS => format!("{place} {phrase}"),
+        _ => format!("{place}/… {phrase}"),
+    }
+}

@@ -1,0 +1,95 @@
+//! Turns the other spellings that protojson reads, and the usual mistakes in a mask, into the one
+//! spelling that the schemas describe.
+
+use super::codec::scalar::Scalar;
+use super::codec::walk::{Visitor, walk};
+use super::mask;
+use super::types::{Kind, Message, Primitive, Types};
+use crate::finding::{Code, Grade};
+use crate::json::{Json, Map};
+use crate::path::{Repair, Step};
+
+/// A field mask was sent as `{"paths": [...]}`, as a list, in snake_case or with blanks. It was
+/// rewritten as one string of lowerCamelCase paths.
+const FIELD_MASK_RESPELLED: Code = Code::new("field-mask-respelled", Grade::Exact);
+
+/// A protobuf field was sent under its name in the `.proto` file, and was given its JSON name.
+const PROTO_NAME_RESPELLED: Code = Code::new("proto-name-respelled", Grade::Exact);
+
+/// A value was sent in a form that protojson reads but does not write, such as a number for a
+/// 64-bit integer or an enum, or null for an unset field. It was rewritten or left out.
+const PROTO_VALUE_RESPELLED: Code = Code::new("proto-value-respelled", Grade::Exact);
+
+/// Respells `value`, and returns the changes.
+pub(super) fn respell(types: &Types, kind: Kind, value: &mut Json) -> Vec<Repair> {
+    let mut speller = Speller { types, repairs: Vec::new() };
+    walk(types, kind, value, &mut speller);
+    speller.repairs
+}
+
+struct Speller<'a> {
+    types: &'a Types,
+    repairs: Vec<Repair>,
+}
+
+impl Visitor for Speller<'_> {
+    fn message(&mut self, message: &Message, members: &mut Map<Json>, path: &[Step]) {
+        let mut report = |name, code, message| {
+            self.repairs.push(Repair { path: [path, &[Step::Key(name)]].concat(), code, message });
+        };
+        members.retain(|key, value| {
+            let unset = message.field(key).filter(|field| value.is_null() && !field.takes_null());
+            if let Some(field) = unset {
+                report(field.name.clone(), PROTO_VALUE_RESPELLED, "was null, and is left out");
+            }
+            unset.is_none()
+        });
+        for index in 0..members.len() {
+            let field = members.get_index(index).and_then(|(key, _)| message.field(key));
+            // A field that was sent under both names has no one reading.
+            if let Some(field) = field.filter(|field| !members.contains_key(&field.name))
+                && members.replace_index(index, field.name.clone()).is_ok()
+            {
+                report(field.name.clone(), PROTO_NAME_RESPELLED, "was sent under its proto name");
+            }
+        }
+    }
+
+    fn value(&mut self, kind: Kind, value: &mut Json, path: &[Step]) -> bool {
+        let (code, message) = match kind {
+            Kind::FieldMask => (FIELD_MASK_RESPELLED, "was rewritten as one string of paths"),
+            _ => (PROTO_VALUE_RESPELLED, "was rewritten as protojson writes it"),
+        };
+        if let Some(respelled) = self.respelled(kind, value).filter(|respelled| respelled != value)
+        {
+            *value = respelled;
+            self.repairs.push(Repair { path: path.to_vec(), code, message });
+        }
+        true
+    }
+}
+
+impl Speller<'_> {
+    fn respelled(&self, kind: Kind, value: &Json) -> Option<Json> {
+        let read = || Scalar::read(self.types, kind, value).ok();
+        match (kind, value) {
+            (Kind::FieldMask, _) => mask::respell(value).map(Json::string),
+            (Kind::NullValue, _) => read().map(|_| Json::Null),
+            (Kind::Enum(id), Json::Number(_)) => {
+                let Scalar::Integer(number) = read()? else { return None };
+                self.types[id].name_of(number as i32).cloned().map(Json::String)
+            }
+            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::Number(_))
+                if primitive.is_long() =>
+            {
+                Some(read()?.to_json(primitive))
+            }
+            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::String(_))
+                if !matches!(primitive, Primitive::String | Primitive::Bytes) =>
+            {
+                Some(read()?.to_json(primitive))
+            }
+            _ => None,
+        }
+    }
+}
