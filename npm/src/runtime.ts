@@ -11,9 +11,13 @@ export type Wasm = typeof wasm;
 /** Where the wasm module is, or the module itself. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
 
+/** What `Thrown` in `wasm/src/boundary.rs` makes. */
+type CoreError = Error & { kind: ErrorKind; location?: Location };
+
 let isReady = false;
 let loading: Promise<void> | undefined;
 let instance = 0;
+let hasTrapped = false;
 
 if (source instanceof WebAssembly.Module) {
   wasm.initSync({ module: source });
@@ -57,22 +61,23 @@ export function enter<T>(operation: (exports: Wasm) => T): T {
     throw new ToolshapeError("not-initialized", message);
   }
   try {
+    if (hasTrapped) replaceInstance();
     return operation(wasm);
   } catch (thrown) {
-    throw isFromCore(thrown)
-      ? new ToolshapeError(thrown.kind, thrown.message, { location: thrown.location })
-      : recover(thrown);
+    // The stack may be all but full here, so nothing is called until the trap is noted.
+    if (typeof thrown === "object" && thrown !== null && "kind" in thrown) {
+      const { kind, message, location } = thrown as CoreError;
+      throw new ToolshapeError(kind, message, { location });
+    }
+    hasTrapped = true;
+    instance++;
+    const message = `toolshape failed on this input (${thrown}); later calls are not affected`;
+    throw new ToolshapeError("internal", message, { cause: thrown });
   }
 }
 
-function isFromCore(thrown: unknown): thrown is Error & { kind: ErrorKind; location?: Location } {
-  return typeof thrown === "object" && thrown !== null && "kind" in thrown;
-}
-
-function recover(cause: unknown): ToolshapeError {
+function replaceInstance(): void {
   wasm.discard_instance();
   wasm.start_instance();
-  instance++;
-  const message = `toolshape failed on this input (${String(cause)}); later calls are not affected`;
-  return new ToolshapeError("internal", message, { cause });
+  hasTrapped = false;
 }
