@@ -46,6 +46,11 @@ export interface GraphQLOptions {
  * @throws {ToolshapeError} If the schema or an option is unusable.
  */
 export function fromGraphQL(options: GraphQLOptions): Catalog {
-  const plain = plainOptions(options);
+  // A string is plain already, and copying a large schema would take a tenth of the time.
+  const { schema, ...rest } = options ?? {};
+  const plain =
+    typeof schema === "string"
+      ? { ...(plainOptions(rest) as object), schema }
+      : plainOptions(options);
   return JSON.parse(enter((wasm) => wasm.graphql_catalog(plain)));
 }

@@ -44,11 +44,11 @@ pub(super) fn of_tool(
 
 /// A note for each variable, in order.
 pub(super) fn of_variables<'a>(
-    source: &OperationDefinition,
+    source: &'a OperationDefinition,
     document: &'a Document,
     schema: &'a Schema,
-    files: &Files<'_>,
-) -> Vec<Note<'a>> {
+    files: &'a Files<'a>,
+) -> impl Iterator<Item = Note<'a>> {
     let mut fed = HashMap::default();
     for field in document.operation.all_fields(&document.executable) {
         for argument in &field.arguments {
@@ -65,7 +65,7 @@ pub(super) fn of_variables<'a>(
             }
         }
     }
-    let note = |variable: &Node<VariableDefinition>| {
+    let note = move |variable: &Node<VariableDefinition>| {
         let fed = fed.get(&variable.name).map(Vec::as_slice).unwrap_or_default();
         let description = own(&variable.description, variable.location(), files)
             .or_else(|| joined(fed.iter().filter_map(|argument| written(&argument.description))));
@@ -73,7 +73,7 @@ pub(super) fn of_variables<'a>(
         let reasons = fed.iter().map(|argument| deprecation(&argument.directives));
         Note { description, deprecation: reasons.reduce(|first, next| next.and(first)).flatten() }
     };
-    source.variables.iter().map(note).collect()
+    source.variables.iter().map(note)
 }
 
 /// Records the argument or input field that each variable in `value` is given to.

@@ -1,5 +1,7 @@
 //! An operation's variables as a tool's `inputSchema`.
 
+use std::cell::Cell;
+
 use apollo_compiler::ast::{Type, Value, VariableDefinition};
 use apollo_compiler::schema::{ExtendedType, InputObjectType};
 use apollo_compiler::{Name, Node};
@@ -20,6 +22,8 @@ pub(super) struct Inputs<'a> {
     types: &'a Types,
     options: &'a Options,
     reached: IndexMap<&'a Name, Reached<'a>, foldhash::fast::RandomState>,
+    /// A type's words are repeated at each use, so they can far outgrow the source.
+    description_bytes: Cell<usize>,
 }
 
 struct Reached<'a> {
@@ -44,7 +48,8 @@ impl<'a> Inputs<'a> {
         types: &'a Types,
         options: &'a Options,
     ) -> Result<Self, Flaw> {
-        let mut inputs = Self { types, options, reached: IndexMap::default() };
+        let mut inputs =
+            Self { types, options, reached: IndexMap::default(), description_bytes: Cell::new(0) };
         variables.iter().try_for_each(|variable| inputs.note_use(&variable.ty, 1))?;
         let (mut next, mut fields) = (0, 0);
         while let Some((&name, &Reached { definition, level, .. })) = inputs.reached.get_index(next)
@@ -97,8 +102,8 @@ impl<'a> Inputs<'a> {
     /// `notes` has an entry for each of `variables`.
     pub(super) fn schema(
         &self,
-        variables: &[Node<VariableDefinition>],
-        notes: Vec<Note<'_>>,
+        variables: &'a [Node<VariableDefinition>],
+        notes: impl Iterator<Item = Note<'a>>,
     ) -> Result<Json, Flaw> {
         let slots = variables.iter().zip(notes).map(|(variable, note)| Slot {
             name: &variable.name,
@@ -172,6 +177,7 @@ impl<'a> Inputs<'a> {
         let details = is_told.then(|| details(definition)).flatten();
         let description = paragraphs([lead, details.as_deref(), deprecation.as_deref()]);
         named.shift_remove("description");
+        self.spend(description.as_ref().map_or(0, String::len))?;
 
         let mut schema = wrap(ty, named);
         describe(&mut schema, description);
@@ -184,6 +190,20 @@ impl<'a> Inputs<'a> {
             schema.insert(text!("deprecated"), Json::Bool(true));
         }
         Ok(schema)
+    }
+
+    fn spend(&self, bytes: usize) -> Result<(), Flaw> {
+        let most = self.options.limits.input_bytes;
+        self.description_bytes.set(self.description_bytes.get() + bytes);
+        if self.description_bytes.get() <= most {
+            return Ok(());
+        }
+        let cause = format!("the arguments' descriptions have more than {most} bytes");
+        Err(Flaw::over_limit(None, cause, "inputBytes"))
+    }
+
+    pub(super) fn description_bytes(&self) -> usize {
+        self.description_bytes.get()
     }
 
     fn named(&self, definition: &ExtendedType, depth: usize) -> Result<Map<Json>, Flaw> {

@@ -84,7 +84,7 @@ pub fn from_graphql(options: &Options) -> Result<String, Error> {
         catalog,
         binding: Binding::default(),
         defaulted: BTreeSet::new(),
-        query_bytes: 0,
+        other_bytes: 0,
     };
     library.operations.iter().try_for_each(|operation| generator.add(operation))?;
     let Generator { mut catalog, binding, defaulted, .. } = generator;
@@ -103,8 +103,8 @@ struct Generator<'a> {
     binding: Binding,
     /// The custom scalars that some tool takes, and that nothing maps.
     defaulted: BTreeSet<Name>,
-    /// The source of every operation so far, each with its own copy of the fragments.
-    query_bytes: usize,
+    /// What was made besides the tools: chiefly the queries, each with its copy of the fragments.
+    other_bytes: usize,
 }
 
 impl Generator<'_> {
@@ -138,7 +138,7 @@ impl Generator<'_> {
             self.catalog.report(self.files.finding(code, &tool, &flaw));
         }
         let most = self.options.limits.input_bytes;
-        if self.catalog.bytes() + self.query_bytes > most {
+        if self.catalog.bytes() + self.other_bytes > most {
             let cause = format!("with the tool `{tool}`, the catalog has more than {most} bytes");
             return Err(Error::over_limit(cause, "inputBytes"));
         }
@@ -149,16 +149,20 @@ impl Generator<'_> {
         let Self { options, types, files, .. } = *self;
         let assembled = document::assemble(operation, name, self.library, &options.limits)?;
         let spans = assembled.definitions.iter().filter_map(|definition| definition.location());
-        self.query_bytes += spans.map(|span| span.node_len()).sum::<usize>();
+        self.other_bytes += spans.map(|span| span.node_len()).sum::<usize>();
         let document = document::validate(&assembled, types)?;
         let source = &operation.definition;
         let inputs = Inputs::reach(&source.variables, types, options)?;
         let notes = descriptions::of_variables(source, &document, &types.schema, files);
+        let input_schema = inputs.schema(&source.variables, notes);
+        // Work on an operation that is left out counts too, or many such would take without end.
+        let input_schema =
+            input_schema.inspect_err(|_| self.other_bytes += inputs.description_bytes())?;
 
         let mut tool = Map::from_iter([
             (text!("name"), Json::string(tool_name)),
             (text!("description"), Json::string(descriptions::of_tool(source, &document, files))),
-            (text!("inputSchema"), inputs.schema(&source.variables, notes)?),
+            (text!("inputSchema"), input_schema),
         ]);
         if options.output_schemas {
             let (schema, remark) = output::schema(&document, &types.schema, &options.limits);
