@@ -179,16 +179,14 @@ fn under_value(mut path: Vec<Step>) -> Vec<Step> {
 
 fn describe(Fault { path, phrase, .. }: &Fault) -> String {
     const SHOWN_STEPS: usize = 12;
-    let mut place = String::new();
-    for step in path.iter().take(SHOWN_STEPS) {
-        match step {
-            Step::Index(index) => json::push_token(&mut place, &index.to_string()),
-            Step::Key(key) => json::push_token(&mut place, key),
-        }
-    }
+    let step = |step: &Step| match step {
+        Step::Index(index) => format!("[{index}]"),
+        Step::Key(key) => format!(".{key}"),
+    };
+    let place = format!("${}", path.iter().take(SHOWN_STEPS).map(step).collect::<String>());
     match path.len() {
         0 => format!("it {phrase}"),
         1..=SHOWN_STEPS => format!("{place} {phrase}"),
-        _ => format!("{place}/… {phrase}"),
+        _ => format!("{place}… {phrase}"),
     }
 }

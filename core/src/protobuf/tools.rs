@@ -34,8 +34,16 @@ pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
     }
     let names = names(&unary);
     let schemas = schema::Generator::new(api, options);
+    let too_large = || {
+        let cause = format!(
+            "the catalog would have more than {} bytes (`services` and `outputSchemas` select \
+                 what goes into it)",
+            options.limits.input_bytes
+        );
+        Error::over_limit(cause, "inputBytes")
+    };
     for (name, method) in names.iter().zip(&unary) {
-        let (input, findings) = schemas.input(name, method);
+        let (input, findings) = schemas.input(name, method).ok_or_else(too_large)?;
         findings.into_iter().for_each(|finding| catalog.report(finding));
         let description = api.notes.comment(&method.origin).map(str::to_owned);
         let description = description.unwrap_or_else(|| format!("Calls {}.", method.path()));
@@ -44,18 +52,13 @@ pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
         tool.insert(text!("description"), Json::string(description));
         tool.insert(text!("inputSchema"), input);
         if options.output_schemas {
-            tool.insert(text!("outputSchema"), schemas.output(method));
+            tool.insert(text!("outputSchema"), schemas.output(method).ok_or_else(too_large)?);
         }
         tool.extend(annotations(method.effect).map(|hints| (text!("annotations"), hints)));
         catalog.add(tool);
         // Every tool repeats the types that it uses, so a small input can make a vast catalog.
         if catalog.bytes() > options.limits.input_bytes {
-            let cause = format!(
-                "the catalog would have more than {} bytes (`services` and `outputSchemas` select \
-                 what goes into it)",
-                options.limits.input_bytes
-            );
-            return Err(Error::over_limit(cause, "inputBytes"));
+            return Err(too_large());
         }
     }
     Ok(catalog.finish(&backend::binding(api, options, names.iter().zip(unary))))

@@ -70,7 +70,7 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
     Optional,
-    /// An annotation, which a partial update need not satisfy.
+    /// Google's `REQUIRED`, which a partial update need not satisfy.
     Annotated,
     /// Proto2's `required`, without which the message cannot be decoded.
     Labelled,

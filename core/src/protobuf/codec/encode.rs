@@ -18,8 +18,8 @@ const MAX_FAULTS: usize = 32;
 pub(crate) enum Scrutiny {
     /// A request, which must also keep protovalidate's rules.
     Request,
-    /// What a request packs in an `Any`, where protovalidate does not look.
-    Packed,
+    /// Where protovalidate does not look: in an `Any`, or in a field that it is told to ignore.
+    Unruled,
     /// A reply, which may have the fields, enum values and types of a newer API.
     Reply,
 }
@@ -140,7 +140,8 @@ impl<'a> Encoder<'a> {
             let missing = needed.filter(|field| value_of(field).is_none());
             faults.extend(missing.map(|field| ("required", format!("must have `{}`", field.name))));
         }
-        for choice in &message.choices {
+        let may_clash = set.iter().filter(|(field, _)| field.oneof.is_some()).count() > 1;
+        for choice in message.choices.iter().filter(|choice| may_clash || choice.oneof.is_none()) {
             let given = message.members(choice).filter_map(|field| Some((field, value_of(field)?)));
             if let Some(amount) = self.amount_wanted(choice, given) {
                 let names = list(message.members(choice).map(|field| &field.name));

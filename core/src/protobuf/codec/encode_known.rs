@@ -15,7 +15,9 @@ impl<'a> Encoder<'a> {
     pub(super) fn body(&mut self, kind: Kind, value: &'a Json, rules: &Rules) {
         match (kind, value) {
             (Kind::Message(id), Json::Object(members)) => {
+                let outer = self.look_away(rules.is_ignored);
                 self.message(&self.types[id], members, false);
+                self.scrutiny = outer;
             }
             (Kind::Any, Json::Object(members)) => self.any(members, rules),
             (Kind::Struct, _) => {
@@ -47,6 +49,15 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Stops applying protovalidate's rules, if asked to. Returns the scrutiny to go back to.
+    fn look_away(&mut self, is_asked: bool) -> Scrutiny {
+        let outer = self.scrutiny;
+        if is_asked && outer == Scrutiny::Request {
+            self.scrutiny = Scrutiny::Unruled;
+        }
+        outer
+    }
+
     fn time(&mut self, kind: Kind, value: &'a Json, rules: &Rules) {
         let Some(Scalar::Integer(total)) = self.scalar(kind, value, rules) else { return };
         let (seconds, nanos) = match kind {
@@ -72,10 +83,7 @@ impl<'a> Encoder<'a> {
 
     fn any(&mut self, members: &'a Map<Json>, rules: &Rules) {
         let Some(kind) = self.packed_type(members, rules) else { return };
-        let outer = self.scrutiny;
-        if outer == Scrutiny::Request {
-            self.scrutiny = Scrutiny::Packed;
-        }
+        let outer = self.look_away(true);
         let before = self.sink.bytes.len();
         let start = self.sink.open(2);
         match (kind, members.get("value").filter(|_| members.len() == 2)) {

@@ -42,7 +42,7 @@ impl Visitor for Outbound<'_> {
                 *value = Json::object([(text!("paths"), Json::array(paths))]);
             }
             (Kind::Any, Json::Object(_)) => {
-                let any = encode(self.types, kind, value, Scrutiny::Packed).map(|it| it.bytes);
+                let any = encode(self.types, kind, value, Scrutiny::Unruled).map(|it| it.bytes);
                 let any = any.unwrap_or_default();
                 let field = |wanted: u32| {
                     let found = wire::records(&any).flatten().find(|(number, _)| *number == wanted);

@@ -69,8 +69,7 @@ impl<'a> Annotations<'a> {
                 field.is_output_only = has("OUTPUT_ONLY") && field.need != Need::Labelled;
                 field.is_input_only = has("INPUT_ONLY");
                 // On a member of a oneof, Google's APIs write REQUIRED to mean "if it is chosen".
-                let is_required = (has("REQUIRED") && field.oneof.is_none()) || rules.needs_value;
-                if is_required && field.need == Need::Optional {
+                if has("REQUIRED") && field.oneof.is_none() && field.need == Need::Optional {
                     field.need = Need::Annotated;
                 }
                 field.rules = rules;

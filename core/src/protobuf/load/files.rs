@@ -52,7 +52,7 @@ pub(super) fn link(options: &Options) -> Result<Linked, Error> {
 
 fn decode(encoded: &[u8], most_levels: usize) -> Result<File, Error> {
     outline::survey(encoded, 0, most_levels)?;
-    let descriptor = FileDescriptorProto::decode(encoded).map_err(|_| outline::not_a_set())?;
+    let mut descriptor = FileDescriptorProto::decode(encoded).map_err(|_| outline::not_a_set())?;
     if descriptor.name().is_empty() {
         return Err(outline::not_a_set());
     }
@@ -64,7 +64,12 @@ fn decode(encoded: &[u8], most_levels: usize) -> Result<File, Error> {
         "editions" => return Err(editions(descriptor.name())),
         _ => return Err(outline::not_a_set()),
     }
-    Ok(File { descriptor, encoded: Some(outline::without_source_info(encoded)), is_import: false })
+    // The comments of the well-known types are for the authors of APIs, not for their callers.
+    if GoogleFileResolver::new().open_file(descriptor.name()).is_ok() {
+        descriptor.source_code_info = None;
+    }
+    let is_import = outline::is_marked_as_import(encoded);
+    Ok(File { descriptor, encoded: Some(outline::without_source_info(encoded)), is_import })
 }
 
 impl Linker<'_> {
@@ -85,23 +90,27 @@ impl Linker<'_> {
                 self.add(file)?;
                 continue;
             };
-            let location = import_location(&file.descriptor, next);
-            let place = location.as_ref().map_or(file.descriptor.name().to_owned(), source::place);
-            let is_compiled = file.encoded.is_some();
-            chain.push((file, next + 1));
             if self.heights.contains_key(&import) {
+                chain.push((file, next + 1));
                 continue;
             }
-            let problem = if chain.iter().any(|(file, _)| file.descriptor.name() == import) {
+            let is_circular = chain
+                .iter()
+                .map(|(file, _)| file)
+                .chain([&file])
+                .any(|it| it.descriptor.name() == import);
+            let problem = if is_circular {
                 "it leads back to this file; move what both need into a third file".to_owned()
-            } else if chain.len() > self.options.limits.depth {
+            } else if chain.len() >= self.options.limits.depth {
                 return Err(long_chain(name));
             } else if let Some(imported) = self.open(&import)? {
-                chain.push((imported, 0));
+                chain.extend([(file, next + 1), (imported, 0)]);
                 continue;
             } else {
-                format!("it was not found; {}", self.remedy(&import, is_compiled))
+                format!("it was not found; {}", self.remedy(&import, file.encoded.is_some()))
             };
+            let location = import_location(&file.descriptor, next);
+            let place = location.as_ref().map_or(file.descriptor.name().to_owned(), source::place);
             let error = Error::input(format!("{place}: cannot import {import:?}: {problem}"));
             return Err(location.into_iter().fold(error, Error::at));
         }

@@ -12,6 +12,7 @@ pub(super) type OptionsByOrigin<'a> = HashMap<Origin, &'a [u8]>;
 
 const UNINTERPRETED_OPTION: u32 = 999;
 const SOURCE_CODE_INFO: u32 = 9;
+const BUF_EXTENSION: u32 = 8042;
 
 /// The messages of `descriptor.proto` that have options.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +66,14 @@ pub(super) fn files(set: &[u8]) -> Result<Vec<&[u8]>, Error> {
         }
     }
     if files.is_empty() { Err(not_a_set()) } else { Ok(files) }
+}
+
+/// Whether `buf build` says that the file is in the set only because another imports it.
+pub(super) fn is_marked_as_import(file: &[u8]) -> bool {
+    wire::records(file).any(|record| {
+        let Some((BUF_EXTENSION, Payload::Bytes(extension))) = record else { return false };
+        wire::records(extension).any(|record| matches!(record, Some((1, Payload::Varint(1)))))
+    })
 }
 
 /// A file without its `source_code_info`.

@@ -21,6 +21,8 @@ pub(crate) struct Rules {
     pub(super) spares_zero: bool,
     /// Whether leaving the field out breaks a rule.
     pub(super) needs_value: bool,
+    /// Whether the rules inside the message that it holds are switched off too.
+    pub(super) is_ignored: bool,
     /// The names of the rules that are not enforced.
     pub(super) unenforced: Vec<String>,
     /// For the items of a list, or the values of a map.
@@ -63,6 +65,7 @@ impl Rules {
         checks: Vec::new(),
         spares_zero: false,
         needs_value: false,
+        is_ignored: false,
         unenforced: Vec::new(),
         items: None,
         keys: None,

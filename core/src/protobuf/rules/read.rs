@@ -12,9 +12,11 @@ const TRUE: Option<&Json> = Some(&Json::Bool(true));
 impl Rules {
     /// `is_chosen` says that a message's `oneof` rule lists the field, which spares its zero value.
     pub(crate) fn of_field(types: &Types, field: &Field, source: &Json, is_chosen: bool) -> Self {
-        let Some(mut reader) = Reader::new(types, field.kind, field.shape, source) else {
-            return Self::default();
-        };
+        let mut reader = Reader::new(types, field.kind, field.shape, source);
+        if reader.rules.is_ignored {
+            let items = Some(Box::new(Self { is_ignored: true, ..Self::default() }));
+            return Self { items, ..reader.rules };
+        }
         let spares_zero = reader.rules.spares_zero || (is_chosen && source.get("ignore").is_none());
         let is_required = source.get("required") == TRUE;
         let zero =
@@ -38,22 +40,21 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// `None` if there are no rules, or all are to be ignored.
-    fn new(types: &'a Types, kind: Kind, shape: Shape, source: &Json) -> Option<Self> {
+    fn new(types: &'a Types, kind: Kind, shape: Shape, source: &Json) -> Self {
         let ignore = source.get("ignore").and_then(Json::as_str);
-        let members = source.as_object().filter(|_| ignore != Some("IGNORE_ALWAYS"))?;
+        let is_ignored = ignore == Some("IGNORE_ALWAYS");
         // Earlier releases have other names for `IGNORE_IF_ZERO_VALUE`.
         let spares_zero = ignore.is_some_and(|ignore| ignore != "IGNORE_UNSPECIFIED");
-        let mut reader =
-            Self { types, kind, shape, rules: Rules { spares_zero, ..Rules::default() } };
-        for (group, rules) in members {
+        let rules = Rules { spares_zero, is_ignored, ..Rules::default() };
+        let mut reader = Self { types, kind, shape, rules };
+        for (group, rules) in source.as_object().filter(|_| !is_ignored).into_iter().flatten() {
             match rules.as_object() {
                 Some(rules) if *group == reader.group() => reader.read_group(group, rules),
                 _ if group == "ignore" || group == "required" => {}
                 _ => reader.rules.unenforced.push(label(group)),
             }
         }
-        Some(reader)
+        reader
     }
 
     /// The member of `FieldRules` that suits the type.
@@ -127,9 +128,9 @@ impl<'a> Reader<'a> {
                 let phrase = "must not repeat an item".to_owned();
                 self.add(Test::Unique, "uniqueItems", phrase, Some(Json::Bool(true)));
             }
-            ("items" | "values", _) => self.rules.items = self.inner(self.kind, value),
+            ("items" | "values", _) => self.rules.items = Some(self.inner(self.kind, value)),
             ("keys", Shape::Map { key }) => {
-                self.rules.keys = self.inner(Kind::Primitive(key), value)
+                self.rules.keys = Some(self.inner(Kind::Primitive(key), value))
             }
             ("wellKnownRegex", _) => {
                 let is_strict = siblings.get("strict") != Some(&Json::Bool(false));
@@ -147,10 +148,10 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn inner(&mut self, kind: Kind, source: &Json) -> Option<Box<Rules>> {
-        let mut rules = Reader::new(self.types, kind, Shape::Single, source)?.rules;
+    fn inner(&mut self, kind: Kind, source: &Json) -> Box<Rules> {
+        let mut rules = Reader::new(self.types, kind, Shape::Single, source).rules;
         self.rules.unenforced.append(&mut rules.unenforced);
-        Some(Box::new(rules))
+        Box::new(rules)
     }
 
     /// A value in a rule. For an `Any` it is a type's URL.

@@ -1,6 +1,7 @@
 //! Oneofs, as conditions beside an object's properties: most vendors refuse a union at the root.
 
 use super::node::{Node, strings};
+use super::view::View;
 use crate::json::{Json, Map, Text, text};
 use crate::protobuf::types::{Choice, Message, list};
 
@@ -15,19 +16,27 @@ pub(super) fn state(
     mut object: Node,
     properties: &mut Map<Node>,
     message: &Message,
-    is_partial: bool,
+    view: View,
 ) -> Node {
     let (mut exclusions, mut requirements) = (Map::default(), Vec::new());
-    for choice in &message.choices {
+    for choice in message.choices.iter().filter(|choice| choice.oneof.is_some() || view.is_ruled())
+    {
         let names = message.members(choice).map(|field| field.name.clone());
         let names: Vec<_> = names.filter(|name| properties.contains_key(name)).collect();
-        let is_required = choice.is_required && !is_partial;
+        let is_required = view.requires_one_of(choice);
         if names.len() < if is_required { 1 } else { 2 } {
             continue;
         }
         let sentence = sentence(choice, &names, is_required);
-        for name in &names {
-            properties.get_mut(name).into_iter().for_each(|it| it.sentences.push(sentence.clone()));
+        if choice.oneof.is_none() && names.len() > MAX_NAMED_MEMBERS {
+            object.sentences.push(sentence);
+        } else {
+            for name in &names {
+                properties
+                    .get_mut(name)
+                    .into_iter()
+                    .for_each(|it| it.sentences.push(sentence.clone()));
+            }
         }
         if is_required {
             requirements.push(any_present(&names));

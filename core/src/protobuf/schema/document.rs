@@ -3,30 +3,20 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::node::{self, Node, strings};
+use super::view::View;
 use super::{Generator, Usage, choices};
 use crate::json::{Json, Map, Text, join_pointer, text};
 use crate::protobuf::codec::scalar::Scalar;
 use crate::protobuf::mask;
 use crate::protobuf::methods::{Update, VALUE_KEY};
 use crate::protobuf::rules::Rules;
-use crate::protobuf::types::{EnumId, Field, Kind, Message, MessageId, Need, Shape, Types};
+use crate::protobuf::types::{EnumId, Field, Kind, MessageId, Shape, Types, list};
 
 /// How many messages nest in place. Past it they are definitions, which bounds the recursion.
 const MAX_INLINE_DEPTH: usize = 8;
 
 /// An enum with more values than this is worth a definition, if it is used again.
 const MAX_REPEATED_VALUES: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum View {
-    Input,
-    /// The resource of an update: partial, and with the fields that identify it.
-    Resource,
-    /// Part of the resource of an update, which need not have its required fields.
-    Partial,
-    /// Open and without rules, since a backend may be newer than the catalog.
-    Output,
-}
 
 /// Rules that are left to the backend.
 pub(super) struct Unenforced<'a> {
@@ -44,6 +34,8 @@ pub(super) struct Document<'a> {
     defined: HashSet<Usage>,
     unwritten: VecDeque<Usage>,
     unenforced: Vec<Unenforced<'a>>,
+    /// The bytes that enums may still take. Each use repeats one, so nothing else bounds them.
+    room: Option<usize>,
 }
 
 /// Where a schema is written.
@@ -61,12 +53,13 @@ impl Place {
 }
 
 impl<'a> Document<'a> {
+    /// `None` if the schema would be larger than a catalog may be.
     pub(super) fn write(
         generator: &'a Generator<'a>,
         kind: Kind,
         view: View,
         update: Option<&'a Update>,
-    ) -> (Json, Vec<Unenforced<'a>>) {
+    ) -> Option<(Json, Vec<Unenforced<'a>>)> {
         let mut document = Self {
             generator,
             types: &generator.api.types,
@@ -75,6 +68,7 @@ impl<'a> Document<'a> {
             defined: HashSet::new(),
             unwritten: VecDeque::new(),
             unenforced: Vec::new(),
+            room: Some(generator.most_bytes),
         };
         let place = Place { pointer: "/inputSchema".to_owned(), depth: 0 };
         let mut root = match kind {
@@ -100,31 +94,17 @@ impl<'a> Document<'a> {
         if !definitions.is_empty() {
             root = root.with("$defs", definitions.into());
         }
-        (root.finish(), document.unenforced)
+        document.room.map(|_| (root.finish(), document.unenforced))
     }
 
     /// The fields that a view shows, each with the view of its type.
     fn fields(&self, id: MessageId, view: View, is_root: bool) -> Vec<(&'a Field, View)> {
-        let identifies = |field: &Field| {
-            let names = self.update.iter().flat_map(|update| &update.identifiers);
-            view == View::Resource && names.into_iter().any(|name| field.proto_name == *name)
-        };
-        let is_shown = |field: &&Field| match view {
-            View::Output => !field.is_input_only,
-            _ => !field.is_output_only || identifies(field),
-        };
-        let inner_view = |field: &Field| match (view, field.single_message()) {
-            (View::Output, _) => View::Output,
-            _ if is_root && self.update.is_some_and(|it| it.field == field.name) => View::Resource,
-            // The items of a list or a map are replaced whole, so they stay complete.
-            (View::Resource | View::Partial, Some(id))
-                if self.generator.relaxable.contains(&id) =>
-            {
-                View::Partial
-            }
-            _ => View::Input,
-        };
-        self.types[id].fields.iter().filter(is_shown).map(|it| (it, inner_view(it))).collect()
+        let is_resource =
+            |field: &Field| is_root && self.update.is_some_and(|it| it.field == field.name);
+        let shown = self.types[id].fields.iter().filter(|field| view.shows(field, self.update));
+        shown
+            .map(|it| (it, view.of_field(it, is_resource(it), &self.generator.relaxable)))
+            .collect()
     }
 
     fn count_uses(&mut self, root: MessageId, view: View) {
@@ -138,12 +118,11 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The key under `$defs`. No protobuf name has a dash.
+    /// The key under `$defs`.
     fn name(&self, (kind, view): Usage) -> Text {
-        match (kind, view) {
-            (Kind::Message(id), View::Partial) => format!("{}-partial", self.types[id].name).into(),
-            (Kind::Message(id), _) => self.types[id].name.clone(),
-            (Kind::Enum(id), _) => self.types[id].name.clone(),
+        match kind {
+            Kind::Message(id) => format!("{}{}", self.types[id].name, view.suffix()).into(),
+            Kind::Enum(id) => self.types[id].name.clone(),
             _ => Text::new(),
         }
     }
@@ -171,7 +150,13 @@ impl<'a> Document<'a> {
     fn in_place(&mut self, (kind, view): Usage, rules: &Rules, place: &Place) -> Node {
         match kind {
             Kind::Message(id) => self.message(id, view, place),
-            Kind::Enum(id) => self.enumeration(id, view, rules),
+            Kind::Enum(id) if self.room.is_some() => {
+                let node = self.enumeration(id, view, rules);
+                let texts = node.comment.iter().chain(&node.sentences).map(String::len);
+                let bytes = texts.chain(self.types[id].values.keys().map(|name| name.len())).sum();
+                self.room = self.room.and_then(|room| room.checked_sub(bytes));
+                node
+            }
             _ => node::leaf(kind, rules),
         }
     }
@@ -182,8 +167,11 @@ impl<'a> Document<'a> {
         let fields = self.fields(id, view, is_root);
         let inside = Place { depth: place.depth + 1, ..place.join("properties") };
         let mut properties = Map::default();
-        for &(field, view) in &fields {
-            let node = self.field(message, field, view, &inside.join(&field.name));
+        for &(field, inner) in &fields {
+            let (rules, place) = (view.rules(field), inside.join(&field.name));
+            let subject = || format!("{}.{}", message.name, field.proto_name);
+            self.leave(subject, &rules.unenforced, &field.origin, &place);
+            let node = self.field(field, rules, inner, &place);
             properties.insert(field.name.clone(), node);
         }
         if is_root {
@@ -191,20 +179,16 @@ impl<'a> Document<'a> {
         }
         let mut object = Node::of_type("object").with("properties", Json::Null);
         object.comment = self.comment(&message.origin);
-        if view != View::Output {
-            let is_partial = view != View::Input;
-            let is_required = |field: &&Field| match field.need {
-                Need::Optional => false,
-                Need::Annotated => !is_partial,
-                Need::Labelled => true,
-            };
-            let required = fields.iter().map(|&(field, _)| field).filter(is_required);
-            let required: Vec<_> = required.map(|field| field.name.clone()).collect();
+        if !view.is_output() {
+            let required = fields.iter().filter(|(field, _)| view.requires(field));
+            let required: Vec<_> = required.map(|(field, _)| field.name.clone()).collect();
             if !required.is_empty() {
                 object = object.with("required", strings(required));
             }
             object = object.with("additionalProperties", Json::Bool(false));
-            object = choices::state(object, &mut properties, message, is_partial);
+            object = choices::state(object, &mut properties, message, view);
+        }
+        if view.is_ruled() {
             self.leave(|| message.name.to_string(), &message.unenforced, &message.origin, place);
         }
         let properties = properties.into_iter().map(|(name, node)| (name, node.finish()));
@@ -212,10 +196,7 @@ impl<'a> Document<'a> {
     }
 
     /// `view` is that of the field's type.
-    fn field(&mut self, message: &Message, field: &'a Field, view: View, place: &Place) -> Node {
-        let rules = if view == View::Output { Rules::NONE } else { &field.rules };
-        let subject = || format!("{}.{}", message.name, field.proto_name);
-        self.leave(subject, &rules.unenforced, &field.origin, place);
+    fn field(&mut self, field: &Field, rules: &Rules, view: View, place: &Place) -> Node {
         let usage = (field.kind, view);
         let mut node = match field.shape {
             Shape::Single => self.value(usage, rules, place),
@@ -243,9 +224,9 @@ impl<'a> Document<'a> {
         let values = || declared.values.iter().filter(|(_, (number, _))| is_allowed(*number));
         let mut node =
             Node::of_type("string").with("enum", strings(values().map(|it| it.0.clone())));
-        if view == View::Output {
+        if view.is_output() {
             // A value that was added after the catalog was made has only its number, or a new name.
-            let names = crate::protobuf::types::list(declared.values.keys());
+            let names = list(declared.values.keys());
             node = Node::any_of(Node::of_type("string"), Node::of_type("integer"))
                 .saying(format!("Known values: {names}."));
         } else {
