@@ -114,7 +114,7 @@ export type ErrorResult = { content: [{ type: "text"; text: string }]; isError: 
  * What to send to the backend, by the kind of catalog. `toolshape/graphql` and `toolshape/protobuf`
  * each have one member here.
  */
-export type BackendRequest = GraphQLRequest;
+export type BackendRequest = GraphQLRequest | ProtobufRequest;
 
 /** The JSON body to POST to a GraphQL server. */
 export interface GraphQLRequest {
@@ -122,4 +122,13 @@ export interface GraphQLRequest {
   query: string;
   operationName: string;
   variables: Record<string, unknown>;
+}
+
+/** One unary call to make. Its gRPC path is `/${service}/${method}`. */
+export interface ProtobufRequest {
+  /** The service's full name, such as `library.v1.Library`. */
+  service: string;
+  method: string;
+  /** The request message: a `Uint8Array` under the encoding `binary`, and otherwise a JSON value. */
+  body: unknown;
 }

@@ -6,6 +6,7 @@
 mod boundary;
 mod compose;
 mod graphql;
+mod protobuf;
 #[cfg(target_arch = "wasm32")]
 mod seed;
 

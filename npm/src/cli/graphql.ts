@@ -1,13 +1,13 @@
 // The flags and files that stand for the options of `fromGraphQL`.
 
-import { readdir, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { resolve } from "node:path";
+import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
 import { enter } from "../runtime.js";
 import { readJson, readText } from "./input.js";
 import { UsageError } from "./output.js";
+import { add, addMirror, filesIn, isFolder } from "./sources.js";
 
 const MAPPINGS_VARIABLE = "MCP_SCALAR_MAPPINGS";
 const GRAPHQL_FILE = /\.(graphqls?|gql)$/i;
@@ -118,37 +118,7 @@ async function readSources(
 async function filesAt(path: string, except: string[]): Promise<string[]> {
   if (path === "-" || !(await isFolder(path))) return [path];
   const skipped = new Set(except.map((file) => resolve(file)));
-  const files = (await walk(path)).filter((file) => !skipped.has(resolve(file)));
+  const files = (await filesIn(path, GRAPHQL_FILE)).filter((file) => !skipped.has(resolve(file)));
   if (files.length === 0) throw new UsageError(`${path} has no .graphql or .gql file`);
-  return files.sort();
-}
-
-async function walk(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch((error: Error) => {
-    throw new UsageError(`cannot read ${folder}: ${error.message}`);
-  });
-  const visible = entries.filter(({ name }) => !name.startsWith(".") && name !== "node_modules");
-  const found = visible.map((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return walk(path);
-    return GRAPHQL_FILE.test(entry.name) ? [path] : [];
-  });
-  return (await Promise.all(found)).flat();
-}
-
-async function isFolder(path: string): Promise<boolean> {
-  // Reading the path as a file reports why it cannot be read.
-  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
-}
-
-function add(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function addMirror(setting: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, path, name] = /^(.+?)=(.+)$/.exec(setting) ?? [];
-  if (path === undefined || name === undefined) {
-    throw new InvalidArgumentError("Give an argument and a header, as in input.region=Region.");
-  }
-  return { ...earlier, [path]: name };
+  return files;
 }

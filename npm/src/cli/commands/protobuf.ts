@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { fromProtobuf } from "../../protobuf.js";
+import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
+import { addProtobufFlags, type ProtobufFlags, protobufOptions } from "../protobuf.js";
+
+export function addProtobuf(program: Command): void {
+  const command = program
+    .command("protobuf")
+    .description("print a catalog with a tool for each unary method, for `fit` to read")
+    .argument("<files...>", ".proto files, folders of them, or descriptor sets; - for stdin");
+  addProtobufFlags(command).action(run);
+}
+
+async function run(files: string[], flags: ProtobufFlags): Promise<void> {
+  const catalog = fromProtobuf(await protobufOptions(files, flags));
+  printJson(catalog);
+  printFindings(catalog.findings);
+  say(`${count(catalog.tools.length, "tool")} made: ${tally(catalog.findings)}`);
+  failOnErrors(catalog.findings);
+}

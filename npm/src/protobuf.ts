@@ -1,0 +1,72 @@
+import { ToolshapeError } from "./error.js";
+import { plainOptions, text } from "./json.js";
+import { enter } from "./runtime.js";
+import type { Catalog, Limits } from "./types.js";
+
+export type { ProtobufRequest } from "./types.js";
+
+/** How a backend spells a message. */
+export type ProtobufEncoding =
+  /** Protobuf's JSON mapping. */
+  | "protojson"
+  /** The wire format, without gRPC's five-byte frame header. */
+  | "binary"
+  /** The JSON of Rust's `pbjson`, in which `FieldMask` and `Any` are ordinary messages. */
+  | "pbjson";
+
+export interface ProtobufOptions {
+  /** Source files, each under the name that an `import` would give it. */
+  files?: Readonly<Record<string, string>> | undefined;
+  /** More source files, which are read only if imported and whose services give no tools. */
+  imports?: Readonly<Record<string, string>> | undefined;
+  /** An encoded `FileDescriptorSet`, as `buf build` or `protoc --include_imports` writes it. */
+  descriptorSet?: Uint8Array | undefined;
+  /** The services to make tools of, by full or short name. Default: all. */
+  services?: readonly string[] | undefined;
+  /** The form of request bodies and of replies. Default: `protojson`. */
+  encoding?: ProtobufEncoding | undefined;
+  /** Whether the paths of an `update_mask` must be fields of its resource. Default: true. */
+  checkMaskPaths?: boolean | undefined;
+  /** Gives each tool an `outputSchema`. Default: true. */
+  outputSchemas?: boolean | undefined;
+  /** Arguments to mirror into `Mcp-Param-*` headers, as in `{ "book.region": "Region" }`. */
+  headers?: Readonly<Record<string, string>> | undefined;
+  limits?: Limits | undefined;
+}
+
+/**
+ * Makes a tool of each unary method. Hand the catalog to `fit`, or save it as JSON.
+ *
+ * @throws {ToolshapeError} If the input does not compile or uses editions, or an option is wrong.
+ */
+export function fromProtobuf(options: ProtobufOptions): Catalog {
+  const { descriptorSet, ...others } = options ?? {};
+  if (descriptorSet !== undefined && !(descriptorSet instanceof Uint8Array)) {
+    const message = "option `descriptorSet` must be a Uint8Array, such as a file's bytes";
+    throw new ToolshapeError("invalid-option", message);
+  }
+  const plain = plainOptions(others);
+  return JSON.parse(enter((wasm) => wasm.protobuf_catalog(plain, descriptorSet)));
+}
+
+/**
+ * The paths of a mask as protojson spells it: `"vibe,someField"` has `vibe` and `some_field`.
+ *
+ * @throws {ToolshapeError} If it is neither empty, `*` nor lowerCamelCase paths joined by commas.
+ */
+export function fieldMaskToPaths(mask: string): string[] {
+  const checked = text(mask, "the field mask");
+  return enter((wasm) => wasm.field_mask_to_paths(checked));
+}
+
+/**
+ * The inverse of {@link fieldMaskToPaths}.
+ *
+ * @throws {ToolshapeError} If a path would not come back the same, as with `line_1`.
+ */
+export function fieldMaskFromPaths(paths: readonly string[]): string {
+  if (!Array.isArray(paths))
+    throw new ToolshapeError("invalid-input", "the paths must be an array");
+  const checked = Array.from(paths, (path) => text(path, "each path"));
+  return enter((wasm) => wasm.field_mask_from_paths(checked));
+}
