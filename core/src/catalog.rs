@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::Error;
 use crate::finding::{Code, Finding, Grade, Remark};
+use crate::headers::is_token;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map, Writer, join_pointer, text};
 
 /// An entry of the `headers` option names an argument that no tool has. Write the path as argument
@@ -86,12 +87,6 @@ impl<'a> Catalog<'a> {
         });
         writer.finish()
     }
-}
-
-/// RFC 9110's `token`.
-fn is_token(name: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-    !name.is_empty() && name.bytes().all(is_allowed)
 }
 
 fn annotate(schema: &mut Json, headers: &mut [Header<'_>]) -> Vec<Remark> {

@@ -3,6 +3,10 @@
 use serde::Deserialize;
 
 use crate::error::Error;
+use crate::finding::{Code, Grade, Remark};
+
+/// A tool's schema is past one of the `limits`, which the message names. The tool is left out.
+const OVER_LIMIT: Code = Code::new("over-limit", Grade::Error);
 
 /// The deepest nesting that can be allowed: recursion to it fits in a WebAssembly host's stack.
 pub(crate) const DEPTH_CEILING: usize = 256;
@@ -54,4 +58,9 @@ impl Limits {
         }
         Ok(())
     }
+}
+
+/// The reason to leave one tool out. `limit` is the name of the field in the `limits` option.
+pub(crate) fn over_limit(pointer: String, cause: &str, limit: &str) -> Remark {
+    OVER_LIMIT.at(pointer, Error::over_limit(cause, limit).to_string())
 }

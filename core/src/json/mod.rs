@@ -9,7 +9,7 @@ mod write;
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 pub(crate) use instance::Instance;
 pub(crate) use parse::{Parsed, parse, parse_leniently};
@@ -20,6 +20,9 @@ pub(crate) type Text = arcstr::Substr;
 
 /// Named values in the order that they were written.
 pub(crate) type Map<V> = IndexMap<Text, V, foldhash::fast::RandomState>;
+
+/// Distinct values in the order that they came.
+pub(crate) type Set<V> = IndexSet<V, foldhash::fast::RandomState>;
 
 /// A [`Text`] from a literal, without allocating.
 macro_rules! text {
@@ -130,6 +133,12 @@ impl Json {
     /// The member `key`, if this is an object that has it.
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         self.as_object()?.get(key)
+    }
+
+    /// Whether the two are equal. That is known at once where one is a clone of the other.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Object(own), Self::Object(other)) if Arc::ptr_eq(own, other))
+            || self == other
     }
 
     /// How many arrays and objects nest here; 0 for a scalar.

@@ -1,0 +1,199 @@
+//! Repeats the pass over a schema until what it makes is within the target's limits.
+
+use foldhash::HashSet;
+
+use super::shrink::{self, Trim};
+use super::{Fitted, Fitter, Goal};
+use crate::finding::{Code, Grade, Remark};
+use crate::schema::{Id, Mark, Measure, Node, Recursion, Style, Tree, Types};
+
+/// The root of `inputSchema` takes no object, and a tool's arguments are always one. The tool is
+/// left out; wrap the value in a property.
+const ROOT_NOT_OBJECT: Code = Code::new("root-not-object", Grade::Error);
+
+/// No form of the schema is within the counts that the target allows. The tool is left out.
+const TARGET_TOO_SMALL: Code = Code::new("target-too-small", Grade::Error);
+
+/// Inlining and re-encoding stop at this depth even where the target sets no limit.
+const LEVELS: usize = 32;
+const REFERENCES: usize = 64;
+
+/// How much of the source one pass may spell out. The rest is described.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Allowance {
+    /// Objects and arrays inside each other.
+    pub(super) levels: usize,
+    /// References followed one after another.
+    pub(super) references: usize,
+    pub(super) reference_bytes: usize,
+    pub(super) keeps_references: bool,
+    /// Members of one enum.
+    pub(super) enum_size: usize,
+    /// Properties of one object.
+    pub(super) width: usize,
+    /// Nodes in the tree. Merging can multiply them without any reference.
+    pub(super) nodes: usize,
+    /// Some definition may have been loosened, so that no reference can be negated.
+    pub(super) doubts_references: bool,
+    pub(super) trim: Trim,
+}
+
+/// The advertised schema and its text. `annotate` may add to the schema before it is written.
+pub(crate) fn fit_schema(
+    tree: &mut Tree,
+    goal: Goal<'_>,
+    mut annotate: impl FnMut(&mut Tree, &Fitted),
+) -> Result<(Fitted, String), Remark> {
+    let (allowed, place) = (goal.allowed, tree[Id::ROOT].place);
+    if !tree[Id::ROOT].admits.meets(Types::OBJECT) {
+        return Err(tree.remark(
+            ROOT_NOT_OBJECT,
+            place,
+            "takes no object; wrap the value in a property of one",
+        ));
+    }
+    let recursive = tree.recursive(Id::ROOT, Recursion::Any);
+    let reshapes = allowed.reshapes || goal.nullable == crate::schema::Nullable::Omit;
+    let allowance = Allowance {
+        levels: if reshapes {
+            allowed.max_levels.unwrap_or(LEVELS).min(LEVELS)
+        } else {
+            usize::MAX
+        },
+        references: usize::MAX,
+        reference_bytes: goal.limits.expansion_bytes,
+        keeps_references: allowed.keeps_references()
+            && (recursive.is_empty() || allowed.refused_recursion != Some(Recursion::Any)),
+        enum_size: usize::MAX,
+        width: usize::MAX,
+        nodes: (tree.len() * 12).saturating_add(goal.limits.expansion_bytes).saturating_add(1000),
+        doubts_references: false,
+        trim: Trim::Nothing,
+    };
+    let style = Style {
+        nullable: goal.nullable,
+        bare_references: allowed.bare_references,
+        bare_unions: allowed.bare_unions,
+        for_validator: false,
+    };
+    let mut search = Search { start: tree.mark(), tree, goal, recursive, allowance };
+    loop {
+        let Some(fitted) = search.within_limits() else {
+            return Err(search.tree.remark(
+                TARGET_TOO_SMALL,
+                place,
+                "is past the target's limits in every form; give the tool fewer arguments",
+            ));
+        };
+        annotate(search.tree, &fitted);
+        let text = search.tree.write(fitted.root, style);
+        let is_over = goal.max_bytes.is_some_and(|most| text.len() > most);
+        if !(is_over && shrink::step(&mut search.allowance, &fitted.measure)) {
+            shrink::report(search.tree, &search.allowance, goal.max_bytes, text.len());
+            search.tree.note_respelled_nulls(goal.nullable);
+            return Ok((fitted, text));
+        }
+    }
+}
+
+struct Search<'a> {
+    tree: &'a mut Tree,
+    start: Mark,
+    goal: Goal<'a>,
+    recursive: HashSet<Id>,
+    allowance: Allowance,
+}
+
+impl Search<'_> {
+    fn pass(&mut self, allowance: Allowance) -> Fitted {
+        self.tree.rewind(self.start);
+        let place = self.tree[Id::ROOT].place;
+        let nothing = self.tree.add(Node { was_boolean: true, ..Node::typed(place, Types::NONE) });
+        Fitter {
+            source_end: nothing,
+            nothing,
+            tree: self.tree,
+            allowed: self.goal.allowed,
+            nullable: self.goal.nullable,
+            allowance,
+            plan: Default::default(),
+            recursive: &self.recursive,
+            definitions: Default::default(),
+            unlowered: Default::default(),
+            open: Vec::new(),
+            spent: 0,
+            overran: false,
+            loosened: 0,
+        }
+        .run()
+    }
+
+    /// Follows as many references in a row as the budget covers everywhere, so that it goes to the
+    /// shallow levels first. Where not even one is covered, the first to come get it.
+    fn within_reference_budget(&mut self) -> Fitted {
+        let fitted = self.pass(self.allowance);
+        if !fitted.overran {
+            return fitted;
+        }
+        let (mut fits, mut overruns) = (1, REFERENCES.min(self.allowance.references));
+        while fits + 1 < overruns {
+            let references = (fits * 2).min(fits.midpoint(overruns));
+            *(if self.pass(Allowance { references, ..self.allowance }).overran {
+                &mut overruns
+            } else {
+                &mut fits
+            }) = references;
+        }
+        self.pass(Allowance { references: fits, ..self.allowance })
+    }
+
+    fn within_limits(&mut self) -> Option<Fitted> {
+        loop {
+            let fitted = self.within_reference_budget();
+            let before = self.allowance;
+            let is_copy = before.levels > LEVELS || !self.goal.allowed.reshapes;
+            let refused = self.goal.allowed.refused_recursion;
+            if is_copy && fitted.loosened && self.tree.has_references() && !before.doubts_references
+            {
+                self.allowance.doubts_references = true;
+            } else if refused.is_some_and(|kind| {
+                before.keeps_references && !self.tree.recursive(fitted.root, kind).is_empty()
+            }) {
+                self.allowance.keeps_references = false;
+            } else if !self.tighten(&fitted.measure) {
+                return Some(fitted);
+            }
+            if self.allowance == before {
+                return None;
+            }
+        }
+    }
+
+    /// Whether a limit is passed. If so, takes away what is missed least, where anything is left.
+    fn tighten(&mut self, measure: &Measure) -> bool {
+        let (allowed, allowance) = (self.goal.allowed, &mut self.allowance);
+        let over = |count: usize, most: Option<usize>| most.is_some_and(|most| count > most);
+        let (too_deep, too_wordy) = (
+            over(measure.levels, allowed.max_levels),
+            over(measure.characters, allowed.max_characters),
+        );
+        let too_many = over(measure.properties, allowed.max_properties);
+        let enums_too_large = over(measure.enum_values, allowed.max_enum_values)
+            || over(measure.long_enum_characters, allowed.max_long_enum_characters);
+        if !(too_deep || too_wordy || too_many || enums_too_large) {
+            return false;
+        }
+        if !too_deep && !too_many && allowance.enum_size > 0 && measure.largest_enum > 0 {
+            allowance.enum_size = measure.largest_enum.min(allowance.enum_size) * 3 / 4;
+        } else if allowance.keeps_references && self.tree.has_references() && !too_deep {
+            // Levels count afresh in each definition, so fewer of them would not make fewer definitions.
+            allowance.keeps_references = false;
+        } else if allowance.levels > 1 {
+            allowance.levels = (allowance.levels.min(measure.levels).max(2)) - 1;
+        } else {
+            let room = allowed.max_properties.map_or(usize::MAX, |most| most - 2);
+            allowance.width = (allowance.width.min(measure.properties) * 7 / 8).min(room);
+        }
+        true
+    }
+}

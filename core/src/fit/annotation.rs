@@ -1,0 +1,130 @@
+//! Descriptions, defaults, examples and unknown keywords.
+
+use super::shrink::Trim;
+use super::{Draft, Fitter, Spot};
+use crate::finding::{Code, Grade};
+use crate::json::{Json, Text};
+use crate::schema::{Held, Keyword, Node, Types};
+
+/// An annotation that the target does not take is left out. `default`, `examples` and `deprecated`
+/// move into the description, as they also do where the value is re-encoded.
+const ANNOTATION_DROPPED: Code = Code::new("annotation-dropped", Grade::Exact);
+
+/// The root says `"type": "object"`, and has `properties` where the target wants them. Arguments are
+/// always an object.
+pub(crate) const ROOT_COMPLETED: Code = Code::new("root-completed", Grade::Exact);
+
+/// One rule of the target wants `properties` at the root and another refuses it empty, so a tool
+/// without arguments cannot please both.
+const ROOT_EMPTY: Code = Code::new("root-empty", Grade::Warning);
+
+impl Fitter<'_> {
+    /// Keeps the annotations that the target takes, and puts the draft's notes in its description.
+    pub(super) fn annotate(&mut self, draft: &mut Draft, spot: Spot) {
+        let (place, trim) = (draft.node.place, self.allowance.trim);
+        let is_encoded = draft.codec.is_some();
+        let Draft { node, notes, .. } = draft;
+        node.entries.retain(|(keyword, held)| {
+            let (name, is_taken) = match (keyword, held) {
+                _ if !keyword.is_annotation() || *keyword == Keyword::Description => return true,
+                // Headers are put back once it is known that they can stay.
+                (Keyword::Header, _) | (Keyword::Default, Held::Data(Json::Null)) => return false,
+                _ if trim >= Trim::Extras
+                    && !matches!(keyword, Keyword::Default | Keyword::Deprecated) =>
+                {
+                    return false;
+                }
+                (_, Held::Extension(extension)) => {
+                    (extension.0.clone(), self.allowed.keywords.has_name(&extension.0))
+                }
+                (Keyword::Default | Keyword::Examples, _) if is_encoded => (keyword.text(), false),
+                (Keyword::Dialect, _) if spot.level > 0 || spot.references > 0 => return false,
+                _ => (keyword.text(), self.allowed.keywords.has(*keyword)),
+            };
+            if !is_taken {
+                let phrase = self.tree.phrase(*keyword, held);
+                let message = if phrase.is_some() {
+                    "moved into the description"
+                } else {
+                    "left out: the target does not take it"
+                };
+                self.tree.note_keyword(ANNOTATION_DROPPED, place, name, message);
+                notes.extend(phrase);
+            }
+            is_taken
+        });
+        if trim == Trim::Nothing && notes.is_empty() {
+            return;
+        }
+        // How a value is encoded comes first among the notes, and cannot be done without.
+        notes.truncate(if trim < Trim::Hints { usize::MAX } else { usize::from(is_encoded) });
+        let own = node.description().and_then(|text| trim.description(text, spot.level));
+        match describe(own, notes) {
+            Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
+            None => drop(node.take(Keyword::Description)),
+        }
+    }
+
+    /// Applies the rules that bind the root alone. Gives the description if that had to go.
+    pub(super) fn conform_root(&mut self, root: &mut Node) -> Option<Text> {
+        let (allowed, place) = (self.allowed, root.place);
+        let source = &self.tree[crate::schema::Id::ROOT];
+        let lacks_properties = allowed.root_properties && !source.has(Keyword::Properties);
+        if source.types != Types::OBJECT || source.nullable || lacks_properties {
+            self.tree.note(ROOT_COMPLETED, place, "written as a plain object");
+        }
+        root.nullable = false;
+        root.set_types(Types::OBJECT);
+        if allowed.root_properties && !root.has(Keyword::Properties) {
+            root.set(Keyword::Properties, Held::Named(Box::default()));
+        }
+        if allowed.no_empty_properties
+            && root.named(Keyword::Properties).is_some_and(|it| it.is_empty())
+        {
+            self.tree.note(
+                ROOT_EMPTY,
+                place,
+                "has empty `properties`, which one rule needs and another refuses; add an argument",
+            );
+        }
+        let displaced = root
+            .description()
+            .filter(|_| !allowed.root_keywords.has(Keyword::Description))
+            .cloned();
+        root.entries.retain(|(keyword, held)| {
+            let name = if let Held::Extension(extension) = held {
+                extension.0.clone()
+            } else {
+                keyword.text()
+            };
+            let is_taken = !keyword.is_annotation() || allowed.root_keywords.has_name(&name);
+            if !is_taken {
+                let message = if *keyword == Keyword::Description {
+                    "moved into the tool's description"
+                } else {
+                    "left out: the root may not have it"
+                };
+                self.tree.note_keyword(ANNOTATION_DROPPED, place, name, message);
+            }
+            is_taken
+        });
+        displaced
+    }
+}
+
+fn describe(own: Option<Text>, notes: &[String]) -> Option<Text> {
+    if notes.is_empty() {
+        return own;
+    }
+    let mut added = notes.join("; ");
+    Some(match own {
+        Some(own) => format!("{} ({added})", own.trim_end()).into(),
+        None => {
+            // A note that begins with a property's name must keep that name's letter case.
+            if !added.contains(" needs ") {
+                added.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            }
+            added.into()
+        }
+    })
+}

@@ -1,0 +1,137 @@
+//! Constraints that the target cannot be told: loosened, described, and left to `call`.
+
+use super::{Draft, Fitter};
+use crate::finding::{Code, Grade};
+use crate::json::{Json, MAX_SAFE_INTEGER};
+use crate::schema::{Held, Keyword, Keywords, Place, Types};
+
+/// The target cannot be told this constraint. The description says it, and `call` enforces it.
+pub(super) const CONSTRAINT_ENFORCED: Code = Code::new("constraint-enforced", Grade::Enforced);
+
+/// The target does not take this `format` or content keyword, so the description says it. Formats
+/// are enforced only with the option `assertFormats`.
+const FORMAT_DESCRIBED: Code = Code::new("format-described", Grade::Exact);
+
+/// An exclusive bound on an integer is written as the inclusive bound next to it.
+const BOUND_RESPELLED: Code = Code::new("bound-respelled", Grade::Exact);
+
+/// A keyword is left out because it is about values of a type that the schema does not take.
+const KEYWORD_IDLE: Code = Code::new("keyword-idle", Grade::Exact);
+
+/// Longer than this, a pattern tells a model less than the format beside it does.
+const READABLE_PATTERN: usize = 80;
+
+impl Fitter<'_> {
+    /// Leaves in the draft the constraints on `types` that can be told, and those that `is_taken_over`.
+    pub(super) fn sift(
+        &mut self,
+        draft: &mut Draft,
+        types: Types,
+        is_taken_over: impl Fn(Keyword) -> bool,
+    ) {
+        let place = draft.node.place;
+        let has_format = draft.node.has(Keyword::Format);
+        let is_bounded = (draft.node.has(Keyword::Minimum), draft.node.has(Keyword::Maximum));
+        let mut told = Keywords::default();
+        draft.node.entries.retain_mut(|(keyword, held)| {
+            if keyword.is_annotation() || *keyword == Keyword::Type {
+                return true;
+            }
+            if !keyword.applies_to().meets(types) {
+                // Where several types were split into branches, it has gone to another of them.
+                if !keyword.applies_to().meets(draft.node.admits) {
+                    self.tree.note_keyword(KEYWORD_IDLE, place, keyword.text(), "left out: no valid value has the type that it is about");
+                }
+                return false;
+            }
+            if is_taken_over(*keyword) {
+                return true;
+            }
+            let can_tell = |keyword: Keyword, value: &Json| is_plain(keyword) && !told.has(keyword) && self.allowed.takes(keyword, value, types);
+            if let Held::Data(value) = held {
+                if can_tell(*keyword, value) {
+                    told.insert(*keyword);
+                    return true;
+                }
+                if let Some((bound, next)) = inclusive(*keyword, value, types, is_bounded).filter(|(bound, next)| can_tell(*bound, next)) {
+                    self.tree.note_keyword(BOUND_RESPELLED, place, keyword.text(), "written as an inclusive bound");
+                    (*keyword, *value) = (bound, next);
+                    told.insert(bound);
+                    return true;
+                }
+            }
+            let is_unreadable = has_format && matches!((&keyword, &held), (Keyword::Pattern, Held::Data(Json::String(it))) if it.len() > READABLE_PATTERN);
+            let phrase = self.withhold(place, *keyword, held);
+            draft.notes.extend(phrase.filter(|phrase| !is_unreadable && draft.notes.last() != Some(phrase)));
+            false
+        });
+    }
+
+    /// Records that a constraint is not told, and gives the words that stand for it.
+    pub(super) fn withhold(
+        &mut self,
+        place: Place,
+        keyword: Keyword,
+        held: &Held,
+    ) -> Option<String> {
+        if matches!(keyword, Keyword::Format | Keyword::ContentEncoding | Keyword::ContentMediaType)
+        {
+            self.tree.note_keyword(
+                FORMAT_DESCRIBED,
+                place,
+                keyword.text(),
+                "moved into the description",
+            );
+        } else {
+            self.loosened += 1;
+            self.tree.note_keyword(
+                CONSTRAINT_ENFORCED,
+                place,
+                keyword.text(),
+                "the target cannot be told this, so `call` enforces it",
+            );
+        }
+        self.tree.phrase(keyword, held)
+    }
+
+    /// Describes these keywords of the draft, whatever the target takes.
+    pub(super) fn withhold_all(&mut self, draft: &mut Draft, keywords: &[Keyword]) {
+        for &keyword in keywords {
+            while let Some(held) = draft.node.take(keyword) {
+                let phrase = self.withhold(draft.node.place, keyword, &held);
+                draft.notes.extend(phrase);
+            }
+        }
+    }
+}
+
+/// Whether it means the same whatever became of the keywords around it.
+fn is_plain(keyword: Keyword) -> bool {
+    !matches!(
+        keyword,
+        Keyword::MinContains
+            | Keyword::MaxContains
+            | Keyword::DependentRequired
+            | Keyword::Const
+            | Keyword::Enum
+    )
+}
+
+fn inclusive(
+    keyword: Keyword,
+    bound: &Json,
+    types: Types,
+    (has_least, has_most): (bool, bool),
+) -> Option<(Keyword, Json)> {
+    let bound =
+        bound.as_f64().filter(|bound| types == Types::INTEGER && bound.abs() < MAX_SAFE_INTEGER)?;
+    match keyword {
+        Keyword::ExclusiveMinimum if !has_least => {
+            Some((Keyword::Minimum, Json::integer(bound.floor() as i64 + 1)))
+        }
+        Keyword::ExclusiveMaximum if !has_most => {
+            Some((Keyword::Maximum, Json::integer(bound.ceil() as i64 - 1)))
+        }
+        _ => None,
+    }
+}

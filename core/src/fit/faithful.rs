@@ -1,0 +1,135 @@
+//! For targets that take all of JSON Schema's structure: a copy, less the odd constraint.
+//!
+//! Leaving a constraint out must only ever widen the schema. Under `not`, `if`, `oneOf` and the
+//! like a wider part makes a narrower whole, so those go too when something inside them does.
+
+use super::constraint::CONSTRAINT_ENFORCED;
+use super::list::ITEMS_ADDED;
+use super::{Draft, Fitter, Spot};
+use crate::schema::{Held, Id, Keyword, Node, Types};
+
+impl Fitter<'_> {
+    pub(super) fn copy(&mut self, id: Id, spot: Spot) -> Draft {
+        let source = self.tree[id].clone();
+        let nests = source
+            .assertions()
+            .any(|(keyword, held)| !keyword.is_in_place() && !matches!(held, Held::Data(_)));
+        let is_cut = source.one(Keyword::Ref).is_some_and(|target| !self.can_keep(target, spot));
+        if spot.level > 0 && (is_cut || (nests && spot.level >= self.allowance.levels)) {
+            return self.outline(source);
+        }
+        let loosened = self.loosened;
+        let mut draft =
+            Draft::from(Node { entries: Vec::with_capacity(source.entries.len()), ..source });
+        for (keyword, held) in source.entries {
+            match self.copy_entry(keyword, &held, &draft.node, spot) {
+                Some(entry) => draft.node.entries.push(entry),
+                None => draft.notes.extend(self.withhold(source.place, keyword, &held)),
+            }
+        }
+        let (node, source) = (&draft.node, &self.tree[id]);
+        let lost = |keyword: Keyword| source.has(keyword) && !node.has(keyword);
+        let (lost_patterns, lost_contains) =
+            (lost(Keyword::PatternProperties), lost(Keyword::Contains));
+        if self.allowed.array_items
+            && node.has(Keyword::Type)
+            && node.types.meets(Types::ARRAY)
+            && !node.has(Keyword::Items)
+        {
+            self.tree.note(ITEMS_ADDED, node.place, "given `items` that take any value");
+            let any = self.tree.add(Node::any(node.place));
+            draft.node.set(Keyword::Items, Held::One(any));
+            // That evaluates every item, which an `unevaluatedItems` further out would notice.
+            self.loosened += 1;
+        }
+        let dependents = [
+            (lost_patterns, &[Keyword::AdditionalProperties][..]),
+            (lost_contains, &[Keyword::MinContains, Keyword::MaxContains]),
+            (
+                self.loosened > loosened,
+                &[Keyword::MaxContains, Keyword::UnevaluatedProperties, Keyword::UnevaluatedItems],
+            ),
+        ];
+        dependents
+            .into_iter()
+            .filter(|(is_lost, _)| *is_lost)
+            .for_each(|(_, keywords)| self.withhold_all(&mut draft, keywords));
+        draft
+    }
+
+    fn copy_entry(
+        &mut self,
+        keyword: Keyword,
+        held: &Held,
+        node: &Node,
+        spot: Spot,
+    ) -> Option<(Keyword, Held)> {
+        let loosened = self.loosened;
+        let spot = if keyword.is_in_place() { spot } else { spot.inside() };
+        let copied = match held {
+            _ if keyword.is_annotation() => held.clone(),
+            Held::Data(value) => {
+                self.allowed.takes(keyword, value, node.types).then(|| held.clone())?
+            }
+            Held::Reference(name, target) => {
+                self.loosened += usize::from(self.allowance.doubts_references);
+                Held::Reference(name.clone(), self.definition(*target, spot).0)
+            }
+            Held::Named(ids)
+                if keyword == Keyword::PatternProperties
+                    && !ids.keys().all(|it| self.allowed.takes_pattern(it)) =>
+            {
+                return None;
+            }
+            Held::One(id) => Held::One(self.child(*id, spot).0),
+            Held::List(ids) => Held::List(ids.iter().map(|&id| self.child(id, spot).0).collect()),
+            Held::Named(ids) => Held::Named(Box::new(
+                ids.iter().map(|(name, &id)| (name.clone(), self.child(id, spot).0)).collect(),
+            )),
+            Held::Conditional { when, then, otherwise } => {
+                let when = self.child(*when, spot).0;
+                if self.loosened > loosened {
+                    return None;
+                }
+                let mut part = |id: &Option<Id>| id.map(|id| self.child(id, spot).0);
+                Held::Conditional { when, then: part(then), otherwise: part(otherwise) }
+            }
+            Held::Extension(_) => held.clone(),
+        };
+        match keyword {
+            Keyword::AnyOf if node.has(Keyword::AnyOf) => None,
+            _ if self.loosened == loosened => Some((keyword, copied)),
+            Keyword::Not => None,
+            Keyword::OneOf if node.has(Keyword::AnyOf) => None,
+            Keyword::OneOf => {
+                self.tree.note_keyword(
+                    CONSTRAINT_ENFORCED,
+                    node.place,
+                    keyword.text(),
+                    "written as `anyOf`; `call` enforces that only one branch fits",
+                );
+                Some((Keyword::AnyOf, copied))
+            }
+            _ => Some((keyword, copied)),
+        }
+    }
+
+    /// A subschema past the allowance, as its type and a sketch.
+    fn outline(&mut self, mut source: Node) -> Draft {
+        self.loosened += 1;
+        self.tree.note(
+            CONSTRAINT_ENFORCED,
+            source.place,
+            "described and not spelled out, to keep the schema small; `call` enforces it",
+        );
+        let notes = vec![self.shape_in_words(&source)];
+        let types = source.admits - Types::NULL;
+        source.entries.retain(|(keyword, _)| keyword.is_annotation());
+        let mut node = Node { entries: source.entries, ..Node::any(source.place) };
+        if let Some(only) = types.single().filter(|&only| only != Types::ARRAY) {
+            node.set_types(only);
+            node.nullable = source.admits.meets(Types::NULL);
+        }
+        Draft { notes, ..node.into() }
+    }
+}

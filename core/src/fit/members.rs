@@ -1,0 +1,188 @@
+//! All the members that an object may have, including those that only a branch or a condition names.
+
+use super::{Fitter, Spot};
+use crate::json::{Json, Map, Set, Text};
+use crate::schema::{Held, Id, Keyword, Node, Types};
+
+/// What an object says of the keys that it does not declare.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Rest {
+    #[default]
+    Silent,
+    Closed,
+    Open(Id),
+}
+
+/// In source nodes. Every object that the schema takes, and that has no key on which the schema is
+/// silent, fits these.
+#[derive(Default)]
+pub(super) struct Members {
+    pub(super) properties: Map<Id>,
+    pub(super) required: Set<Text>,
+    /// Names that a condition speaks of without saying what they hold.
+    pub(super) mentioned: Set<Text>,
+    pub(super) rest: Rest,
+    /// An object of the properties that the target has no room for. They travel as undeclared keys.
+    pub(super) overflow: Option<Node>,
+    /// What the branches say of themselves.
+    pub(super) descriptions: Set<Text>,
+}
+
+impl Fitter<'_> {
+    /// `node` is flattened and has no references.
+    pub(super) fn members(&mut self, node: &Node, spot: &mut Spot) -> Members {
+        let mut members = Members {
+            properties: node.named(Keyword::Properties).cloned().unwrap_or_default(),
+            required: node.required().cloned().collect(),
+            rest: self.rest_of(node),
+            ..Members::default()
+        };
+        if members.rest == Rest::Closed && node.has(Keyword::AdditionalProperties) {
+            return members;
+        }
+        let is_bounded = node.has(Keyword::AdditionalProperties);
+        for entry in &node.entries {
+            let mut cases: Vec<Vec<Option<Id>>> = Vec::new();
+            match entry {
+                (keyword, Held::List(branches)) if keyword.is_union() => {
+                    cases.push(branches.iter().copied().map(Some).collect())
+                }
+                (_, Held::Conditional { when, then, otherwise }) => {
+                    let asked = self.case(*when, spot).unwrap_or_default();
+                    members.mentioned.extend(
+                        asked.properties.into_keys().chain(asked.required).chain(asked.mentioned),
+                    );
+                    // Under `unevaluatedProperties`, what `if` lets through counts as evaluated.
+                    if let (Rest::Open(_), false) = (asked.rest, is_bounded) {
+                        members.rest = Rest::Open(self.anything(node));
+                    }
+                    cases.push(vec![*then, *otherwise]);
+                }
+                (Keyword::DependentSchemas, Held::Named(schemas)) => {
+                    members.mentioned.extend(schemas.keys().cloned());
+                    cases.extend(schemas.values().map(|&schema| vec![Some(schema), None]));
+                }
+                (Keyword::DependentRequired, Held::Data(Json::Object(lists))) => {
+                    let needed = lists
+                        .values()
+                        .filter_map(Json::as_array)
+                        .flatten()
+                        .filter_map(Json::as_text);
+                    members.mentioned.extend(lists.keys().chain(needed).cloned());
+                }
+                // Only at the root can an object with an enum come here.
+                (Keyword::Const | Keyword::Enum, _) => {
+                    members.rest = Rest::Open(self.anything(node))
+                }
+                _ => {}
+            }
+            for case in cases {
+                let branches = case
+                    .into_iter()
+                    .filter_map(|id| id.map_or(Some(Members::default()), |id| self.case(id, spot)))
+                    .collect();
+                self.hoist(&mut members, branches, node, is_bounded);
+            }
+        }
+        members
+    }
+
+    fn rest_of(&mut self, node: &Node) -> Rest {
+        let mut values: Vec<Id> = node
+            .named(Keyword::PatternProperties)
+            .into_iter()
+            .flat_map(Map::values)
+            .copied()
+            .collect();
+        let stated =
+            node.one(Keyword::AdditionalProperties).or(node.one(Keyword::UnevaluatedProperties));
+        if stated.is_none() && values.is_empty() {
+            return Rest::Silent;
+        }
+        values.extend(
+            stated.or_else(|| node.properties().next().is_none().then(|| self.anything(node))),
+        );
+        values.retain(|&id| self.tree[id].admits != Types::NONE);
+        if values.is_empty() { Rest::Closed } else { Rest::Open(self.either(values)) }
+    }
+
+    /// The members of one branch, unless it takes no object.
+    fn case(&mut self, id: Id, spot: &mut Spot) -> Option<Members> {
+        if !self.tree[id].admits.meets(Types::OBJECT) {
+            return None;
+        }
+        let opened = self.open.len();
+        let (mut node, mut inner) = (self.flatten(id), *spot);
+        self.inline(&mut node, &mut inner, true);
+        spot.references = spot.references.max(usize::from(inner.references > 0));
+        let mut members = self.members(&node, spot);
+        members.descriptions.extend(node.description().cloned());
+        self.open.truncate(opened);
+        Some(members)
+    }
+
+    /// Adds what holds if one of `branches` does.
+    fn hoist(
+        &mut self,
+        members: &mut Members,
+        branches: Vec<Members>,
+        node: &Node,
+        is_bounded: bool,
+    ) {
+        let rest_of = |branch: &Members| match (branch.rest, members.rest) {
+            (Rest::Open(rest), _) | (Rest::Silent, Rest::Open(rest)) => Some(rest),
+            _ => None,
+        };
+        let mut rests: Set<Id> = branches.iter().filter_map(rest_of).collect();
+        let mut hoisted: Map<(Vec<Id>, Set<usize>)> = Map::default();
+        for (index, branch) in branches.iter().enumerate() {
+            for (name, &id) in
+                branch.properties.iter().filter(|(name, _)| !members.properties.contains_key(*name))
+            {
+                let (schemas, declarers) = hoisted.entry(name.clone()).or_default();
+                schemas.push(id);
+                declarers.insert(index);
+            }
+        }
+        let open: Vec<(usize, Id)> = branches
+            .iter()
+            .enumerate()
+            .filter_map(|(index, branch)| Some((index, rest_of(branch)?)))
+            .collect();
+        for branch in &branches {
+            let unstated = branch
+                .required
+                .iter()
+                .chain(&branch.mentioned)
+                .filter(|name| !branch.properties.contains_key(*name));
+            for name in unstated {
+                match hoisted.get_mut(name) {
+                    Some((schemas, _)) => schemas.push(self.anything(node)),
+                    None => drop(members.mentioned.insert(name.clone())),
+                }
+            }
+        }
+        for (name, (mut schemas, declarers)) in hoisted {
+            schemas.extend(
+                open.iter().filter(|(index, _)| !declarers.contains(index)).map(|(_, rest)| *rest),
+            );
+            members.properties.insert(name, self.either(schemas));
+        }
+        if let Some((first, others)) = branches.split_first() {
+            let always = first
+                .required
+                .iter()
+                .filter(|name| others.iter().all(|other| other.required.contains(*name)));
+            members.required.extend(always.cloned());
+        }
+        if let Rest::Open(own) = members.rest {
+            rests.insert(own);
+        }
+        if !is_bounded && !rests.is_empty() {
+            members.rest = Rest::Open(self.either(rests.into_iter().collect()));
+        } else if !is_bounded && branches.iter().all(|branch| branch.rest == Rest::Closed) {
+            members.rest = Rest::Closed;
+        }
+        members.descriptions.extend(branches.into_iter().flat_map(|branch| branch.descriptions));
+    }
+}

@@ -1,0 +1,159 @@
+//! `allOf`, and whatever else applies to one value, merged into one node.
+//!
+//! The result takes every value that the parts all take. Constraints that cannot be joined stay as
+//! repeated entries, of which the first is told and the others are described.
+
+use super::Fitter;
+use crate::finding::{Code, Grade};
+use crate::json::{Json, Map, Set};
+use crate::schema::{Held, Id, Keyword, Node, Types};
+
+/// The members of an `allOf` are merged into one schema. What cannot be merged is enforced.
+const ALL_OF_MERGED: Code = Code::new("all-of-merged", Grade::Exact);
+
+impl Fitter<'_> {
+    /// The node without `allOf` or a union of one. Null is left to its `admits`.
+    pub(super) fn flatten(&mut self, id: Id) -> Node {
+        let mut node = Node { nullable: false, was_boolean: false, ..self.tree[id].clone() };
+        let is_wrapper = |(keyword, held): &mut (Keyword, Held)| matches!(held, Held::List(ids) if *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1));
+        let wrappers: Vec<_> = node.entries.extract_if(.., is_wrapper).collect();
+        for (keyword, held) in wrappers {
+            if keyword == Keyword::AllOf && id < self.source_end {
+                self.tree.note_keyword(
+                    ALL_OF_MERGED,
+                    node.place,
+                    keyword.text(),
+                    "merged into one schema",
+                );
+            }
+            held.each_child(|part| {
+                let part = self.flatten(part);
+                self.merge(&mut node, part);
+            });
+        }
+        node
+    }
+
+    pub(super) fn merge(&mut self, node: &mut Node, mut part: Node) {
+        if node.is_any() {
+            // Findings about the constraints should point at where they were written.
+            node.place = part.place;
+        }
+        self.bound_properties(node, &part);
+        self.bound_properties(&mut part, node);
+        node.set_types(node.types & part.types);
+        for (keyword, held) in
+            part.entries.into_iter().filter(|(keyword, _)| *keyword != Keyword::Type)
+        {
+            let same_keyword = |(own, own_held): &&mut (Keyword, Held)| match (&*own_held, &held) {
+                (Held::Extension(own), Held::Extension(other)) => own.0 == other.0,
+                _ => *own == keyword,
+            };
+            let unmerged = match node.entries.iter_mut().find(same_keyword) {
+                Some((_, own)) => self.join(keyword, own, held),
+                None => Some(held),
+            };
+            node.entries.extend(unmerged.map(|held| (keyword, held)));
+        }
+    }
+
+    /// To `other`, the properties that only `node` declares are additional ones.
+    fn bound_properties(&mut self, node: &mut Node, other: &Node) {
+        let rest = other
+            .one(Keyword::AdditionalProperties)
+            .filter(|&rest| !self.tree[rest].is_any() && !other.has(Keyword::PatternProperties));
+        if let (Some(rest), Some(Held::Named(properties))) =
+            (rest, node.get_mut(Keyword::Properties))
+        {
+            for (_, id) in properties.iter_mut().filter(|(name, _)| other.property(name).is_none())
+            {
+                *id = self.both(*id, rest);
+            }
+        }
+    }
+
+    pub(super) fn both(&mut self, first: Id, second: Id) -> Id {
+        match (self.tree[first].entries.is_empty(), self.tree[second].entries.is_empty()) {
+            (true, _) => second,
+            (_, true) => first,
+            _ => self.tree.combine(Keyword::AllOf, vec![first, second]),
+        }
+    }
+
+    /// Makes `own` say what both say. Gives `other` back if it cannot.
+    fn join(&mut self, keyword: Keyword, own: &mut Held, other: Held) -> Option<Held> {
+        use Keyword as K;
+        match (keyword, own, other) {
+            (K::Description, Held::Data(Json::String(own)), Held::Data(Json::String(other))) => {
+                if !own.contains(other.as_str()) {
+                    *own = if own.is_empty() { other } else { format!("{own}\n{other}").into() };
+                }
+            }
+            _ if keyword.is_annotation() => {}
+            (_, Held::Data(own), Held::Data(other)) if *own == other => {}
+            (K::Required, Held::Data(own), Held::Data(Json::Array(other))) => {
+                own.as_array_mut().into_iter().for_each(|own| own.extend(other.iter().cloned()));
+            }
+            (K::Enum, Held::Data(own), Held::Data(Json::Array(other))) => {
+                let texts: Set<_> = other.iter().filter_map(Json::as_text).collect();
+                let is_shared = |value: &Json| {
+                    value
+                        .as_text()
+                        .map_or_else(|| other.contains(value), |text| texts.contains(text))
+                };
+                own.as_array_mut().into_iter().for_each(|own| own.retain(is_shared));
+            }
+            (
+                K::Minimum | K::ExclusiveMinimum | K::MinLength | K::MinItems | K::MinProperties,
+                Held::Data(own),
+                Held::Data(other),
+            ) => {
+                if other.as_f64() > own.as_f64() {
+                    *own = other;
+                }
+            }
+            (
+                K::Maximum | K::ExclusiveMaximum | K::MaxLength | K::MaxItems | K::MaxProperties,
+                Held::Data(own),
+                Held::Data(other),
+            ) => {
+                if other.as_f64() < own.as_f64() {
+                    *own = other;
+                }
+            }
+            (
+                K::Items | K::AdditionalProperties | K::PropertyNames,
+                Held::One(own),
+                Held::One(other),
+            ) => *own = self.both(*own, other),
+            // Each of them spares the keys that the other's part of the schema has evaluated.
+            (K::UnevaluatedProperties, Held::One(own), Held::One(other)) => {
+                *own = self.tree.combine(K::AnyOf, vec![*own, other])
+            }
+            (K::Properties | K::PatternProperties, Held::Named(own), Held::Named(other)) => {
+                self.join_named(own, *other)
+            }
+            (K::PrefixItems, Held::List(own), Held::List(other)) => {
+                for (index, item) in other.into_iter().enumerate() {
+                    match own.get_mut(index) {
+                        Some(slot) => *slot = self.both(*slot, item),
+                        None => own.push(item),
+                    }
+                }
+            }
+            (_, _, other) => return Some(other),
+        }
+        None
+    }
+
+    fn join_named(&mut self, own: &mut Map<Id>, other: Map<Id>) {
+        for (name, id) in other {
+            own.entry(name).and_modify(|slot| *slot = self.both(*slot, id)).or_insert(id);
+        }
+    }
+
+    /// A source node that takes any value.
+    pub(super) fn anything(&mut self, beside: &Node) -> Id {
+        self.tree.add(Node { was_boolean: true, ..Node::typed(beside.place, Types::ALL) })
+    }
+}

@@ -1,0 +1,199 @@
+//! Turns a source schema into one that a target takes, and says how each value travels.
+//!
+//! One recursive pass, [`Fitter::lower`], gives each subschema its advertised form and a
+//! [`Codec`](codec::Codec). Each rewrite has a file that holds its findings, its change to the schema
+//! and both directions of its codec. The pass is repeated with a smaller [`Allowance`] until the
+//! result is within the target's limits.
+
+mod allowance;
+mod annotation;
+mod choices;
+mod codec;
+mod constraint;
+mod faithful;
+mod json_text;
+mod list;
+mod map;
+mod members;
+mod merge;
+mod object;
+mod overlap;
+mod record;
+mod reference;
+mod shape;
+mod shrink;
+mod tag;
+mod union;
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use allowance::Allowance;
+pub(crate) use allowance::fit_schema;
+pub(crate) use annotation::ROOT_COMPLETED;
+use codec::CodecId;
+pub(crate) use codec::{Plan, Restored};
+
+use crate::json::Text;
+use crate::limits::Limits;
+use crate::profile::Allowed;
+use crate::schema::{Id, Keyword, Measure, Node, Nullable, Tree, Types};
+
+/// What one schema is fitted to.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal<'a> {
+    pub(crate) allowed: &'a Allowed,
+    pub(crate) nullable: Nullable,
+    pub(crate) max_bytes: Option<usize>,
+    pub(crate) limits: &'a Limits,
+}
+
+/// An advertised schema. Its nodes are in the source's tree.
+pub(crate) struct Fitted {
+    pub(crate) root: Id,
+    pub(crate) plan: Plan,
+    pub(crate) measure: Measure,
+    /// What the root would say of itself, where the target allows it no description.
+    pub(crate) displaced: Option<Text>,
+    /// References were cut because their budget ran out.
+    overran: bool,
+    /// A constraint was left out.
+    loosened: bool,
+}
+
+/// One pass over a source schema.
+struct Fitter<'a> {
+    tree: &'a mut Tree,
+    allowed: &'a Allowed,
+    nullable: Nullable,
+    allowance: Allowance,
+    plan: Plan,
+    /// Nodes from here on were made by fitting.
+    source_end: Id,
+    /// The advertised `false`.
+    nothing: Id,
+    /// The source definitions from which a cycle can be reached.
+    recursive: &'a HashSet<Id>,
+    /// The advertised definition, and its codec, for each source definition that stays one.
+    definitions: HashMap<Id, (Id, CodecId)>,
+    unlowered: VecDeque<(Id, Spot)>,
+    /// The source nodes being lowered, and the definitions being inlined into them.
+    open: Vec<Id>,
+    /// Roughly the bytes that definitions have added.
+    spent: usize,
+    overran: bool,
+    /// How many constraints were left out.
+    loosened: usize,
+}
+
+/// Where in the advertised schema a node will stand.
+#[derive(Clone, Copy, Default)]
+struct Spot {
+    /// The objects and arrays around it.
+    level: usize,
+    /// The references followed to get here.
+    references: usize,
+    /// It should keep its own type: it is mirrored into a header, or stands beside a string.
+    is_plain: bool,
+}
+
+impl Spot {
+    fn inside(self) -> Self {
+        Self { level: self.level + 1, is_plain: false, ..self }
+    }
+}
+
+/// An advertised node that its parent may still adjust.
+struct Draft {
+    node: Node,
+    /// `None` where values travel as they are.
+    codec: Option<CodecId>,
+    /// Words to add to its description.
+    notes: Vec<String>,
+    /// Its codec turns null into something else.
+    encodes_null: bool,
+}
+
+impl From<Node> for Draft {
+    fn from(node: Node) -> Self {
+        Self { node, codec: None, notes: Vec::new(), encodes_null: false }
+    }
+}
+
+impl Fitter<'_> {
+    /// Whether the source's structure must be rebuilt, and not merely copied.
+    fn reshapes(&self) -> bool {
+        self.allowed.reshapes || self.nullable == Nullable::Omit
+    }
+
+    fn lower(&mut self, id: Id, spot: Spot) -> Draft {
+        let opened = self.open.len();
+        let draft = if self.reshapes() { self.reshape(id, spot) } else { self.copy(id, spot) };
+        self.open.truncate(opened);
+        draft
+    }
+
+    /// Lowers a node that its parent takes as it comes.
+    fn child(&mut self, id: Id, spot: Spot) -> (Id, Option<CodecId>) {
+        let draft = self.lower(id, spot);
+        self.commit(draft, spot)
+    }
+
+    fn commit(&mut self, draft: Draft, spot: Spot) -> (Id, Option<CodecId>) {
+        let (node, codec) = self.finish(draft, spot);
+        (self.tree.add(node), codec)
+    }
+
+    fn finish(&mut self, mut draft: Draft, spot: Spot) -> (Node, Option<CodecId>) {
+        if draft.node.nullable && self.nullable == Nullable::Omit {
+            draft = self.with_null_as_word(draft, spot);
+        }
+        self.annotate(&mut draft, spot);
+        if spot.references > 0 {
+            self.spent += reference::weight(&draft.node);
+        }
+        (draft.node, draft.codec)
+    }
+
+    fn run(mut self) -> Fitted {
+        let source = &self.tree[Id::ROOT];
+        let is_copied = !self.reshapes() && self.takes_root_as_it_is();
+        let means_the_same_nested = source.types == Types::OBJECT
+            && !source.nullable
+            && (is_copied || (self.reshapes() && source.properties().next().is_some()));
+        let (root, slot) = self.reserve_definition(Id::ROOT);
+        if !means_the_same_nested || self.allowed.references_into_defs {
+            self.definitions.clear();
+        }
+        let draft =
+            if is_copied { self.copy(Id::ROOT, Spot::default()) } else { self.reshape_root() };
+        let (mut node, codec) = self.finish(draft, Spot::default());
+        let displaced = self.conform_root(&mut node);
+        self.tree.replace(root, node);
+        self.plan.define(slot, codec);
+        self.lower_definitions();
+        self.plan.all_required = self.allowed.all_required;
+        self.plan.settle(codec);
+        self.tag_confusable_branches();
+        let measure = self.tree.measure(root);
+        Fitted {
+            root,
+            plan: self.plan,
+            measure,
+            displaced,
+            overran: self.overran,
+            loosened: self.loosened > 0,
+        }
+    }
+
+    fn takes_root_as_it_is(&self) -> bool {
+        let (root, keywords) = (&self.tree[Id::ROOT], &self.allowed.root_keywords);
+        root.assertions().all(|(keyword, _)| {
+            keywords.has(*keyword) && (*keyword != Keyword::Ref || keywords.is_complete())
+        }) && self
+            .allowed
+            .top_level_names
+            .is_none_or(|names| root.properties().all(|(name, _)| names.allows(name)))
+    }
+}

@@ -1,0 +1,157 @@
+//! Validation against the source schema. The `jsonschema` crate gives every verdict; the walkers
+//! here only ask it about parts, to explain or repair a value that it refused.
+
+mod defaults;
+mod explain;
+mod parts;
+mod phrase;
+mod repair;
+mod report;
+mod union;
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
+use serde::Deserialize;
+
+pub(crate) use phrase::{listed, undeclared};
+pub(crate) use repair::{
+    PARSED_TEXT, PARSED_TEXT_MESSAGE, WRAPPED, WRAPPED_MESSAGE, is_lone_value,
+};
+pub use report::{CallError, Refusal};
+
+use crate::json::{Instance, Json};
+use crate::schema::{Id, Keyword, Style, Tree};
+
+/// Steps that one match may take back. Patterns without lookaround or backreference take none.
+const BACKTRACK_LIMIT: usize = 100_000;
+/// How many questions about parts one call may ask.
+const QUESTIONS: usize = 200_000;
+
+/// The validators of one tool, each compiled when it is first needed.
+#[derive(Default)]
+pub(crate) struct Gate {
+    whole: OnceLock<Result<Validator<Instance>, String>>,
+    /// For any one subschema.
+    parts: OnceLock<Result<Validator<Instance>, String>>,
+}
+
+/// What the validators of one toolset have in common.
+#[derive(Clone, Default)]
+pub(crate) struct Compiler {
+    patterns: PatternCache,
+    asserts_formats: bool,
+}
+
+impl Compiler {
+    pub(crate) fn new(asserts_formats: bool) -> Self {
+        Self { asserts_formats, ..Self::default() }
+    }
+
+    fn compile(&self, schema: &serde_json::Value) -> Result<Validator<Instance>, String> {
+        jsonschema::options_for::<Instance>()
+            .with_draft(Draft::Draft202012)
+            .should_validate_formats(self.asserts_formats)
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
+            .with_pattern_cache(self.patterns.clone())
+            .build(schema)
+            .map_err(|error| error.to_string())
+    }
+
+    fn compile_text(&self, schema: &str) -> Result<Validator<Instance>, String> {
+        let mut reader = serde_json::Deserializer::from_str(schema);
+        // The schema's depth was limited when it was read.
+        reader.disable_recursion_limit();
+        self.compile(
+            &serde_json::Value::deserialize(&mut reader).map_err(|error| error.to_string())?,
+        )
+    }
+
+    /// A validator for one keyword that holds data.
+    fn keyword(&self, keyword: Keyword, value: &Json) -> Option<Validator<Instance>> {
+        self.compile(&serde_json::json!({ keyword.name(): value.to_serde() })).ok()
+    }
+}
+
+/// Whether the validator can run this pattern.
+pub(crate) fn can_match(pattern: &str) -> bool {
+    Compiler::default().keyword(Keyword::Pattern, &Json::string(pattern)).is_some()
+}
+
+/// One call's use of a [`Gate`].
+pub(crate) struct Judge<'a> {
+    gate: &'a Gate,
+    tree: &'a Tree,
+    plan: &'a crate::fit::Plan,
+    compiler: &'a Compiler,
+    questions: Cell<usize>,
+    matchers: std::cell::RefCell<crate::json::Map<Option<Validator<Instance>>>>,
+}
+
+impl Gate {
+    pub(crate) fn judge<'a>(
+        &'a self,
+        tree: &'a Tree,
+        plan: &'a crate::fit::Plan,
+        compiler: &'a Compiler,
+    ) -> Judge<'a> {
+        Judge {
+            gate: self,
+            tree,
+            plan,
+            compiler,
+            questions: Cell::new(QUESTIONS),
+            matchers: Default::default(),
+        }
+    }
+}
+
+impl Judge<'_> {
+    fn whole(&self) -> &Result<Validator<Instance>, String> {
+        let style = Style { for_validator: true, ..Style::default() };
+        self.gate
+            .whole
+            .get_or_init(|| self.compiler.compile_text(&self.tree.write(Id::ROOT, style)))
+    }
+
+    pub(crate) fn is_valid(&self, arguments: &Json) -> bool {
+        arguments.as_object().is_some()
+            && self.whole().as_ref().is_ok_and(|validator| validator.is_valid(arguments))
+    }
+
+    /// Whether one subschema takes the value.
+    pub(crate) fn accepts(&self, id: Id, value: &Json) -> bool {
+        let node = &self.tree[id];
+        let fits = node.admits.meets(crate::schema::Types::of(value));
+        if !fits || value.is_null() || node.is_any() || node.is_only(Keyword::Type) {
+            return fits;
+        }
+        self.questions.set(self.questions.get().saturating_sub(1));
+        let roots = || std::iter::once(Id::ROOT).chain(self.plan.branch_sources());
+        let dispatcher = self
+            .gate
+            .parts
+            .get_or_init(|| self.compiler.compile_text(&self.tree.write_dispatcher(roots())));
+        dispatcher.as_ref().is_ok_and(|validator| {
+            validator.is_valid(&Json::object([(id.to_text(), value.clone())]))
+        })
+    }
+
+    /// Whether explaining or repairing has gone on for too long. It then makes do with what it has.
+    fn is_tired(&self) -> bool {
+        self.questions.get() == 0
+    }
+
+    fn rest(&self) {
+        self.questions.set(QUESTIONS);
+    }
+
+    fn key_matches(&self, pattern: &crate::json::Text, key: &crate::json::Text) -> bool {
+        let mut matchers = self.matchers.borrow_mut();
+        let matcher = matchers.entry(pattern.clone()).or_insert_with(|| {
+            self.compiler.keyword(Keyword::Pattern, &Json::String(pattern.clone()))
+        });
+        matcher.as_ref().is_some_and(|matcher| matcher.is_valid(&Json::String(key.clone())))
+    }
+}

@@ -1,0 +1,73 @@
+//! The words of an error. They come from the schema, and never from the value.
+
+use crate::json::{Json, Text};
+use crate::schema::{Held, Keyword, Tree};
+
+/// Lists in an error trail off after this many members.
+const SHOWN: usize = 40;
+
+/// Values as a JSON list with blanks.
+pub(crate) fn listed(values: &[Json]) -> String {
+    let shown: Vec<String> = values.iter().take(SHOWN).map(Json::to_string).collect();
+    format!("[{}{}]", shown.join(", "), if values.len() > SHOWN { ", …" } else { "" })
+}
+
+/// For an object with an undeclared key, which is not named.
+pub(crate) fn undeclared<'a>(declared: impl Iterator<Item = &'a Text>) -> String {
+    let names: Vec<Json> = declared.take(SHOWN + 1).cloned().map(Json::String).collect();
+    match names[..] {
+        [] => "has a property that is not accepted; it takes none".to_owned(),
+        _ => format!("has a property that is not accepted; the properties are {}", listed(&names)),
+    }
+}
+
+pub(super) fn for_keyword(tree: &Tree, keyword: Keyword, held: &Held) -> String {
+    use Keyword as K;
+    let counted = |count: &Json, one: &str, many: &str| {
+        format!("{count} {}", if count.as_f64() == Some(1.0) { one } else { many })
+    };
+    match (keyword, held) {
+        (K::Const, Held::Data(value)) => format!("must be {value}"),
+        (K::Enum, Held::Data(Json::Array(values))) => format!("must be one of {}", listed(values)),
+        (K::Minimum, Held::Data(bound)) => format!("must be greater than or equal to {bound}"),
+        (K::Maximum, Held::Data(bound)) => format!("must be less than or equal to {bound}"),
+        (K::ExclusiveMinimum, Held::Data(bound)) => format!("must be greater than {bound}"),
+        (K::ExclusiveMaximum, Held::Data(bound)) => format!("must be less than {bound}"),
+        (K::MultipleOf, Held::Data(step)) => format!("must be a multiple of {step}"),
+        (K::MinLength, Held::Data(count)) => {
+            format!("must be at least {}", counted(count, "character", "characters"))
+        }
+        (K::MaxLength, Held::Data(count)) => {
+            format!("must be at most {}", counted(count, "character", "characters"))
+        }
+        (K::MinItems, Held::Data(count)) => {
+            format!("must have at least {}", counted(count, "item", "items"))
+        }
+        (K::MaxItems, Held::Data(count)) => {
+            format!("must have at most {}", counted(count, "item", "items"))
+        }
+        (K::MinProperties, Held::Data(count)) => {
+            format!("must have at least {}", counted(count, "property", "properties"))
+        }
+        (K::MaxProperties, Held::Data(count)) => {
+            format!("must have at most {}", counted(count, "property", "properties"))
+        }
+        (K::UniqueItems, _) => "must not repeat an item".to_owned(),
+        (K::Pattern, Held::Data(Json::String(pattern))) => {
+            format!("must match the pattern {pattern}")
+        }
+        (K::Format, Held::Data(Json::String(format))) => format!("must have the format {format}"),
+        (K::Not, Held::One(id)) => {
+            format!("must not match {}", tree.sketch(*id, crate::schema::Detail::Condition))
+        }
+        (K::Contains, Held::One(id)) => format!(
+            "has too few or too many items that match {}",
+            tree.sketch(*id, crate::schema::Detail::Condition)
+        ),
+        (K::PropertyNames, Held::One(id)) => format!(
+            "has a key that does not match {}",
+            tree.sketch(*id, crate::schema::Detail::Condition)
+        ),
+        _ => format!("fails the schema's {} constraint", keyword.name()),
+    }
+}

@@ -1,0 +1,134 @@
+//! The keywords of JSON Schema 2020-12 that a [`Node`](super::Node) can hold.
+
+use super::Types;
+use crate::json::{Text, text};
+
+macro_rules! keywords {
+    ($($variant:ident $name:literal $applies_to:ident,)*) => {
+        /// Listed in the order that errors about one value are reported in.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) enum Keyword {
+            $($variant,)*
+        }
+
+        impl Keyword {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub(crate) fn named(name: &str) -> Self {
+                match name {
+                    $($name => Self::$variant,)*
+                    _ => Self::Extension,
+                }
+            }
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub(crate) fn text(self) -> Text {
+                match self {
+                    $(Self::$variant => text!($name),)*
+                }
+            }
+
+            /// The types of value that it says something about. None for an annotation.
+            pub(crate) fn applies_to(self) -> Types {
+                match self {
+                    $(Self::$variant => Types::$applies_to,)*
+                }
+            }
+        }
+    };
+}
+
+keywords! {
+    Type "type" ALL,
+    Const "const" ALL,
+    Enum "enum" ALL,
+    Required "required" OBJECT,
+    DependentRequired "dependentRequired" OBJECT,
+    Properties "properties" OBJECT,
+    PatternProperties "patternProperties" OBJECT,
+    AdditionalProperties "additionalProperties" OBJECT,
+    UnevaluatedProperties "unevaluatedProperties" OBJECT,
+    PropertyNames "propertyNames" OBJECT,
+    MinProperties "minProperties" OBJECT,
+    MaxProperties "maxProperties" OBJECT,
+    DependentSchemas "dependentSchemas" OBJECT,
+    Minimum "minimum" NUMBER,
+    ExclusiveMinimum "exclusiveMinimum" NUMBER,
+    Maximum "maximum" NUMBER,
+    ExclusiveMaximum "exclusiveMaximum" NUMBER,
+    MultipleOf "multipleOf" NUMBER,
+    MinLength "minLength" STRING,
+    MaxLength "maxLength" STRING,
+    Pattern "pattern" STRING,
+    Format "format" SCALAR,
+    ContentEncoding "contentEncoding" STRING,
+    ContentMediaType "contentMediaType" STRING,
+    MinItems "minItems" ARRAY,
+    MaxItems "maxItems" ARRAY,
+    UniqueItems "uniqueItems" ARRAY,
+    PrefixItems "prefixItems" ARRAY,
+    Items "items" ARRAY,
+    UnevaluatedItems "unevaluatedItems" ARRAY,
+    Contains "contains" ARRAY,
+    MinContains "minContains" ARRAY,
+    MaxContains "maxContains" ARRAY,
+    Ref "$ref" ALL,
+    AllOf "allOf" ALL,
+    Not "not" ALL,
+    If "if" ALL,
+    AnyOf "anyOf" ALL,
+    OneOf "oneOf" ALL,
+    Dialect "$schema" NONE,
+    Title "title" NONE,
+    Description "description" NONE,
+    Default "default" NONE,
+    Examples "examples" NONE,
+    Deprecated "deprecated" NONE,
+    ReadOnly "readOnly" NONE,
+    WriteOnly "writeOnly" NONE,
+    Comment "$comment" NONE,
+    Header "x-mcp-header" NONE,
+    Extension "" NONE,
+}
+
+impl Keyword {
+    pub(crate) fn is_annotation(self) -> bool {
+        self.applies_to() == Types::NONE
+    }
+
+    pub(crate) fn is_union(self) -> bool {
+        matches!(self, Self::AnyOf | Self::OneOf)
+    }
+
+    /// Whether its subschemas apply to the value itself, and not to a part of it.
+    pub(crate) fn is_in_place(self) -> bool {
+        self.is_union()
+            || matches!(
+                self,
+                Self::Ref | Self::AllOf | Self::Not | Self::If | Self::DependentSchemas
+            )
+    }
+}
+
+/// A set of keywords.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Keywords(u64);
+
+impl Keywords {
+    pub(crate) fn has(self, keyword: Keyword) -> bool {
+        self.0 & (1 << keyword as u8) != 0
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(crate) fn insert(&mut self, keyword: Keyword) {
+        self.0 |= 1 << keyword as u8;
+    }
+}

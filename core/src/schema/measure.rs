@@ -1,0 +1,164 @@
+//! The sizes that vendors put limits on.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Held, Id, Keyword, Tree, Types};
+use crate::json::{Json, Set};
+
+/// A string enum with more members than this has a limit on its characters.
+const LONG_ENUM: usize = 250;
+
+/// Totals over a schema and the definitions that it reaches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Measure {
+    /// Objects and arrays inside each other, counted afresh in each definition.
+    pub(crate) levels: usize,
+    pub(crate) definitions: usize,
+    pub(crate) properties: usize,
+    pub(crate) optional_properties: usize,
+    /// Properties that are a union or may be null.
+    pub(crate) union_properties: usize,
+    pub(crate) most_branches: usize,
+    pub(crate) enum_values: usize,
+    pub(crate) largest_enum: usize,
+    /// The most characters in one enum of over 250 members.
+    pub(crate) long_enum_characters: usize,
+    /// In property names, definition names and enum members.
+    pub(crate) characters: usize,
+}
+
+/// Which references count as recursion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Recursion {
+    /// Those that pass through no optional property and no list that may be empty.
+    Unavoidable,
+    Any,
+}
+
+impl Tree {
+    pub(crate) fn measure(&self, root: Id) -> Measure {
+        let mut measure = Measure::default();
+        let mut definitions: HashSet<Id> = HashSet::default();
+        let mut pending = vec![(root, 0)];
+        while let Some((id, outer)) = pending.pop() {
+            let node = &self[id];
+            let nests = node.has(Keyword::Properties)
+                || node.has(Keyword::Items)
+                || node.has(Keyword::PrefixItems)
+                || (node.has(Keyword::Type) && node.types.meets(Types::OBJECT | Types::ARRAY));
+            let level = outer + usize::from(nests);
+            measure.levels = measure.levels.max(level);
+            for (keyword, held) in &node.entries {
+                match held {
+                    Held::Reference(name, target) => {
+                        if *target != root && definitions.insert(*target) {
+                            measure.definitions += 1;
+                            measure.characters += name.len();
+                            pending.push((*target, 0));
+                        }
+                    }
+                    // An object's own branches add no level to it.
+                    _ if keyword.is_in_place() => {
+                        held.each_child(|child| pending.push((child, outer)))
+                    }
+                    _ => held.each_child(|child| pending.push((child, level))),
+                }
+            }
+            if let Some(properties) = node.named(Keyword::Properties) {
+                measure.properties += properties.len();
+                measure.optional_properties += properties.len()
+                    - node.required().filter(|name| properties.contains_key(*name)).count();
+                for (name, &property) in properties {
+                    let property = &self[property];
+                    let lists_types = property
+                        .data(Keyword::Type)
+                        .is_some_and(|types| types.as_array().is_some());
+                    measure.characters += name.len();
+                    measure.union_properties += usize::from(
+                        property.nullable || lists_types || !property.branches().is_empty(),
+                    );
+                }
+            }
+            measure.most_branches =
+                measure.most_branches.max(node.branches().len() + usize::from(node.nullable));
+            if let Some(values) = node.choices() {
+                let characters = values
+                    .iter()
+                    .map(|value| value.as_str().map_or_else(|| value.to_string().len(), str::len))
+                    .sum();
+                // Null is a member too where it is spelled as a type array.
+                measure.enum_values += values.len() + usize::from(node.nullable);
+                measure.largest_enum = measure.largest_enum.max(values.len());
+                measure.characters += characters;
+                if values.len() > LONG_ENUM {
+                    measure.long_enum_characters = measure.long_enum_characters.max(characters);
+                }
+            }
+        }
+        measure
+    }
+
+    /// The targets of references, `root` among them, from which a cycle can be reached.
+    pub(crate) fn recursive(&self, root: Id, kind: Recursion) -> HashSet<Id> {
+        if !self.has_references {
+            return HashSet::default();
+        }
+        let mut definitions: Set<Id> = [root].into_iter().collect();
+        let mut users: HashMap<Id, Vec<Id>> = HashMap::default();
+        let mut uses: HashMap<Id, usize> = HashMap::default();
+        while let Some(&definition) = definitions.get_index(uses.len()) {
+            let mut count = 0;
+            self.each_reference(definition, kind, |target, counts| {
+                definitions.insert(target);
+                if counts {
+                    users.entry(target).or_default().push(definition);
+                    count += 1;
+                }
+            });
+            uses.insert(definition, count);
+        }
+        // Peel off what refers to nothing that is left. Only cycles and their users stay.
+        let mut finite: Vec<Id> =
+            uses.iter().filter(|(_, count)| **count == 0).map(|(id, _)| *id).collect();
+        while let Some(done) = finite.pop() {
+            for user in users.remove(&done).unwrap_or_default() {
+                let count = uses.entry(user).or_insert(1);
+                *count -= 1;
+                finite.extend((*count == 0).then_some(user));
+            }
+        }
+        uses.into_iter().filter(|(_, count)| *count > 0).map(|(id, _)| id).collect()
+    }
+
+    /// Visits each reference in a definition, and says whether it counts as recursion of `kind`.
+    fn each_reference(&self, definition: Id, kind: Recursion, mut visit: impl FnMut(Id, bool)) {
+        let mut pending = vec![(definition, true)];
+        while let Some((id, unavoidable)) = pending.pop() {
+            let node = &self[id];
+            for (keyword, held) in &node.entries {
+                match held {
+                    Held::Reference(_, target) => {
+                        visit(*target, unavoidable || kind == Recursion::Any)
+                    }
+                    Held::Named(properties) if *keyword == Keyword::Properties => {
+                        let required: Set<_> = node.required().collect();
+                        pending.extend(
+                            properties
+                                .iter()
+                                .map(|(name, &id)| (id, unavoidable && required.contains(name))),
+                        );
+                    }
+                    _ => {
+                        let has_items = node
+                            .data(Keyword::MinItems)
+                            .and_then(Json::as_f64)
+                            .is_some_and(|least| least > 0.0);
+                        let is_certain = keyword.is_in_place()
+                            || (keyword.applies_to() == Types::ARRAY && has_items);
+                        held.each_child(|child| pending.push((child, unavoidable && is_certain)));
+                    }
+                }
+            }
+        }
+    }
+}

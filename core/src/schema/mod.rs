@@ -1,0 +1,215 @@
+//! Schemas as a typed tree: one dialect, references resolved, and null as a flag.
+
+mod dialect;
+mod keyword;
+mod measure;
+mod node;
+mod null;
+mod pattern;
+mod read;
+mod resolve;
+mod settle;
+mod sketch;
+mod types;
+mod write;
+
+use std::borrow::Cow;
+use std::ops::Index;
+
+pub(crate) use keyword::{Keyword, Keywords};
+pub(crate) use measure::{Measure, Recursion};
+pub(crate) use node::{Held, Node};
+pub use null::Nullable;
+pub(crate) use pattern::{Construct, is_anchored};
+pub(crate) use read::read;
+pub(crate) use sketch::Detail;
+pub(crate) use types::Types;
+pub(crate) use write::Style;
+
+use crate::finding::{Code, Remark};
+use crate::json::{Text, push_token};
+
+/// A node of a [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Id(usize);
+
+impl Id {
+    /// The root of the source schema.
+    pub(crate) const ROOT: Self = Self(0);
+
+    pub(crate) fn to_text(self) -> Text {
+        self.0.to_string().into()
+    }
+}
+
+/// A place in the source tool. It becomes a JSON Pointer only if someone reads a finding about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place(usize);
+
+impl Place {
+    const TOOL: Self = Self(usize::MAX);
+}
+
+/// A source schema and, after it, the nodes that fitting made from it.
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    places: Vec<(Place, Text)>,
+    notes: Vec<(Code, Place, Cow<'static, str>)>,
+    /// How the source spelled each null; `None` for a way that no option writes.
+    null_spellings: Vec<(Place, Option<Nullable>)>,
+    has_references: bool,
+}
+
+/// A state of a [`Tree`] to go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    nodes: usize,
+    notes: usize,
+}
+
+impl Index<Id> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        static MISSING: Node = Node::any(Place::TOOL);
+        self.nodes.get(id.0).unwrap_or(&MISSING)
+    }
+}
+
+impl Tree {
+    pub(crate) fn add(&mut self, mut node: Node) -> Id {
+        node.admits = self.admitted(&node);
+        self.nodes.push(node);
+        Id(self.nodes.len() - 1)
+    }
+
+    pub(crate) fn replace(&mut self, id: Id, mut node: Node) {
+        node.admits = self.admitted(&node);
+        self.edit(id, |slot| *slot = node);
+    }
+
+    pub(crate) fn edit(&mut self, id: Id, change: impl FnOnce(&mut Node)) {
+        if let Some(node) = self.nodes.get_mut(id.0) {
+            change(node);
+        }
+    }
+
+    /// A node for the values that fit any of `ids` (`AnyOf`) or all of them (`AllOf`).
+    pub(crate) fn combine(&mut self, keyword: Keyword, ids: Vec<Id>) -> Id {
+        if let [only] = ids[..] {
+            return only;
+        }
+        let place = ids.first().map_or(Place::TOOL, |&first| self[first].place);
+        self.add(Node::any(place).with(keyword, Held::List(ids)))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = (Id, &Node)> {
+        self.nodes.iter().enumerate().map(|(index, node)| (Id(index), node))
+    }
+
+    pub(crate) fn has_references(&self) -> bool {
+        self.has_references
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { nodes: self.nodes.len(), notes: self.notes.len() }
+    }
+
+    pub(crate) fn rewind(&mut self, mark: Mark) {
+        self.nodes.truncate(mark.nodes);
+        self.notes.truncate(mark.notes);
+    }
+
+    /// The node that `id` stands for, past references that have only annotations beside them.
+    pub(crate) fn resolved(&self, mut id: Id) -> &Node {
+        while let Some(target) =
+            self[id].one(Keyword::Ref).filter(|_| self[id].is_only(Keyword::Ref))
+        {
+            id = target;
+        }
+        &self[id]
+    }
+
+    /// Whether two schemas are written alike, annotations aside. References are not followed.
+    pub(crate) fn same(&self, left: Id, right: Id) -> bool {
+        let same_held = |left: &Held, right: &Held| match (left, right) {
+            (Held::Data(left), Held::Data(right)) => left == right,
+            (Held::One(left), Held::One(right)) => self.same(*left, *right),
+            (Held::Reference(_, left), Held::Reference(_, right)) => left == right,
+            (Held::List(left), Held::List(right)) => {
+                left.len() == right.len() && left.iter().zip(right).all(|(a, b)| self.same(*a, *b))
+            }
+            (Held::Named(left), Held::Named(right)) => {
+                let has =
+                    |(name, a): (&Text, &Id)| right.get(name).is_some_and(|b| self.same(*a, *b));
+                left.len() == right.len() && left.iter().all(has)
+            }
+            _ => false,
+        };
+        let (a, b) = (&self[left], &self[right]);
+        let has = |(keyword, held): &(Keyword, Held)| {
+            b.get(*keyword).is_some_and(|other| same_held(held, other))
+        };
+        left == right
+            || (a.nullable == b.nullable
+                && a.assertions().count() == b.assertions().count()
+                && a.assertions().all(has))
+    }
+
+    pub(crate) fn place(&mut self, parent: Place, token: Text) -> Place {
+        self.places.push((parent, token));
+        Place(self.places.len() - 1)
+    }
+
+    pub(crate) fn pointer(&self, place: Place) -> String {
+        let steps = std::iter::successors(self.places.get(place.0), |(parent, _)| {
+            self.places.get(parent.0)
+        });
+        let mut pointer = String::new();
+        steps
+            .collect::<Vec<_>>()
+            .iter()
+            .rev()
+            .for_each(|(_, token)| push_token(&mut pointer, token));
+        pointer
+    }
+
+    pub(crate) fn note(&mut self, code: Code, place: Place, message: impl Into<Cow<'static, str>>) {
+        self.notes.push((code, place, message.into()));
+    }
+
+    /// Notes something about one keyword of the schema at `place`.
+    pub(crate) fn note_keyword(
+        &mut self,
+        code: Code,
+        place: Place,
+        keyword: Text,
+        message: &'static str,
+    ) {
+        let place = self.place(place, keyword);
+        self.note(code, place, message);
+    }
+
+    pub(crate) fn remark(
+        &self,
+        code: Code,
+        place: Place,
+        message: impl Into<Cow<'static, str>>,
+    ) -> Remark {
+        code.at(self.pointer(place), message)
+    }
+
+    /// All that was noted, each thing once, though a definition may have been inlined many times.
+    pub(crate) fn remarks(&self) -> impl Iterator<Item = Remark> {
+        let all = self
+            .notes
+            .iter()
+            .map(|(code, place, message)| self.remark(*code, *place, message.clone()));
+        all.collect::<crate::json::Set<_>>().into_iter()
+    }
+}

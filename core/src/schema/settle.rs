@@ -1,0 +1,115 @@
+//! What can be known about each node only once all references are resolved.
+
+use super::{Held, Id, Keyword, Node, Tree, Types};
+use crate::finding::{Code, Grade, Remark};
+use crate::json::Json;
+use crate::limits::{Limits, over_limit};
+
+/// References lead back to where they began without passing into a property or an item, so that
+/// validation would never end. The tool is left out.
+const REFERENCE_LOOP: Code = Code::new("reference-loop", Grade::Error);
+
+#[derive(Clone, Copy)]
+enum State {
+    Waiting,
+    Open,
+    Settled(Expansion),
+}
+
+/// The subschemas that apply to one and the same value.
+#[derive(Clone, Copy)]
+struct Expansion {
+    count: usize,
+    depth: usize,
+}
+
+impl Tree {
+    /// Refuses loops and runaway fan-out, gathers null, and works out [`Node::admits`].
+    pub(super) fn settle(&mut self, limits: &Limits) -> Result<(), Remark> {
+        let mut states = vec![State::Waiting; self.len()];
+        (0..self.len())
+            .try_for_each(|index| self.settle_node(Id(index), 0, &mut states, limits).map(drop))
+    }
+
+    fn settle_node(
+        &mut self,
+        id: Id,
+        depth: usize,
+        states: &mut [State],
+        limits: &Limits,
+    ) -> Result<Expansion, Remark> {
+        let place = self[id].place;
+        let too_deep = |tree: &Self| {
+            over_limit(tree.pointer(place), "has too long a chain of references", "depth")
+        };
+        let set = |states: &mut [State], state| {
+            states.get_mut(id.0).map(|slot| std::mem::replace(slot, state))
+        };
+        match states.get(id.0) {
+            Some(State::Settled(expansion)) => return Ok(*expansion),
+            Some(State::Open) => {
+                let message =
+                    "refers to itself without passing into a property or an item; remove the loop";
+                return Err(self.remark(REFERENCE_LOOP, place, message));
+            }
+            _ if depth > limits.depth => return Err(too_deep(self)),
+            _ => set(states, State::Open),
+        };
+        let mut parts = Vec::new();
+        for (_, held) in self[id].entries.iter().filter(|(keyword, _)| keyword.is_in_place()) {
+            held.each_child(|part| parts.push(part));
+        }
+        let mut expansion = Expansion { count: 1, depth: 0 };
+        for part in parts {
+            let inner = self.settle_node(part, depth + 1, states, limits)?;
+            expansion.count = expansion.count.saturating_add(inner.count);
+            expansion.depth = expansion.depth.max(inner.depth + 1);
+        }
+        if expansion.depth > limits.depth {
+            return Err(too_deep(self));
+        }
+        if expansion.count > limits.schema_nodes {
+            let cause = format!(
+                "applies more than {} subschemas to one value through references",
+                limits.schema_nodes
+            );
+            return Err(over_limit(self.pointer(place), &cause, "schemaNodes"));
+        }
+        let admits = self.admitted(&self[id]);
+        self.edit(id, |node| node.admits = admits);
+        self.gather_null(id);
+        set(states, State::Settled(expansion));
+        Ok(expansion)
+    }
+
+    /// [`Node::admits`], from that of the node's parts.
+    pub(crate) fn admitted(&self, node: &Node) -> Types {
+        let takes_null = |id: &Id| self[*id].admits.meets(Types::NULL);
+        let null_if = |holds: bool| if holds { Types::ALL } else { Types::ALL - Types::NULL };
+        let any = |ids: &[Id]| ids.iter().fold(Types::NONE, |all, &id| all | self[id].admits);
+        let admits = node.entries.iter().fold(node.types, |admits, entry| {
+            admits
+                & match entry {
+                    (Keyword::Const, Held::Data(value)) => Types::of(value),
+                    (Keyword::Enum, Held::Data(Json::Array(values))) => Types::of_all(values),
+                    (_, Held::Reference(_, target)) => self[*target].admits,
+                    (Keyword::AllOf, Held::List(ids)) => {
+                        ids.iter().fold(Types::ALL, |all, &id| all & self[id].admits)
+                    }
+                    (Keyword::AnyOf, Held::List(ids)) => any(ids),
+                    (Keyword::OneOf, Held::List(ids)) => {
+                        any(ids) & null_if(ids.iter().filter(|id| takes_null(id)).count() == 1)
+                    }
+                    (Keyword::Not, Held::One(id)) if self[*id].is_any() => Types::NONE,
+                    (Keyword::Not, Held::One(id)) => null_if(!takes_null(id)),
+                    (_, Held::Conditional { when, then, otherwise }) => null_if(
+                        if takes_null(when) { then } else { otherwise }
+                            .as_ref()
+                            .is_none_or(takes_null),
+                    ),
+                    _ => Types::ALL,
+                }
+        });
+        if node.nullable { admits | Types::NULL } else { admits }
+    }
+}

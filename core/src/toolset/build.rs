@@ -1,0 +1,210 @@
+//! Fits a list of tools: their names, the budgets that they share, and those left out.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::Toolset;
+use super::tool::Tool;
+use crate::error::Error;
+use crate::finding::{Code, Grade, Remark};
+use crate::fit::Goal;
+use crate::gate::Compiler;
+use crate::input::{Input, SourceTool, TOOL_REPEATED};
+use crate::json::{Map, Text, Writer};
+use crate::names::{Alphabet, Names};
+use crate::options::Options;
+use crate::profile::{Allowed, Budget, Compiled};
+use crate::schema::Nullable;
+
+/// The target does not take the tool's name. The model sees another, and `call` restores it.
+const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
+
+/// The tool does not fit in what is left of the request's budget for strict tools, so it is fitted
+/// without the strict rules and declared `strict: false`. Tools claim the budget in input order.
+const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
+
+/// The options ask for something that the target refuses, or there are more tools than it takes in
+/// one request. Nothing is changed for it.
+const TARGET_DISAGREES: Code = Code::new("target-disagrees", Grade::Warning);
+
+/// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
+/// result or its JSON-RPC reply, or a catalog. An unusable tool is left out with an error finding.
+///
+/// ```
+/// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],
+///     "properties": {"labels": {"type": "object", "additionalProperties": {"type": "string"}}}}}"#;
+/// let mut options = toolshape::Options::default();
+/// options.target = "openai-strict".into();
+/// let toolset = toolshape::fit(tool, &options)?;
+///
+/// let call = toolset.call("tag", r#"{"labels": [{"key": "team", "value": "web"}]}"#)?;
+/// assert_eq!(call.arguments, r#"{"labels":{"team":"web"}}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
+    let settings = Settings::new(options)?;
+    let claims = Claims { budget: settings.target.allowed.strict_budget, ..Claims::default() };
+    Toolset::new(input, Arc::new(settings), claims)
+}
+
+/// The options, checked against the target.
+pub(super) struct Settings {
+    pub(super) options: Options,
+    pub(super) target: Arc<Compiled>,
+    pub(super) compiler: Compiler,
+    nullable: Nullable,
+    tool_names: Option<Alphabet>,
+}
+
+/// What the tools so far have taken, those of earlier pages included.
+#[derive(Clone, Default)]
+pub(super) struct Claims {
+    advertised: Names,
+    sources: HashSet<Text>,
+    budget: Option<Budget>,
+}
+
+impl Settings {
+    fn new(options: &Options) -> Result<Self, Error> {
+        let target = Compiled::for_target(&options.target)?;
+        let nullable = options.nullable.unwrap_or(target.nullable);
+        if nullable == Nullable::Omit && target.allowed.all_required {
+            return Err(Error::option(format!(
+                "option `nullable`: `{}` requires every property, so it needs null; use `any-of`, `type-array` or `keyword`",
+                target.profile.name()
+            )));
+        }
+        let tool_names =
+            target.allowed.tool_names.map(|names| names.after(&options.name_prefix)).transpose()?;
+        Ok(Self {
+            options: options.clone(),
+            compiler: Compiler::new(options.assert_formats),
+            target,
+            nullable,
+            tool_names,
+        })
+    }
+
+    pub(super) fn goal<'a>(&'a self, allowed: &'a Allowed) -> Goal<'a> {
+        let max_bytes = self.options.max_bytes.or(allowed.max_bytes).filter(|&most| most > 0);
+        Goal { allowed, nullable: self.nullable, max_bytes, limits: &self.options.limits }
+    }
+
+    /// Fits a tool under the strict rules if the budget has room for it, and otherwise without.
+    fn fit_tool(
+        &self,
+        source: &SourceTool<'_>,
+        budget: &mut Option<Budget>,
+    ) -> Result<Tool, Remark> {
+        let target = &self.target;
+        if budget.is_none_or(|budget| budget.tools > 0) {
+            let tool = Tool::new(source, self, &target.allowed, target.profile.strict)?;
+            let left = budget.map(|budget| budget.less(&tool.fitted.measure));
+            if left != Some(None) {
+                *budget = left.flatten();
+                return Ok(tool);
+            }
+        }
+        let mut tool = Tool::new(source, self, &target.not_strict, Some(false))?;
+        tool.remarks.push(NOT_STRICT.at(
+            "/inputSchema",
+            "declared `strict: false`: the request's budget for strict tools has no room for it",
+        ));
+        Ok(tool)
+    }
+
+    fn disagreements(&self, tools: usize) -> impl Iterator<Item = Remark> {
+        let (allowed, name) = (&self.target.allowed, self.target.profile.name());
+        let null = (!allowed.takes_null_as(self.nullable))
+            .then(|| format!("`{name}` does not take null as the option `nullable` spells it"));
+        let count = allowed.max_tools.filter(|&most| tools > most).map(|most| {
+            format!("`{name}` takes {most} tools in one request, and there are {tools}")
+        });
+        null.into_iter().chain(count).map(|message| TARGET_DISAGREES.at("", message))
+    }
+}
+
+impl Toolset {
+    fn new(input: &str, settings: Arc<Settings>, mut claims: Claims) -> Result<Self, Error> {
+        let limits = &settings.options.limits;
+        let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
+        let input = Input::read(input, limits)?;
+        let backend = input
+            .backend
+            .as_ref()
+            .map(|binding| crate::backend::open(binding, limits))
+            .transpose()?;
+        let sources: Vec<_> = input.tools(limits).collect();
+        // Legal names come first, so that a tool is never renamed to make room for a renamed one.
+        let is_legal = |name: &Text| {
+            settings.tool_names.is_none_or(|names| names.allows(name))
+                && !claims.advertised.has(name)
+        };
+        let unchanged: HashSet<&Text> = sources
+            .iter()
+            .flatten()
+            .map(|source| source.name)
+            .filter(|name| is_legal(name))
+            .collect();
+        unchanged.iter().for_each(|name| claims.advertised.reserve(name));
+        let (mut tools, mut renamed, mut remarks) = (Map::default(), Map::default(), Vec::new());
+        listing.array(|listing| {
+            for source in &sources {
+                let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
+                    let is_repeat = claims.sources.contains(source.name);
+                    let tool = match is_repeat {
+                        true => Err(TOOL_REPEATED
+                            .at("/name", "an earlier tool has this name; give each its own")),
+                        false => settings.fit_tool(source, &mut claims.budget),
+                    };
+                    Ok((source, tool.map_err(|remark| (source.name.clone(), remark))?))
+                });
+                let (source, mut tool) = match fitted {
+                    Ok(fitted) => fitted,
+                    Err((name, remark)) => {
+                        remarks.push((tools.len(), name, remark));
+                        continue;
+                    }
+                };
+                claims.sources.insert(source.name.clone());
+                let mut name = source.name.clone();
+                if !unchanged.contains(source.name) {
+                    name = claims.advertised.legal(source.name, settings.tool_names);
+                    tool.remarks.insert(
+                        0,
+                        TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
+                    );
+                    renamed.insert(source.name.clone(), name.clone());
+                }
+                tool.list(&name, source, limits, listing);
+                tools.insert(name, tool);
+            }
+        });
+        remarks.extend(
+            settings
+                .disagreements(claims.sources.len())
+                .map(|remark| (tools.len(), Text::default(), remark)),
+        );
+        drop(unchanged);
+        drop(sources);
+        let listing = listing.finish();
+        Ok(Self {
+            settings,
+            tools,
+            renamed,
+            listing,
+            backend,
+            claims,
+            inherited: input.findings,
+            remarks,
+            findings: Default::default(),
+        })
+    }
+
+    /// The tools of the next page of a list. Their names avoid all earlier ones, and they go on
+    /// with the same budgets.
+    pub(crate) fn next_page(&self, input: &str) -> Result<Self, Error> {
+        Self::new(input, Arc::clone(&self.settings), self.claims.clone())
+    }
+}

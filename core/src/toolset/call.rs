@@ -1,0 +1,232 @@
+//! A call's way back: restore, validate, repair if need be, then headers and the backend's request.
+
+use std::borrow::Cow;
+
+use super::Toolset;
+use super::tool::Tool;
+use crate::backend::Request;
+use crate::error::{Error, ErrorKind};
+use crate::finding::{Code, Finding, Grade};
+use crate::fit::Restored;
+use crate::gate::{Judge, Refusal};
+use crate::json::{Json, Parsed, parse, push_token};
+use crate::path::{Fault, Repair, Step};
+
+/// In a call's `repairs`: an integer is beyond 2^53, where a double no longer holds every integer.
+/// If the arguments came as text, their JSON text has its exact digits. If they came as an object,
+/// it may have been rounded before toolshape saw it.
+const UNSAFE_INTEGER: Code = Code::new("unsafe-integer", Grade::Warning);
+
+/// An accepted call, in the source's terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// The tool's name in the source.
+    pub name: String,
+    /// JSON text that the source schema accepts. It is borrowed if the model's text needed no change.
+    pub arguments: Cow<'a, str>,
+    /// The `Mcp-Param-*` headers, safe to send as they are.
+    pub headers: Vec<(String, String)>,
+    /// Each slip that was mended.
+    pub repairs: Vec<Finding>,
+    /// What to send, for a tool made from GraphQL or protobuf.
+    pub request: Option<Request>,
+}
+
+/// A call as the model would write it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expressed {
+    /// The advertised name.
+    pub name: String,
+    /// JSON text.
+    pub arguments: String,
+}
+
+impl Toolset {
+    /// Turns the model's call of the advertised tool `name` into what the source expects.
+    /// `arguments` is JSON text.
+    pub fn call<'a>(&self, name: &str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
+        self.take_call(name, arguments, false)
+    }
+
+    /// As [`Self::call`], for text written from values that were parsed as doubles, as in
+    /// JavaScript. An integer beyond 2^53 may have lost digits, so it is never made a string.
+    pub fn call_rounded<'a>(&self, name: &str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
+        self.take_call(name, arguments, true)
+    }
+
+    /// The inverse of [`Self::call`], for the source tool `name`. It does not validate.
+    pub fn express(&self, name: &str, arguments: &str) -> Result<Expressed, Error> {
+        let (advertised, tool) = self.by_source_name(name)?;
+        let (value, judge) = (self.read_arguments(arguments)?.value, self.judge(tool));
+        let wire =
+            tool.fitted.plan.express(&tool.tree, &value, &|id, value| judge.accepts(id, value));
+        Ok(Expressed { name: advertised.to_string(), arguments: wire.to_string() })
+    }
+
+    fn judge<'a>(&'a self, tool: &'a Tool) -> Judge<'a> {
+        tool.gate.judge(&tool.tree, &tool.fitted.plan, &self.settings.compiler)
+    }
+
+    pub(super) fn read_arguments(&self, text: &str) -> Result<Parsed, Error> {
+        let limits = &self.settings.options.limits;
+        if text.len() > limits.argument_bytes {
+            return Err(Error::over_limit(
+                format!("the arguments have more than {} bytes", limits.argument_bytes),
+                "argumentBytes",
+            ));
+        }
+        parse(text, limits.depth)
+    }
+
+    fn take_call<'a>(
+        &self,
+        name: &str,
+        text: &'a str,
+        is_rounded: bool,
+    ) -> Result<Call<'a>, Refusal> {
+        let Some(tool) = self.tools.get(name) else {
+            let names: Vec<Json> = self.tools.keys().cloned().map(Json::String).collect();
+            return Err(Refusal::plain(
+                "tool",
+                format!("names an unknown tool; the tools are {}", crate::gate::listed(&names)),
+            ));
+        };
+        let options = &self.settings.options;
+        // Vendors stream no text at all for a call without arguments.
+        let text = if text.trim().is_empty() { "{}" } else { text };
+        let sent = self.read_arguments(text).map_err(|error| match error.kind() {
+            ErrorKind::LimitExceeded => Refusal::plain("limit", error.to_string()),
+            _ => Refusal::plain("json", error.to_string()),
+        })?;
+        let mut restored =
+            tool.fitted.plan.restore(&tool.tree, &sent.value, options.repair, options.limits.depth);
+        if !restored.faults.is_empty() {
+            return Err(Refusal::ranked(&tool.tree, restored.faults));
+        }
+        let judge = self.judge(tool);
+        let mut outcome = self.admit(tool, &judge, &mut restored.value);
+        if outcome.is_err()
+            && options.repair
+            && self.repair(tool, &judge, &mut restored, is_rounded)
+        {
+            outcome = self.admit(tool, &judge, &mut restored.value);
+        }
+        let Restored { value, mut repairs, has_long_integers, .. } = restored;
+        let request = outcome.map_err(|faults| {
+            let mut faults = faults.unwrap_or_else(|| judge.explain(&value));
+            faults
+                .iter_mut()
+                .for_each(|fault| tool.fitted.plan.translate(&tool.tree, &sent.value, fault));
+            Refusal::ranked(&tool.tree, faults)
+        })?;
+        // The backend's parser might keep another of two equal keys than the one that was validated.
+        let is_unchanged =
+            !sent.repeats_keys && !text.starts_with('\u{feff}') && value.is_copy_of(&sent.value);
+        if sent.has_long_integers || has_long_integers {
+            note_unsafe_integers(&value, &mut Vec::new(), is_rounded, &mut repairs);
+        }
+        Ok(Call {
+            name: tool.source_name.to_string(),
+            arguments: if is_unchanged {
+                Cow::Borrowed(text)
+            } else {
+                Cow::Owned(value.to_string())
+            },
+            headers: tool.headers.iter().filter_map(|header| header.mirror(&value)).collect(),
+            repairs: repairs
+                .iter()
+                .map(|repair| {
+                    repair.code.at(pointer(&repair.path), repair.message).about(&tool.source_name)
+                })
+                .collect(),
+            request,
+        })
+    }
+
+    /// The request for valid arguments. Otherwise the backend's faults, or none if the schema refused.
+    fn admit(
+        &self,
+        tool: &Tool,
+        judge: &Judge<'_>,
+        arguments: &mut Json,
+    ) -> Result<Option<Request>, Option<Vec<Fault>>> {
+        if !judge.is_valid(arguments) {
+            return Err(None);
+        }
+        if let Some(filled) =
+            self.settings.options.apply_defaults.then(|| judge.with_defaults(arguments)).flatten()
+        {
+            *arguments = filled;
+        }
+        self.backend
+            .as_ref()
+            .map_or(Ok(None), |backend| backend.request(&tool.source_name, arguments).map_err(Some))
+    }
+
+    /// Whether anything was mended.
+    fn repair(
+        &self,
+        tool: &Tool,
+        judge: &Judge<'_>,
+        restored: &mut Restored,
+        is_rounded: bool,
+    ) -> bool {
+        let before = restored.repairs.len();
+        if let Some(backend) = &self.backend {
+            backend.repair(&tool.source_name, &mut restored.value, &mut restored.repairs);
+        }
+        if let Some(mut mended) =
+            judge.repair(&restored.value, self.settings.options.limits.depth, is_rounded)
+        {
+            restored.value = mended.value;
+            restored.repairs.append(&mut mended.repairs);
+            restored.has_long_integers |= mended.has_long_integers;
+        }
+        restored.repairs.len() > before
+    }
+}
+
+fn note_unsafe_integers(
+    value: &Json,
+    path: &mut Vec<Step>,
+    is_rounded: bool,
+    repairs: &mut Vec<Repair>,
+) {
+    let mut visit = |step: Step, part: &Json| {
+        path.push(step);
+        note_unsafe_integers(part, path, is_rounded, repairs);
+        path.pop();
+    };
+    match value {
+        Json::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| visit(Step::Index(index), item))
+        }
+        Json::Object(members) => {
+            members.iter().for_each(|(key, member)| visit(Step::Key(key.clone()), member))
+        }
+        Json::Number(number) if number.is_plain_integer() && number.is_unsafe() => {
+            let message = match is_rounded {
+                true => {
+                    "an integer beyond 2^53 may have been rounded before it got here; pass the arguments as JSON text"
+                }
+                false => {
+                    "an integer beyond 2^53 has its exact digits only in the JSON text of the arguments"
+                }
+            };
+            repairs.push(Repair { path: path.clone(), code: UNSAFE_INTEGER, message });
+        }
+        _ => {}
+    }
+}
+
+fn pointer(path: &[Step]) -> String {
+    path.iter().fold(String::new(), |mut pointer, step| {
+        match step {
+            Step::Index(index) => push_token(&mut pointer, &index.to_string()),
+            Step::Key(key) => push_token(&mut pointer, key),
+        }
+        pointer
+    })
+}

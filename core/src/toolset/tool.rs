@@ -1,0 +1,151 @@
+//! One fitted tool.
+
+use std::ops::Range;
+
+use super::build::Settings;
+use crate::declaration::Declaration;
+use crate::finding::{Code, Finding, Grade, Remark};
+use crate::fit::{Fitted, fit_schema};
+use crate::gate::Gate;
+use crate::headers::{self, Header};
+use crate::input::SourceTool;
+use crate::json::{Json, Text, Writer, text};
+use crate::limits::Limits;
+use crate::profile::Allowed;
+use crate::schema::{self, Id, Nullable, Style, Tree, Types};
+
+/// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
+const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
+
+pub(super) struct Tool {
+    pub(super) source_name: Text,
+    pub(super) tree: Tree,
+    pub(super) fitted: Fitted,
+    pub(super) gate: Gate,
+    pub(super) headers: Vec<Header>,
+    /// About anything but its input schema.
+    pub(super) remarks: Vec<Remark>,
+    description: Option<Text>,
+    strict: Option<bool>,
+    /// The advertised input schema, until the tool is listed.
+    schema: String,
+    /// Where the tool and its input schema stand in the toolset's listing.
+    listed: (Range<usize>, Range<usize>),
+}
+
+impl Tool {
+    pub(super) fn new(
+        source: &SourceTool<'_>,
+        settings: &Settings,
+        allowed: &Allowed,
+        strict: Option<bool>,
+    ) -> Result<Self, Remark> {
+        let options = &settings.options;
+        let mut tree = schema::read(source.schema, text!("inputSchema"), &options.limits)?;
+        let mut headers = headers::collect(&mut tree);
+        let (fitted, schema) = fit_schema(&mut tree, settings.goal(allowed), |tree, fitted| {
+            headers
+                .iter_mut()
+                .for_each(|header| header.advertise(tree, fitted, allowed, options.number_headers));
+        })?;
+        let description =
+            match (source.members.get("description").and_then(Json::as_text), &fitted.displaced) {
+                (Some(own), Some(displaced)) if !own.contains(displaced.as_str()) => {
+                    Some(format!("{own}\n\n{displaced}").into())
+                }
+                (own, displaced) => own.or(displaced.as_ref()).cloned(),
+            };
+        let (source_name, gate) = (source.name.clone(), Gate::default());
+        Ok(Self {
+            source_name,
+            tree,
+            fitted,
+            gate,
+            headers,
+            remarks: Vec::new(),
+            description,
+            strict,
+            schema,
+            listed: (0..0, 0..0),
+        })
+    }
+
+    /// Writes the advertised tool. Members that toolshape has no business with pass through.
+    pub(super) fn list(
+        &mut self,
+        name: &str,
+        source: &SourceTool<'_>,
+        limits: &Limits,
+        out: &mut Writer,
+    ) {
+        let output = source
+            .members
+            .get("outputSchema")
+            .and_then(|schema| self.output_schema(schema, limits));
+        let schema = std::mem::take(&mut self.schema);
+        out.object(|out| {
+            self.listed.0.start = out.len() - 1;
+            for (key, value) in source.members {
+                match (key.as_str(), &self.description) {
+                    ("name", _) => out.key(key).string(name),
+                    ("description", Some(description)) => out.key(key).string(description),
+                    ("outputSchema", _) => {
+                        output.iter().for_each(|schema| out.key(key).raw(schema))
+                    }
+                    ("inputSchema", _) => {
+                        out.key(key).raw(&schema);
+                        self.listed.1 = out.len() - schema.len()..out.len();
+                    }
+                    _ => out.key(key).value(value),
+                }
+            }
+            if let Some(description) =
+                self.description.as_ref().filter(|_| !source.members.contains_key("description"))
+            {
+                out.key("description").string(description);
+            }
+        });
+        self.listed.0.end = out.len();
+    }
+
+    /// As under `mcp` whatever the target, since only clients read it.
+    fn output_schema(&mut self, schema: &Json, limits: &Limits) -> Option<String> {
+        let mut tree = schema::read(schema, text!("outputSchema"), limits)
+            .map_err(|reason| {
+                self.remarks.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
+            })
+            .ok()?;
+        // Clients of the 2025 revisions refuse the whole list over a root that does not say so.
+        if tree[Id::ROOT].admits == Types::OBJECT && tree[Id::ROOT].types != Types::OBJECT {
+            tree.note(
+                crate::fit::ROOT_COMPLETED,
+                tree[Id::ROOT].place,
+                "written as a plain object",
+            );
+            tree.edit(Id::ROOT, |root| root.set_types(Types::OBJECT));
+        }
+        tree.note_respelled_nulls(Nullable::AnyOf);
+        self.remarks.extend(tree.remarks());
+        Some(tree.write(Id::ROOT, Style::default()))
+    }
+
+    pub(super) fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.remarks
+            .iter()
+            .cloned()
+            .chain(self.tree.remarks())
+            .map(|remark| remark.about(&self.source_name))
+    }
+
+    pub(super) fn declaration<'a>(&'a self, name: &'a str, listing: &'a str) -> Declaration<'a> {
+        let listed = |range: &Range<usize>| listing.get(range.clone()).unwrap_or("null");
+        Declaration {
+            tool: listed(&self.listed.0),
+            name,
+            description: self.description.as_deref(),
+            schema: listed(&self.listed.1),
+            has_properties: self.tree[self.fitted.root].properties().next().is_some(),
+            strict: self.strict,
+        }
+    }
+}
