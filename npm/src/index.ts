@@ -1,3 +1,17 @@
 export { type ErrorKind, ToolshapeError } from "./error.js";
+export type { HeadersLike } from "./headers.js";
+export type * from "./options.js";
 export { init, type WasmSource } from "./runtime.js";
+export { targetForClient, targets } from "./targets.js";
+export {
+  type AcceptedCall,
+  type Arguments,
+  type Call,
+  type CallError,
+  check,
+  fit,
+  type HeaderCheck,
+  type RefusedCall,
+  type Toolset,
+} from "./toolset.js";
 export type * from "./types.js";

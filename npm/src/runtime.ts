@@ -71,6 +71,11 @@ export function enter<T>(operation: (exports: Wasm) => T): T {
     }
     hasTrapped = true;
     instance++;
+    try {
+      replaceInstance();
+    } catch {
+      // There was no room on the stack. The next call will have it.
+    }
     const message = `toolshape failed on this input (${thrown}); later calls are not affected`;
     throw new ToolshapeError("internal", message, { cause: thrown });
   }

@@ -110,10 +110,7 @@ export type CallToolResult = {
 /** A {@link CallToolResult} that tells the model what to change. */
 export type ErrorResult = { content: [{ type: "text"; text: string }]; isError: true };
 
-/**
- * What to send to the backend, by the kind of catalog. `toolshape/graphql` and `toolshape/protobuf`
- * each have one member here.
- */
+/** What to send to the backend, by the kind of catalog. */
 export type BackendRequest = GraphQLRequest | ProtobufRequest;
 
 /** The JSON body to POST to a GraphQL server. */

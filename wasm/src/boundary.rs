@@ -35,9 +35,15 @@ impl From<Thrown> for JsValue {
 
 /// Reads an options object, as `plainOptions` in `json.ts` made it.
 pub(crate) fn options<T: DeserializeOwned>(options: JsValue) -> Result<T, Thrown> {
-    let invalid = |cause: String| Thrown::new(ErrorKind::InvalidOption, &cause, None);
-    let value = serde_wasm_bindgen::from_value(options).map_err(|it| invalid(it.to_string()))?;
-    serde_json::from_value(value).map_err(|it| invalid(it.to_string()))
+    let value = serde_wasm_bindgen::from_value(options)
+        .map_err(|cause| Thrown::new(ErrorKind::InvalidOption, &cause.to_string(), None))?;
+    Ok(toolshape::parse_options(value)?)
+}
+
+/// Headers, which cross as names and values in turn.
+pub(crate) fn pairs(texts: Vec<String>) -> Vec<(String, String)> {
+    let mut texts = texts.into_iter();
+    std::iter::from_fn(|| texts.next().zip(texts.next())).collect()
 }
 
 /// `value` as JSON text.

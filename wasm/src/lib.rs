@@ -6,9 +6,12 @@
 mod boundary;
 mod compose;
 mod graphql;
+mod inbox;
 mod protobuf;
 #[cfg(target_arch = "wasm32")]
 mod seed;
+mod store;
+mod toolset;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

@@ -2,12 +2,23 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { ToolshapeError } from "../error.js";
+import { addCall } from "./commands/call.js";
+import { addCheck } from "./commands/check.js";
+import { addFit } from "./commands/fit.js";
 import { addGraphQL } from "./commands/graphql.js";
 import { addProtobuf } from "./commands/protobuf.js";
+import { addTargets } from "./commands/targets.js";
 import { EXIT_USAGE, say, UsageError } from "./output.js";
 
 /** Each adds one command. What only one command needs, it imports when it runs. */
-const COMMANDS: ((program: Command) => void)[] = [addGraphQL, addProtobuf];
+const COMMANDS: ((program: Command) => void)[] = [
+  addFit,
+  addCheck,
+  addCall,
+  addTargets,
+  addGraphQL,
+  addProtobuf,
+];
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 const program = new Command("toolshape").description(description).version(version).exitOverride();

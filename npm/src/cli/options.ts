@@ -1,0 +1,76 @@
+// The flags that stand for the options of `fit`.
+
+import { type Command, InvalidArgumentError } from "commander";
+import type { FitOptions, Nullable, Profile, TargetName } from "../options.js";
+import { readJson } from "./input.js";
+
+/** What {@link addFitFlags} parses. */
+export interface FitFlags {
+  target?: string[];
+  nullable?: Nullable;
+  repair: boolean;
+  applyDefaults?: true;
+  assertFormats?: true;
+  numberHeaders?: true;
+  namePrefix?: string;
+  maxBytes?: number;
+  limit?: Record<string, number>;
+}
+
+export function addFitFlags(command: Command): Command {
+  return command
+    .option(
+      "-t, --target <target>",
+      "a target's name or a profile file; repeat, or join with commas, for several (default: portable)",
+      (targets: string, earlier: string[] = []) => [...earlier, ...splitTargets(targets)],
+    )
+    .option("--nullable <spelling>", "any-of, type-array, keyword or omit (default: the target's)")
+    .option("--no-repair", "refuse a call that needs mending")
+    .option("--apply-defaults", "fill declared defaults into calls")
+    .option("--assert-formats", "refuse a call that breaks a `format`")
+    .option("--number-headers", "advertise `x-mcp-header` on numbers, which MCP forbids")
+    .option("--name-prefix <prefix>", "leave room in names for what the host puts before them")
+    .option("--max-bytes <bytes>", "the most that one advertised schema should take", wholeNumber)
+    .option("--limit <name=value>", "change a limit, as in depth=64; repeatable", addLimit);
+}
+
+/** The options for `fit`, where several targets mean what all of them accept. */
+export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
+  const targets = await readTargets(flags);
+  return {
+    target: targets.length === 1 ? targets[0] : targets,
+    nullable: flags.nullable,
+    repair: flags.repair,
+    applyDefaults: flags.applyDefaults,
+    assertFormats: flags.assertFormats,
+    numberHeaders: flags.numberHeaders,
+    namePrefix: flags.namePrefix,
+    maxBytes: flags.maxBytes,
+    limits: flags.limit,
+  };
+}
+
+function readTargets({ target = ["portable"] }: FitFlags): Promise<(TargetName | Profile)[]> {
+  return Promise.all(target.map((it) => (isPath(it) ? (readJson(it) as Promise<Profile>) : it)));
+}
+
+function isPath(target: string): boolean {
+  return /[/\\]|\.json$/i.test(target);
+}
+
+function splitTargets(targets: string): string[] {
+  return targets.split(",").map((target) => target.trim());
+}
+
+export function wholeNumber(digits: string): number {
+  if (!/^\d{1,15}$/.test(digits)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(digits);
+}
+
+function addLimit(setting: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, name, value] = /^(.+?)=(.*)$/.exec(setting) ?? [];
+  if (name === undefined || value === undefined) {
+    throw new InvalidArgumentError("Give a name and a number, as in depth=64.");
+  }
+  return { ...earlier, [name]: wholeNumber(value) };
+}

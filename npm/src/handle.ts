@@ -1,0 +1,43 @@
+// The link between a JavaScript toolset and its state in wasm. `wasm/src/store.rs` has the reasons.
+
+import { post } from "./inbox.js";
+import { enter, type Wasm } from "./runtime.js";
+
+let lastId = 0;
+
+/** Only frees memory sooner, so a runtime without finalizers loses nothing. */
+const releaser =
+  typeof FinalizationRegistry === "function"
+    ? new FinalizationRegistry<number>((id) => enter((wasm) => wasm.toolset_release(id)))
+    : undefined;
+
+/** Keeps what is needed to fit a toolset again, after it was dropped or the instance replaced. */
+export class Handle {
+  readonly #id = ++lastId;
+  readonly #input: string;
+  readonly #options: unknown;
+  #isRegistered = false;
+
+  constructor(input: string, options: unknown) {
+    this.#input = input;
+    this.#options = options;
+  }
+
+  /** Returns the tools to advertise, as JSON text. */
+  fit(): string {
+    return enter((wasm) => wasm.fit(this.#id, post(wasm, this.#input), this.#options));
+  }
+
+  /** `method` answers `undefined` if wasm does not hold the toolset. */
+  ask<T>(method: (wasm: Wasm, id: number) => T | undefined): T {
+    return enter((wasm) => method(wasm, this.#id) ?? this.#refitAndAsk(wasm, method));
+  }
+
+  #refitAndAsk<T>(wasm: Wasm, method: (wasm: Wasm, id: number) => T | undefined): T {
+    wasm.refit(this.#id, post(wasm, this.#input), this.#options);
+    // Not sooner, because registrations pile up for as long as a synchronous loop runs.
+    if (!this.#isRegistered) releaser?.register(this, this.#id);
+    this.#isRegistered = true;
+    return method(wasm, this.#id) as T;
+  }
+}

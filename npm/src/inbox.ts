@@ -1,0 +1,24 @@
+// Writes a document straight into wasm memory. `wasm/src/inbox.rs` is the other side.
+
+import { instanceNumber, type Wasm } from "./runtime.js";
+
+const LEAST_CAPACITY = 1 << 16;
+
+const encoder = new TextEncoder();
+let view: Uint8Array = new Uint8Array();
+let viewedInstance = 0;
+
+/** Returns the length in bytes, to pass to the next wasm function. */
+export function post(wasm: Wasm, text: string): number {
+  // The view is empty once memory has grown.
+  if (view.length <= text.length || viewedInstance !== instanceNumber()) {
+    view = wasm.inbox(LEAST_CAPACITY + text.length);
+    viewedInstance = instanceNumber();
+  }
+  const { read, written } = encoder.encodeInto(text, view);
+  if (read === text.length) return written;
+
+  // No UTF-16 unit takes more than three bytes.
+  view = wasm.inbox(written + 3 * (text.length - read));
+  return encoder.encodeInto(text, view).written;
+}

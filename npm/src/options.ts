@@ -1,0 +1,57 @@
+import type { Limits } from "./types.js";
+
+/** The name of a built-in target. `targets()` has them all. */
+export type TargetName =
+  | "mcp"
+  | "portable"
+  | "openai-strict"
+  | "anthropic"
+  | "anthropic-strict"
+  | "gemini"
+  | (string & {});
+
+/** What a vendor or a host accepts, as data. docs/targets.md describes it. */
+export interface Profile {
+  name: string;
+  summary?: string;
+  [field: string]: unknown;
+}
+
+/** A list means what all of its targets accept. */
+export type Target = TargetName | Profile | readonly (TargetName | Profile)[];
+
+/** How "X or null" is written. */
+export type Nullable =
+  /** `anyOf: [X, {type: "null"}]` */
+  | "any-of"
+  /** `type: [X, "null"]` */
+  | "type-array"
+  /** `nullable: true` */
+  | "keyword"
+  /** Only X is advertised. */
+  | "omit";
+
+export interface FitOptions {
+  /** Default: `"portable"`. */
+  target?: Target | undefined;
+  /** Default: the target's. */
+  nullable?: Nullable | undefined;
+  /** Whether `call` mends a model's common slips, such as a number sent as text. Default: true. */
+  repair?: boolean | undefined;
+  /** Whether `call` fills in declared defaults. Default: false. */
+  applyDefaults?: boolean | undefined;
+  /** Whether `call` asserts `format`. Default: false. */
+  assertFormats?: boolean | undefined;
+  /** Whether to advertise `x-mcp-header` on a `number`, which MCP forbids. Default: false. */
+  numberHeaders?: boolean | undefined;
+  /** What the host puts before each tool's name, or its length, so that names leave room for it. */
+  namePrefix?: string | number | undefined;
+  /** The most bytes that one advertised schema should take. Default: the target's. */
+  maxBytes?: number | undefined;
+  limits?: Limits | undefined;
+}
+
+export interface DeclarationOptions {
+  /** OpenAI's Chat Completions form in place of the Responses form. Default: false. */
+  chatCompletions?: boolean | undefined;
+}

@@ -1,0 +1,165 @@
+import { Handle } from "./handle.js";
+import { type HeadersLike, headerPairs } from "./headers.js";
+import { post } from "./inbox.js";
+import { documentText, plainOptions, stringify, text } from "./json.js";
+import type { DeclarationOptions, FitOptions } from "./options.js";
+import { enter } from "./runtime.js";
+import type {
+  BackendRequest,
+  CallToolResult,
+  ErrorResult,
+  Finding,
+  Tool,
+  ToolsInput,
+} from "./types.js";
+
+/** A call's arguments, as an object or as JSON text. Only text keeps the digits of a long integer. */
+export type Arguments = object | string;
+
+/** Tools fitted to a target, and the way back from a model's calls. It needs no freeing. */
+export interface Toolset {
+  /** The MCP tools to advertise, in input order. */
+  tools: Tool[];
+  /** Every change made to the tools, and why any was left out. Built when first read. */
+  findings: Finding[];
+  /** The same tools in the vendor's request format. */
+  declarations(options?: DeclarationOptions): Record<string, unknown>[];
+  /** Restores, repairs and validates a model's call. Absent arguments count as `{}`. */
+  call(advertisedName: string, args?: Arguments): Call;
+  /** The inverse of `call`: how the model would write this call of the source tool. */
+  express(
+    sourceName: string,
+    args: Arguments,
+  ): { name: string; arguments: Record<string, unknown> };
+  /** A backend's reply as an MCP result. For a catalog, it may be the bytes received. */
+  result(sourceName: string, reply: unknown): CallToolResult;
+  /** The server's side of `x-mcp-header`: whether the `Mcp-Param-*` headers agree with the call. */
+  checkHeaders(
+    advertisedName: string,
+    args: Arguments | undefined,
+    headers: HeadersLike,
+  ): HeaderCheck;
+}
+
+export type Call = AcceptedCall | RefusedCall;
+
+/** A call that the source tool allows, in the source's terms. */
+export interface AcceptedCall {
+  ok: true;
+  name: string;
+  arguments: Record<string, unknown>;
+  /** `arguments` as JSON text. Forward this where integers may pass 2^53: it keeps their digits. */
+  argumentsJson: string;
+  /** The `Mcp-Param-*` headers to send with the call. */
+  headers: Record<string, string>;
+  /** Each change that was needed to make the call valid. */
+  repairs: Finding[];
+  /** For a tool from a catalog: what to send to its backend. */
+  request?: BackendRequest;
+}
+
+/** A model's mistake. Nothing in it quotes the model's values, so it is safe to log. */
+export interface RefusedCall {
+  ok: false;
+  errors: CallError[];
+  /** The answer to give the model. */
+  result: ErrorResult;
+}
+
+export interface CallError {
+  /** The place as the model wrote it, such as `$.items[0].size`. */
+  path: string;
+  /** The JSON Schema keyword that failed, or a word for a check that no keyword makes. */
+  keyword: string;
+  message: string;
+}
+
+/** On a mismatch, answer with HTTP 400 and `error` as the JSON-RPC error. */
+export type HeaderCheck = { ok: true } | { ok: false; error: { code: -32020; message: string } };
+
+/**
+ * Fits tools to a target. A tool that cannot be used is left out, with an error finding.
+ *
+ * @throws {ToolshapeError} If the input is not tools, or an option is unknown.
+ */
+export function fit(input: ToolsInput, options?: FitOptions): Toolset {
+  const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
+  let findings: Finding[] | undefined;
+  return {
+    tools: JSON.parse(handle.fit()),
+    get findings(): Finding[] {
+      findings ??= JSON.parse(handle.ask((wasm, id) => wasm.toolset_findings(id))) as Finding[];
+      return findings;
+    },
+    set findings(value: Finding[]) {
+      findings = value;
+    },
+    declarations: (options) => declarations(handle, plainOptions(options)),
+    call: (name, args) => call(handle, toolName(name), args),
+    express: (name, args) => express(handle, toolName(name), argumentsText(args)),
+    result: (name, reply) => result(handle, toolName(name), reply),
+    checkHeaders: (name, args, headers) =>
+      checkHeaders(handle, toolName(name), argumentsText(args), headerPairs(headers).flat()),
+  };
+}
+
+/**
+ * What the target would refuse (`error`), or mangle or drop (`warning`), in the tools as they are.
+ *
+ * @throws {ToolshapeError} If the input is not tools, or an option is unknown.
+ */
+export function check(input: ToolsInput, options?: FitOptions): Finding[] {
+  const [tools, plain] = [documentText(input, "the tools"), plainOptions(options)];
+  return JSON.parse(enter((wasm) => wasm.check(post(wasm, tools), plain)));
+}
+
+function declarations(handle: Handle, options: unknown): Record<string, unknown>[] {
+  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_declarations(id, options)));
+}
+
+/** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
+function call(handle: Handle, name: string, args: Arguments | undefined): Call {
+  const sent = argumentsText(args);
+  const wasObject = typeof args !== "string";
+  const answer = handle.ask((wasm, id) => wasm.toolset_call(id, name, post(wasm, sent), wasObject));
+  if (answer === true) return accepted(name, sent);
+
+  const lineEnd = answer.indexOf("\n");
+  const restored = answer.slice(lineEnd + 1);
+  if (lineEnd === 0) return accepted(name, restored);
+  const fields = JSON.parse(answer.slice(0, lineEnd));
+  return restored === "" ? fields : Object.assign(accepted(name, restored), fields);
+}
+
+function accepted(name: string, argumentsJson: string): AcceptedCall {
+  const args = JSON.parse(argumentsJson);
+  return { ok: true, name, arguments: args, argumentsJson, headers: {}, repairs: [] };
+}
+
+function express(handle: Handle, name: string, args: string): ReturnType<Toolset["express"]> {
+  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_express(id, name, post(wasm, args))));
+}
+
+function result(handle: Handle, name: string, reply: unknown): CallToolResult {
+  if (reply instanceof Uint8Array) {
+    return JSON.parse(handle.ask((wasm, id) => wasm.toolset_binary_result(id, name, reply)));
+  }
+  const json = stringify(reply, "the reply");
+  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_result(id, name, post(wasm, json))));
+}
+
+function checkHeaders(handle: Handle, name: string, args: string, headers: string[]): HeaderCheck {
+  return JSON.parse(
+    handle.ask((wasm, id) => wasm.toolset_check_headers(id, name, post(wasm, args), headers)),
+  );
+}
+
+function toolName(name: string): string {
+  return text(name, "the tool's name");
+}
+
+function argumentsText(args: Arguments | undefined): string {
+  // Wasm sees a lone surrogate as U+FFFD, and what we return must be what it validated.
+  if (typeof args === "string") return args.toWellFormed();
+  return args === undefined ? "{}" : stringify(args, "the arguments");
+}

@@ -1,0 +1,194 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { check, fit, init, ToolshapeError, targetForClient, targets } from "toolshape";
+
+const require = createRequire(import.meta.url);
+const { tools } = require("../../examples/tracker.json");
+const toolWith = (properties, rest) => ({
+  name: "tool",
+  inputSchema: { type: "object", properties, ...rest },
+});
+const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`);
+
+test("every form of input gives the same tools", () => {
+  const reply = { jsonrpc: "2.0", id: 1, result: { tools } };
+  for (const input of [{ tools }, reply, JSON.stringify(reply), `\ufeff${JSON.stringify(tools)}`]) {
+    assert.deepEqual(fit(input).tools, fit(tools).tools);
+  }
+  assert.deepEqual(fit(tools[0]).tools, fit(tools).tools.slice(0, 1));
+});
+
+test("a call comes back as the source expects it, on every target", () => {
+  const args = { id: 7, priority: 1, assignee: null, fields: { équipe: "請求 🧾" } };
+  for (const { name: target } of targets()) {
+    const { express, call } = fit(tools, { target });
+    const sent = express("tickets.update", args);
+    for (const form of [sent.arguments, JSON.stringify(sent.arguments)]) {
+      const { argumentsJson, ...rest } = call(sent.name, form);
+      const expected = { name: "tickets.update", arguments: args, headers: {}, repairs: [] };
+      assert.deepEqual(rest, { ok: true, ...expected }, target);
+      assert.deepEqual(JSON.parse(argumentsJson), args, target);
+    }
+  }
+});
+
+test("a model's mistake is a value", () => {
+  const { call } = fit(tools, { target: "mcp" });
+  const refusal = call("tickets.update", { id: 0 });
+  assert.deepEqual(Object.keys(refusal), ["ok", "errors", "result"]);
+  assert.deepEqual(Object.keys(refusal.errors[0]), ["path", "keyword", "message"]);
+  assert.equal(refusal.result.isError, true);
+  assert.match(refusal.result.content[0].text, /^Input validation error: \$\.id: /);
+
+  assert.equal(call("tickets.delete", { id: 1 }).ok, false);
+  for (const args of ['{"id":', "[]", null, 7, undefined, { id: 1, fields: nested(100_000) }]) {
+    assert.equal(call("tickets.update", args).ok, false);
+  }
+});
+
+test("a programmer's mistake is a typed error that names the choices", () => {
+  const throws = (kind, message, operation) =>
+    assert.throws(operation, (error) => {
+      assert.ok(error instanceof ToolshapeError);
+      assert.equal(error.kind, kind);
+      assert.match(error.message, message);
+      return true;
+    });
+  throws("invalid-option", /openai-strict/, () => fit(tools, { target: "openai-strikt" }));
+  throws("invalid-option", /target/, () => check(tools, { taget: "gemini" }));
+  throws("invalid-option", /type-array/, () => fit(tools, { nullable: "array" }));
+  throws("invalid-option", /chatCompletions/, () => fit(tools).declarations({ chat: true }));
+  throws("invalid-input", /tool/, () => fit(undefined));
+  throws("invalid-input", /BigInt/, () => fit(tools).call("tool", { id: 1n }));
+  throws("invalid-input", /must be a string/, () => fit(tools).call(undefined, {}));
+  throws("unknown-tool", /nothing/, () => fit(tools).express("nothing", {}));
+  throws("limit-exceeded", /inputBytes/, () => fit(tools, { limits: { inputBytes: 10 } }));
+  assert.throws(() => fit('[\n  {"name": }]'), {
+    kind: "invalid-json",
+    location: { line: 2, column: 12 },
+  });
+});
+
+test("an option that is undefined has its default", () => {
+  const options = { target: undefined, repair: undefined, limits: { depth: undefined } };
+  assert.deepEqual(fit(tools, options).tools, fit(tools, { target: "portable" }).tools);
+});
+
+test("findings is an ordinary property", () => {
+  const toolset = fit(tools, { target: "gemini" });
+  assert.deepEqual(Object.keys(toolset.findings[0]), "tool code pointer message grade".split(" "));
+  assert.equal({ ...toolset }.findings, toolset.findings);
+  assert.deepEqual(Object.keys(JSON.parse(JSON.stringify(toolset))), ["tools", "findings"]);
+  toolset.findings = [];
+  assert.deepEqual(toolset.findings, []);
+});
+
+test("a tool that cannot be used is left out, and the others go on", () => {
+  for (const schema of [{ $ref: "#/$defs/missing" }, nested(100_000)]) {
+    const toolset = fit([toolWith({ a: { items: schema } }), ...tools]);
+    const errors = toolset.findings.filter(({ grade }) => grade === "error");
+    assert.deepEqual([toolset.tools.length, errors.map(({ tool }) => tool)], [2, ["tool"]]);
+  }
+});
+
+test("check faults the tools as they are, and not once they are fitted", () => {
+  const options = { target: "openai-strict" };
+  const errors = (input) => check(input, options).filter(({ grade }) => grade === "error");
+  assert.notDeepEqual(errors(tools), []);
+  assert.deepEqual(errors(fit(tools, options).tools), []);
+});
+
+test("declarations are in the vendor's format", () => {
+  const toolset = fit(tools, { target: "openai-strict" });
+  const { type, ...flat } = toolset.declarations()[0];
+  assert.deepEqual([type, flat.strict], ["function", true]);
+  assert.deepEqual(flat.parameters, toolset.tools[0].inputSchema);
+  assert.deepEqual(toolset.declarations({ chatCompletions: true })[0], { type, function: flat });
+});
+
+test("a repair is reported, and can be turned off", () => {
+  const sent = ["tickets.update", { id: "7" }];
+  const call = fit(tools, { target: "mcp" }).call(...sent);
+  assert.deepEqual([call.arguments, call.repairs.map((it) => it.pointer)], [{ id: 7 }, ["/id"]]);
+  assert.equal(fit(tools, { target: "mcp", repair: false }).call(...sent).ok, false);
+});
+
+test("a long integer keeps its digits in text, and is refused once it was rounded", () => {
+  const { call } = fit(toolWith({ id: { type: "integer" } }));
+  const text = '{"id":4611686018427387907}';
+  assert.equal(call("tool", text).argumentsJson, text);
+  assert.equal(call("tool", JSON.parse(text)).ok, false);
+});
+
+test("what is returned is what was validated", () => {
+  const { call } = fit(toolWith({ word: { type: "string", pattern: "^[a\ufffd]$" } }));
+  for (const [text, word] of [
+    ['{"word":"b","word":"a"}', "a"],
+    ['{"word":"\ud800"}', "\ufffd"],
+    ['\ufeff{"word":"a"}\r\n', "a"],
+  ]) {
+    const accepted = call("tool", text);
+    assert.deepEqual(accepted.arguments, { word });
+    assert.equal(accepted.argumentsJson.trim(), JSON.stringify({ word }));
+  }
+});
+
+test("arguments of any size and script arrive whole", () => {
+  const { call } = fit(toolWith({ text: { type: "string", pattern: "!$" } }));
+  for (const text of ["a".repeat(65_530), "語".repeat(60_000), "🧾".repeat(500_000), ""]) {
+    assert.equal(call("tool", { text: `${text}!` }).arguments.text, `${text}!`);
+    assert.equal(call("tool", { text: `${text}?` }).ok, false);
+  }
+});
+
+test("__proto__ is an ordinary key", () => {
+  const tool = toolWith(JSON.parse('{"__proto__":{"type":"object"}}'));
+  const args = JSON.parse('{"__proto__":{"admin":true}}');
+  const { express, call } = fit(tool, { target: "openai-strict" });
+  const restored = call("tool", express("tool", args).arguments).arguments;
+  assert.deepEqual(Object.entries(restored), [["__proto__", { admin: true }]]);
+  assert.equal(restored.admin, undefined);
+});
+
+test("headers are made for a call, and checked in any of their usual forms", () => {
+  const tool = toolWith({ region: { type: "string", "x-mcp-header": "Region" } });
+  const { call, checkHeaders } = fit(tool, { target: "mcp" });
+  const args = { region: "eu" };
+  const { headers } = call("tool", args);
+  assert.deepEqual(headers, { "Mcp-Param-Region": "eu" });
+  const asNode = { "mcp-param-region": ["eu"], other: undefined };
+  for (const form of [headers, new Headers(headers), Object.entries(headers), asNode]) {
+    assert.deepEqual(checkHeaders("tool", args, form), { ok: true });
+  }
+  const { ok, error } = checkHeaders("tool", { region: "us" }, headers);
+  assert.deepEqual([ok, error.code, typeof error.message], [false, -32020, "string"]);
+});
+
+test("result wraps a value and passes a result through", () => {
+  const { result } = fit(tools);
+  const wrapped = result("tickets.search", { hits: 0 });
+  assert.deepEqual(wrapped, {
+    content: [{ type: "text", text: '{"hits":0}' }],
+    structuredContent: { hits: 0 },
+  });
+  assert.deepEqual(result("tickets.search", wrapped), wrapped);
+});
+
+test("a profile from targets() serves as a target", () => {
+  for (const profile of targets()) {
+    const byName = fit(tools, { target: profile.name });
+    assert.deepEqual(fit(tools, { target: profile }).tools, byName.tools, profile.name);
+  }
+  assert.equal(targetForClient("a client that nobody knows"), "portable");
+});
+
+test("init is harmless where the package is ready on import", async () => {
+  const toolset = fit(tools, { target: "mcp" });
+  await init();
+  assert.equal(toolset.call("tickets.update", { id: 1 }).ok, true);
+});
+
+test("require loads the package", { skip: !process.features.require_module }, () => {
+  assert.equal(require("toolshape").fit, fit);
+});

@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { fit, targets } from "toolshape";
+
+const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const tracker = fileURLToPath(new URL("../../examples/tracker.json", import.meta.url));
+const source = readFileSync(tracker, "utf8");
+const folder = mkdtempSync(join(tmpdir(), "toolshape-"));
+after(() => rmSync(folder, { recursive: true }));
+
+function save(name, content) {
+  writeFileSync(join(folder, name), content);
+  return name;
+}
+
+/** Runs the command, which must exit with `status`. */
+function toolshape(status, args, input = "") {
+  const run = spawnSync(process.execPath, [main, ...args], {
+    input,
+    encoding: "utf8",
+    cwd: folder,
+  });
+  assert.equal(run.status, status, run.stderr);
+  return run;
+}
+
+test("fit prints JSON on standard output and findings on standard error", () => {
+  const { tools, findings } = fit(source, { target: "gemini" });
+  const readable = toolshape(0, ["fit", tracker, "--target", "gemini"]);
+  assert.deepEqual(JSON.parse(readable.stdout), { tools });
+  for (const { message } of findings) assert.ok(readable.stderr.includes(message));
+  assert.match(readable.stderr, /^2 tools fitted: /m);
+
+  const json = toolshape(0, ["fit", "-", "-t", "gemini", "--json"], source);
+  assert.deepEqual([JSON.parse(json.stdout), json.stderr], [{ tools, findings }, ""]);
+});
+
+test("flags stand for options, and a target may be a file or several", () => {
+  const profile = targets().find(({ name }) => name === "gemini");
+  const file = save("Profile.JSON", `\ufeff${JSON.stringify(profile)}\r\n`);
+  const prefix = "p".repeat(52);
+  const flags = ["-t", `${file},anthropic`, "--name-prefix", prefix, "--max-bytes", "9000"];
+  const options = { target: ["gemini", "anthropic"], namePrefix: prefix, maxBytes: 9000 };
+  const { stdout } = toolshape(0, ["fit", tracker, "--declarations", ...flags]);
+  assert.deepEqual(JSON.parse(stdout).tools, fit(source, options).declarations());
+});
+
+test("a file gives the same tools with a byte-order mark and CRLF", () => {
+  const file = save("TOOLS.JSON", `\ufeff${source.replaceAll("\n", "\r\n")}`);
+  assert.deepEqual(JSON.parse(toolshape(0, ["fit", file]).stdout).tools, fit(source).tools);
+});
+
+test("fit exits with 1 when a tool is left out, and shows control characters", () => {
+  const broken = { name: "bro\u001bken", inputSchema: { type: "object", $ref: "#/nowhere" } };
+  const input = JSON.stringify([broken, ...JSON.parse(source).tools]);
+  const { stdout, stderr } = toolshape(1, ["fit", "-"], input);
+  assert.equal(JSON.parse(stdout).tools.length, 2);
+  assert.match(stderr, /^error\[[a-z-]+\] bro%1Bken /m);
+});
+
+test("check exits with 1 for an error, and takes each target in turn", () => {
+  assert.match(toolshape(0, ["check", tracker, "-t", "mcp"]).stderr, /^mcp: /m);
+  const { stdout } = toolshape(1, ["check", tracker, "-t", "mcp", "-t", "openai-strict", "--json"]);
+  const errors = JSON.parse(stdout).filter(({ grade }) => grade === "error");
+  assert.deepEqual(new Set(errors.map(({ target }) => target)), new Set(["openai-strict"]));
+});
+
+test("call prints the restored call, with every digit", () => {
+  const args = ["call", tracker, "tickets.update", "-", "-t", "mcp"];
+  const { stdout, stderr } = toolshape(0, args, '{"id": 4611686018427387907, "priority": "2"}\n');
+  assert.match(stdout, /"id":4611686018427387907,"priority":2/);
+  assert.equal(JSON.parse(stdout).name, "tickets.update");
+  assert.match(stderr, /\/priority: /);
+});
+
+test("call exits with 1 for a refusal", () => {
+  const args = ["call", tracker, "tickets.update", '{"id":"7"}', "-t", "mcp", "--no-repair"];
+  const { stdout, stderr } = toolshape(1, args);
+  assert.equal(JSON.parse(stdout).errors[0].keyword, "type");
+  assert.match(stderr, /^Input validation error: \$\.id: /);
+  toolshape(1, ["call", tracker, "nothing"]);
+});
+
+test("targets lists the targets, or prints one", () => {
+  const names = toolshape(0, ["targets"]).stdout.match(/^\S+/gm);
+  assert.deepEqual(
+    names,
+    targets().map(({ name }) => name),
+  );
+  assert.deepEqual(JSON.parse(toolshape(0, ["targets", names[1]]).stdout), targets()[1]);
+});
+
+test("wrong usage exits with 2 and names the cause", () => {
+  const utf16 = save("wide.json", Buffer.from(`\ufeff${source}`, "utf16le"));
+  for (const [args, cause] of [
+    [[], /Usage: toolshape/],
+    [["fot"], /unknown command/],
+    [["fit"], /missing required argument/],
+    [["fit", "absent.json"], /cannot read absent\.json: no such file/],
+    [["fit", save("cut.json", '{\n"tools": [')], /cut\.json: malformed JSON at line 2/],
+    [["fit", utf16], /wide\.json is not UTF-8/],
+    [["fit", tracker, "-t", "gemeni"], /gemeni.*gemini/],
+    [["fit", tracker, "--max-bytes", "lots"], /whole number/],
+    [["fit", tracker, "--limit", "width=1"], /depth/],
+    [["targets", "gemeni"], /gemeni.*gemini/],
+  ]) {
+    const { stdout, stderr } = toolshape(2, args);
+    assert.match(stderr, cause);
+    assert.equal(stdout, "");
+  }
+});

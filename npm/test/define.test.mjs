@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
+import { fit } from "toolshape";
+import { defineTool, failure, success } from "toolshape/compose";
+import { z } from "zod";
+
+const input = z.object({ word: z.string(), times: z.int().min(1).default(2) });
+const define = (rest) => defineTool({ name: "repeat", description: "Repeats.", input, ...rest });
+
+test("the handler gets valid arguments with defaults, and its data becomes a success", async () => {
+  const tool = define({ handler: ({ word, times }, glue) => Array(times).fill(word).join(glue) });
+  assert.deepEqual(await tool.run({ word: "a" }, "-"), success("a-a"));
+});
+
+test("a refused call never reaches the handler", async (context) => {
+  const handler = context.mock.fn();
+  const result = await define({ handler }).run({ word: "a", times: 0 });
+  assert.match(result.content[0].text, /^Input validation error: \$\.times: /);
+  assert.equal(handler.mock.callCount(), 0);
+});
+
+test("a result that the handler built passes through", async () => {
+  for (const result of [success(1, { cached: true }), failure("busy", { retry: 5 })]) {
+    assert.deepEqual(await define({ handler: () => result }).run({ word: "a" }), result);
+  }
+});
+
+test("what a handler throws becomes a failure and goes to the hook, even a broken one", async () => {
+  const thrown = new Error("out of ink");
+  const seen = [];
+  const tool = define({
+    handler: () => Promise.reject(thrown),
+    async onError(...args) {
+      seen.push(args);
+      throw new Error("the log is full");
+    },
+  });
+  assert.deepEqual(await tool.run({ word: "a" }), failure("out of ink"));
+  assert.deepEqual(seen, [[thrown, { name: "repeat", arguments: { word: "a", times: 2 } }]]);
+});
+
+test("successes and failures both conform to the output schema", () => {
+  const output = { type: "object", properties: { next: { $ref: "#" } }, required: ["id"] };
+  const [{ outputSchema }] = fit([define({ output, handler() {} })]).tools;
+  const conforms = new Ajv({ strict: false }).compile(outputSchema);
+  assert.ok(conforms(success({ id: 1, next: { id: 2 } }, { page: 1 }).structuredContent));
+  assert.ok(conforms(failure("gone").structuredContent));
+  assert.ok(!conforms(success({ id: 1, next: {} }).structuredContent));
+});
+
+test("as JSON a defined tool is an MCP tool", () => {
+  const tool = JSON.parse(JSON.stringify(define({ annotations: {}, handler() {}, onError() {} })));
+  assert.deepEqual(Object.keys(tool), ["name", "description", "annotations", "inputSchema"]);
+});
+
+test("a tool that cannot work is refused when it is defined", () => {
+  const remote = { properties: { a: { $ref: "https://example.com/a.json" } } };
+  assert.throws(() => define({ input: remote, handler() {} }), /`repeat` cannot be used/);
+  assert.throws(() => define({}), /needs a `handler`/);
+});

@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fit } from "toolshape";
+
+/**
+ * Imports the `js` blocks of a page as one module. A line `expression; // => value` asserts that
+ * the two are equal.
+ */
+function importExamples(page) {
+  const markdown = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
+  const code = Array.from(markdown.matchAll(/^```js\n(.*?)^```/gms), ([, block]) => block)
+    .join("\n")
+    .replace(/^(.+);\s+\/\/ => (.+)$/gm, "assert.deepEqual($1, $2);")
+    .replace(/ from "(.+)";$/gm, (_, specifier) => ` from "${import.meta.resolve(specifier)}";`);
+  assert.match(code, /assert\.deepEqual/);
+  const module = `import assert from "node:assert/strict";\n${code}`;
+  return import(`data:text/javascript;base64,${Buffer.from(module).toString("base64")}`);
+}
+
+test("the examples in api.md hold", () => importExamples("api.md"));
+
+test("the file server in compose.md works, under a strict target too", async (context) => {
+  const root = mkdtempSync(join(tmpdir(), "toolshape-"));
+  context.after(() => rmSync(root, { recursive: true }));
+  mkdirSync(join(root, "notes"));
+  writeFileSync(join(root, "notes", "todo.txt"), "Buy milk\nCall back\nbuy ink");
+  writeFileSync(join(root, "private.txt"), "hidden");
+  symlinkSync(join(root, "private.txt"), join(root, "notes", "link.txt"));
+
+  const { fileTools } = await importExamples("compose.md");
+  const errors = [];
+  const tools = fileTools({ notes: join(root, "notes") }, (error) => errors.push(error.message));
+  const toolset = fit(tools, { target: "openai-strict" });
+  const ask = async (name, args) => {
+    const sent = toolset.express(name, { workspace: "notes", ...args });
+    const call = toolset.call(sent.name, sent.arguments);
+    const result = await tools.find((tool) => tool.name === call.name).run(call.arguments);
+    return result.structuredContent;
+  };
+
+  assert.deepEqual((await ask("list_files", {})).data, ["link.txt", "todo.txt"]);
+  assert.deepEqual(await ask("read_file", { path: "todo.txt", endLine: 1 }), {
+    success: true,
+    error: null,
+    data: [{ line: 1, text: "Buy milk" }],
+    path: "todo.txt",
+  });
+  const found = await ask("search_file", { path: "todo.txt", query: "BUY", startLine: 2 });
+  assert.deepEqual(found.data, [{ line: 3, text: "buy ink" }]);
+
+  const outside = "the path leads out of the workspace";
+  for (const path of ["../private.txt", "link.txt"]) {
+    assert.deepEqual(await ask("read_file", { path }), { success: false, error: outside });
+  }
+  assert.deepEqual(errors, [outside, outside]);
+});

@@ -1,0 +1,155 @@
+//! `fit`, `check`, the targets, and a toolset's methods.
+//!
+//! JavaScript chooses each toolset's `id`. A method answers `undefined` when the store no longer
+//! holds that toolset. A `length` is that of the document in the inbox.
+
+use std::cell::RefCell;
+
+use js_sys::JsString;
+use serde::{Serialize, Serializer};
+use toolshape::{Call, Finding, Refusal, Reply, Request, Toolset};
+use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::boundary::{self, Thrown, json};
+use crate::inbox;
+use crate::store::Store;
+
+thread_local! {
+    static STORE: RefCell<Store<Toolset>> = const { RefCell::new(Store::new()) };
+}
+
+fn with_toolset<T>(id: f64, method: impl FnOnce(&Toolset) -> T) -> Option<T> {
+    STORE.with_borrow_mut(|store| store.get(id as u64).map(method))
+}
+
+fn fit_into_store(id: f64, length: usize, options: JsValue, is_proven: bool) -> Result<(), Thrown> {
+    let options = boundary::options(options)?;
+    let toolset = inbox::read(length, |input| toolshape::fit(input, &options))?;
+    let bytes = length + toolset.tools().len();
+    STORE.with_borrow_mut(|store| store.insert(id as u64, toolset, bytes, is_proven));
+    Ok(())
+}
+
+/// Returns the tools to advertise.
+#[wasm_bindgen]
+pub fn fit(id: f64, length: usize, options: JsValue) -> Result<JsString, Thrown> {
+    fit_into_store(id, length, options, false)?;
+    Ok(with_toolset(id, |toolset| toolset.tools().into()).unwrap_or_default())
+}
+
+/// Fits a toolset that was dropped and is wanted again.
+#[wasm_bindgen]
+pub fn refit(id: f64, length: usize, options: JsValue) -> Result<(), Thrown> {
+    fit_into_store(id, length, options, true)
+}
+
+#[wasm_bindgen]
+pub fn check(length: usize, options: JsValue) -> Result<String, Thrown> {
+    let options = boundary::options(options)?;
+    Ok(json(&inbox::read(length, |input| toolshape::check(input, &options))?))
+}
+
+#[wasm_bindgen]
+pub fn targets() -> String {
+    json(&toolshape::targets())
+}
+
+#[wasm_bindgen]
+pub fn target_for_client(client_name: &str) -> String {
+    toolshape::target_for_client(client_name).to_owned()
+}
+
+#[wasm_bindgen]
+pub fn toolset_release(id: f64) {
+    STORE.with_borrow_mut(|store| store.remove(id as u64));
+}
+
+#[wasm_bindgen]
+pub fn toolset_findings(id: f64) -> Option<String> {
+    with_toolset(id, |toolset| json(toolset.findings()))
+}
+
+#[wasm_bindgen]
+pub fn toolset_declarations(id: f64, options: JsValue) -> Result<Option<String>, Thrown> {
+    let options = boundary::options(options)?;
+    Ok(with_toolset(id, |toolset| toolset.declarations(&options)))
+}
+
+/// Answers `true` if the call goes on just as it came. Otherwise the answer's first line has the
+/// fields that differ from such a call, if any do, and the rest is the arguments, if accepted.
+#[wasm_bindgen(unchecked_return_type = "true | string | undefined")]
+pub fn toolset_call(id: f64, name: &str, length: usize, was_object: bool) -> JsValue {
+    let call = if was_object { Toolset::call_rounded } else { Toolset::call };
+    let answer = with_toolset(id, |toolset| {
+        inbox::read(length, |sent| match call(toolset, name, sent) {
+            Ok(call) => accepted(&call, name, sent),
+            Err(Refusal { errors, result, .. }) => {
+                format!("{{\"ok\":false,\"errors\":{},\"result\":{result}}}\n", json(&errors))
+                    .into()
+            }
+        })
+    });
+    answer.unwrap_or(JsValue::UNDEFINED)
+}
+
+fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str) -> JsValue {
+    #[derive(Serialize)]
+    struct Fields<'a> {
+        name: &'a str,
+        #[serde(serialize_with = "as_object")]
+        headers: &'a [(String, String)],
+        repairs: &'a [Finding],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        request: &'a Option<Request>,
+    }
+
+    let Call { name, arguments, headers, repairs, request, .. } = call;
+    if name != advertised_name || !headers.is_empty() || !repairs.is_empty() || request.is_some() {
+        format!("{}\n{arguments}", json(&Fields { name, headers, repairs, request })).into()
+    } else if std::ptr::eq(&**arguments, sent) {
+        JsValue::TRUE
+    } else {
+        ["\n", arguments].concat().into()
+    }
+}
+
+fn as_object<S: Serializer>(pairs: &[(String, String)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+#[wasm_bindgen]
+pub fn toolset_express(id: f64, name: &str, length: usize) -> Result<Option<String>, Thrown> {
+    let expressed = with_toolset(id, |toolset| inbox::read(length, |it| toolset.express(name, it)));
+    Ok(expressed
+        .transpose()?
+        .map(|it| format!("{{\"name\":{},\"arguments\":{}}}", json(&it.name), it.arguments)))
+}
+
+#[wasm_bindgen]
+pub fn toolset_result(id: f64, name: &str, length: usize) -> Result<Option<String>, Thrown> {
+    let result =
+        |toolset: &Toolset| inbox::read(length, |it| toolset.result(name, Reply::Json(it)));
+    Ok(with_toolset(id, result).transpose()?)
+}
+
+#[wasm_bindgen]
+pub fn toolset_binary_result(id: f64, name: &str, reply: &[u8]) -> Result<Option<String>, Thrown> {
+    Ok(with_toolset(id, |toolset| toolset.result(name, Reply::Binary(reply))).transpose()?)
+}
+
+#[wasm_bindgen]
+pub fn toolset_check_headers(
+    id: f64,
+    name: &str,
+    length: usize,
+    headers: Vec<String>,
+) -> Option<String> {
+    let pairs = boundary::pairs(headers);
+    with_toolset(id, |toolset| {
+        match inbox::read(length, |arguments| toolset.check_headers(name, arguments, &pairs)) {
+            Ok(()) => r#"{"ok":true}"#.to_owned(),
+            Err(mismatch) => format!("{{\"ok\":false,\"error\":{}}}", json(&mismatch)),
+        }
+    })
+}
