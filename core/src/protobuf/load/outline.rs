@@ -97,6 +97,9 @@ pub(super) fn survey(
     let mut found = HashMap::new();
     let mut pending = vec![(Part::File, vec![index as i32], file)];
     while let Some((part, origin, bytes)) = pending.pop() {
+        if part == Part::Field && has_unreadable_default(bytes) {
+            return Err(not_a_set());
+        }
         let mut counts = [0; 9];
         for record in wire::records(bytes) {
             let (number, payload) = record.ok_or_else(not_a_set)?;
@@ -126,4 +129,23 @@ pub(super) fn survey(
         }
     }
     Ok(found)
+}
+
+/// Whether a `bytes` field has a default that no compiler writes, and that `prost-reflect` panics on.
+fn has_unreadable_default(field: &[u8]) -> bool {
+    let records = || wire::records(field).flatten();
+    let is_bytes =
+        records().any(|record| matches!(record, (5, Payload::Varint(kind)) if kind as i32 == 12));
+    let overflows = |part: &str| {
+        part.as_bytes()
+            .windows(4)
+            .any(|it| matches!(it, [b'\\', b'4'..=b'7', b'0'..=b'7', b'0'..=b'7']))
+    };
+    is_bytes
+        && records().any(|record| match record {
+            (7, Payload::Bytes(text)) => {
+                !text.is_ascii() || String::from_utf8_lossy(text).split(r"\\").any(overflows)
+            }
+            _ => false,
+        })
 }
