@@ -25,6 +25,17 @@ export function plainOptions(options: object | undefined): unknown {
   return JSON.parse(stringify(options ?? {}, "the options", "invalid-option"));
 }
 
+/**
+ * Parses an object so that `JSON.stringify` writes it back with every digit: an integer that a
+ * double would round becomes a `JSON.rawJSON`, in runtimes that have that.
+ */
+export function parseKeepingDigits(json: string): Record<string, unknown> {
+  const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
+  return JSON.parse(json, (_key, value: unknown, { source = "" }: { source?: string } = {}) =>
+    rawJSON && /^-?\d{16,}$/.test(source) && source !== String(value) ? rawJSON(source) : value,
+  );
+}
+
 /** Checks a parameter that wasm takes as a string. */
 export function text(value: unknown, what: string): string {
   if (typeof value === "string") return value;

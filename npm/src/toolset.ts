@@ -1,7 +1,7 @@
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
-import { documentText, plainOptions, stringify, text } from "./json.js";
+import { documentText, parseKeepingDigits, plainOptions, stringify, text } from "./json.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
 import { enter } from "./runtime.js";
 import type {
@@ -31,7 +31,7 @@ export interface Toolset {
     sourceName: string,
     args: Arguments,
   ): { name: string; arguments: Record<string, unknown> };
-  /** A backend's reply as an MCP result. For a catalog, it may be the bytes received. */
+  /** A backend's reply as an MCP result. For a catalog, it may be the text or bytes received. */
   result(sourceName: string, reply: unknown): CallToolResult;
   /** The server's side of `x-mcp-header`: whether the `Mcp-Param-*` headers agree with the call. */
   checkHeaders(
@@ -124,11 +124,22 @@ function call(handle: Handle, name: string, args: Arguments | undefined): Call {
   const answer = handle.ask((wasm, id) => wasm.toolset_call(id, name, post(wasm, sent), wasObject));
   if (answer === true) return accepted(name, sent);
 
-  const lineEnd = answer.indexOf("\n");
-  const restored = answer.slice(lineEnd + 1);
+  const lines = typeof answer === "string" ? answer : answer[0];
+  const lineEnd = lines.indexOf("\n");
+  const restored = lines.slice(lineEnd + 1) || sent;
   if (lineEnd === 0) return accepted(name, restored);
-  const fields = JSON.parse(answer.slice(0, lineEnd));
-  return restored === "" ? fields : Object.assign(accepted(name, restored), fields);
+  const fields = JSON.parse(lines.slice(0, lineEnd));
+  if (fields.ok === false) return fields;
+  if (typeof answer !== "string") {
+    fields.request.body = answer[1];
+  } else if (fields.request && fields.repairs?.some(isUnsafeInteger)) {
+    fields.request = parseKeepingDigits(lines.slice(0, lineEnd)).request;
+  }
+  return Object.assign(accepted(name, restored), fields);
+}
+
+function isUnsafeInteger({ code }: Finding): boolean {
+  return code === "unsafe-integer";
 }
 
 function accepted(name: string, argumentsJson: string): AcceptedCall {
@@ -141,8 +152,9 @@ function express(handle: Handle, name: string, args: string): ReturnType<Toolset
 }
 
 function result(handle: Handle, name: string, reply: unknown): CallToolResult {
-  if (reply instanceof Uint8Array) {
-    return JSON.parse(handle.ask((wasm, id) => wasm.toolset_binary_result(id, name, reply)));
+  const bytes = reply instanceof ArrayBuffer ? new Uint8Array(reply) : reply;
+  if (bytes instanceof Uint8Array) {
+    return JSON.parse(handle.ask((wasm, id) => wasm.toolset_binary_result(id, name, bytes)));
   }
   const json = stringify(reply, "the reply");
   return JSON.parse(handle.ask((wasm, id) => wasm.toolset_result(id, name, post(wasm, json))));

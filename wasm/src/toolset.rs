@@ -5,9 +5,10 @@
 
 use std::cell::RefCell;
 
-use js_sys::JsString;
+use js_sys::{Array, JsString, Uint8Array};
 use serde::{Serialize, Serializer};
-use toolshape::{Call, Finding, Refusal, Reply, Request, Toolset};
+use toolshape::protobuf::{self, Body};
+use toolshape::{Call, Finding, Refusal, Reply, Request, Toolset, graphql};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -77,8 +78,9 @@ pub fn toolset_declarations(id: f64, options: JsValue) -> Result<Option<String>,
 }
 
 /// Answers `true` if the call goes on just as it came. Otherwise the answer's first line has the
-/// fields that differ from such a call, if any do, and the rest is the arguments, if accepted.
-#[wasm_bindgen(unchecked_return_type = "true | string | undefined")]
+/// fields that differ from such a call, if any do, and the rest is the arguments, if they changed.
+/// A binary request's body comes beside that text.
+#[wasm_bindgen(unchecked_return_type = "true | string | [string, Uint8Array] | undefined")]
 pub fn toolset_call(id: f64, name: &str, length: usize, was_object: bool) -> JsValue {
     let call = if was_object { Toolset::call_rounded } else { Toolset::call };
     let answer = with_toolset(id, |toolset| {
@@ -100,17 +102,41 @@ fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str) -> JsValue {
         #[serde(serialize_with = "as_object")]
         headers: &'a [(String, String)],
         repairs: &'a [Finding],
-        #[serde(skip_serializing_if = "Option::is_none")]
-        request: &'a Option<Request>,
     }
 
     let Call { name, arguments, headers, repairs, request, .. } = call;
-    if name != advertised_name || !headers.is_empty() || !repairs.is_empty() || request.is_some() {
-        format!("{}\n{arguments}", json(&Fields { name, headers, repairs, request })).into()
-    } else if std::ptr::eq(&**arguments, sent) {
-        JsValue::TRUE
-    } else {
-        ["\n", arguments].concat().into()
+    let is_plain = name == advertised_name && headers.is_empty() && repairs.is_empty();
+    let changed = if std::ptr::eq(&**arguments, sent) { "" } else { arguments };
+    let fields = if is_plain { String::new() } else { json(&Fields { name, headers, repairs }) };
+    let Some(request) = request else {
+        let is_as_sent = is_plain && changed.is_empty();
+        return if is_as_sent { JsValue::TRUE } else { [&fields, "\n", changed].concat().into() };
+    };
+    let (request, bytes) = request_parts(request);
+    let opening = fields.strip_suffix('}').map_or("{".to_owned(), |others| [others, ","].concat());
+    let text = JsValue::from([&opening, "\"request\":", &request, "}\n", changed].concat());
+    match bytes {
+        Some(bytes) => Array::of2(&text, &Uint8Array::from(bytes)).into(),
+        None => text,
+    }
+}
+
+/// A request as JSON text, and its body if that is binary. Serde would round a long integer.
+fn request_parts(request: &Request) -> (String, Option<&[u8]>) {
+    match request {
+        Request::Graphql(graphql::Request { query, operation_name, variables, .. }) => {
+            let (query, name) = (json(query), json(operation_name));
+            (format!(r#"{{"query":{query},"operationName":{name},"variables":{variables}}}"#), None)
+        }
+        Request::Protobuf(protobuf::Request { service, method, body, .. }) => {
+            let (body, bytes) = match body {
+                Body::Json(text) => (text.as_str(), None),
+                Body::Binary(bytes) => ("null", Some(bytes.as_slice())),
+            };
+            let (service, method) = (json(service), json(method));
+            (format!(r#"{{"service":{service},"method":{method},"body":{body}}}"#), bytes)
+        }
+        other => (json(other), None),
     }
 }
 

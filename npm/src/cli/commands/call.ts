@@ -37,6 +37,10 @@ async function run(file: string, tool: string, args: string, flags: Flags): Prom
 
 /** The arguments are printed from their text, since parsing them would round a long integer. */
 function printAccepted({ arguments: _, argumentsJson, ...call }: AcceptedCall): void {
-  const frame = JSON.stringify(call, null, 2);
+  const frame = JSON.stringify(call, bytesAsBase64, 2);
   process.stdout.write(`${frame.slice(0, -2)},\n  "arguments": ${argumentsJson.trim()}\n}\n`);
+}
+
+function bytesAsBase64(_key: string, value: unknown): unknown {
+  return value instanceof Uint8Array ? Buffer.from(value).toString("base64") : value;
 }
