@@ -32,11 +32,33 @@ pub enum Reply<'a> {
     Binary(&'a [u8]),
 }
 
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+impl Reply<'_> {
+    /// The JSON that it holds, or why it holds none.
+    pub(crate) fn to_value(self, limits: &Limits) -> Result<Json, String> {
+        let text = match self {
+            Self::Json(text) => text,
+            Self::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
+        };
+        let parsed = limits.admit(text.len()).and_then(|()| crate::json::parse(text, limits.depth));
+        parsed.map(|parsed| parsed.value).map_err(|error| error.to_string())
+    }
+
+    /// For a reply that should be an object, where a string is a body that the caller has not parsed.
+    pub(crate) fn to_object(self, limits: &Limits) -> Result<Json, String> {
+        match self.to_value(limits)? {
+            Json::String(body) => Reply::Json(&body).to_value(limits),
+            value => Ok(value),
+        }
+    }
+}
+
 /// Turns valid arguments into requests, and replies into results. `tool` is the source's name.
 pub(crate) trait Backend: Send + Sync {
     /// Makes the repairs that only this backend knows of. It runs, before the general repairs, on
     /// arguments that failed validation or [`Self::request`], and leaves their valid parts alone.
-    fn repair(&self, _tool: &str, _arguments: &mut Json, _repairs: &mut Vec<Repair>) {}
+    /// `is_rounded` says that an integer beyond 2^53 may have lost digits before it got here.
+    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair>;
 
     /// Checks what a schema cannot say, and builds the request. `None` for a tool it does not bind.
     fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Fault>>;

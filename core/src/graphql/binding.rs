@@ -121,11 +121,11 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
 }
 
 impl Backend for Server {
-    fn repair(&self, tool: &str, arguments: &mut Json, repairs: &mut Vec<Repair>) {
-        if let Some(operation) = self.operations.get(tool) {
-            let coercion = Coercion::new(&self.inputs, self.limits.depth);
-            repairs.extend(coercion.repair(arguments, &operation.variables));
-        }
+    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair> {
+        let Some(Operation { variables, .. }) = self.operations.get(tool) else {
+            return Vec::new();
+        };
+        Coercion::new(&self.inputs, self.limits.depth).repair(arguments, variables, is_rounded)
     }
 
     fn request(
@@ -154,20 +154,7 @@ impl Backend for Server {
 
 impl Server {
     fn read(&self, reply: Reply<'_>) -> Result<Json, String> {
-        let text = match reply {
-            Reply::Json(text) => text,
-            Reply::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
-        };
-        let parse = |text: &str| {
-            let parsed =
-                self.limits.admit(text.len()).and_then(|()| json::parse(text, self.limits.depth));
-            parsed.map(|parsed| parsed.value).map_err(|error| error.to_string())
-        };
-        let response = match parse(text)? {
-            // No response is a string, so this is a body that the caller has not parsed.
-            Json::String(body) => parse(&body)?,
-            response => response,
-        };
+        let response = reply.to_object(&self.limits)?;
         let has_errors = match response.get("errors") {
             None | Some(Json::Null) => false,
             Some(errors) => errors.as_array().is_none_or(|errors| !errors.is_empty()),

@@ -15,16 +15,23 @@ pub(super) struct Coercion<'a> {
     inputs: &'a Json,
     max_depth: usize,
     repairs: Option<Vec<Repair>>,
+    /// Whether an integer beyond 2^53 may have lost digits already.
+    is_rounded: bool,
     path: Vec<Step>,
 }
 
 impl<'a> Coercion<'a> {
     pub(super) fn new(inputs: &'a Json, max_depth: usize) -> Self {
-        Self { inputs, max_depth, repairs: None, path: Vec::new() }
+        Self { inputs, max_depth, repairs: None, is_rounded: false, path: Vec::new() }
     }
 
-    pub(super) fn repair(mut self, arguments: &mut Json, variables: &Json) -> Vec<Repair> {
-        self.repairs = Some(Vec::new());
+    pub(super) fn repair(
+        mut self,
+        arguments: &mut Json,
+        variables: &Json,
+        is_rounded: bool,
+    ) -> Vec<Repair> {
+        (self.repairs, self.is_rounded) = (Some(Vec::new()), is_rounded);
         self.members(arguments, variables);
         self.repairs.unwrap_or_default()
     }
@@ -59,10 +66,7 @@ impl<'a> Coercion<'a> {
 
     fn list(&mut self, value: &mut Json, item_type: &str) {
         // The general repairs read a list that was sent as JSON text.
-        let is_list_as_text = value.as_str().is_some_and(|text| {
-            text.trim_start().starts_with('[') && json::parse(text, self.max_depth).is_ok()
-        });
-        let is_lone = value.as_array().is_none() && !is_list_as_text;
+        let is_lone = value.as_array().is_none() && !self.is_list_as_text(value, item_type);
         if is_lone && self.allows(LIST_FROM_VALUE, "a lone value was put into a list") {
             *value = Json::array([std::mem::take(value)]);
         }
@@ -71,12 +75,25 @@ impl<'a> Coercion<'a> {
         }
     }
 
+    /// A server would take any string as one `String` or `ID`, so text is a list of those only if
+    /// it holds nothing else.
+    fn is_list_as_text(&self, value: &Json, item_type: &str) -> bool {
+        let text = value.as_str().filter(|text| text.trim_start().starts_with('['));
+        let Some(Ok(list)) = text.map(|text| json::parse(text, self.max_depth)) else {
+            return false;
+        };
+        let mut items = list.value.as_array().into_iter().flatten();
+        !matches!(item_type, "String" | "ID")
+            || items.all(|item| matches!(item, Json::String(_) | Json::Number(_)))
+    }
+
     fn named(&mut self, value: &mut Json, name: &str) {
         if let Some(fields) = self.inputs.get(name) {
             return self.members(value, fields);
         }
         let Json::Number(number) = value else { return };
-        let Some(digits) = digits(number) else { return };
+        let is_in_doubt = self.is_rounded && number.is_unsafe();
+        let Some(digits) = digits(number).filter(|_| !is_in_doubt) else { return };
         if name == "ID" && self.allows(ID_FROM_INTEGER, "an integer was turned into its digits") {
             *value = Json::String(digits);
         } else if name == "Int" && self.repairs.is_none() {

@@ -14,7 +14,7 @@ use super::types::{Kind, Types};
 use super::{Body, Encoding, Request, mask, repair};
 use crate::backend::{self, Backend, Reply};
 use crate::error::Error;
-use crate::json::{self, Json, Map, Text, text};
+use crate::json::{Json, Map, Text, text};
 use crate::limits::Limits;
 use crate::path::{Fault, Repair, Step};
 use crate::result;
@@ -79,14 +79,15 @@ struct Protobuf {
 }
 
 impl Backend for Protobuf {
-    fn repair(&self, tool: &str, arguments: &mut Json, repairs: &mut Vec<Repair>) {
-        let Some(&Method { input, .. }) = self.methods.get(tool) else { return };
+    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair> {
+        let Some(&Method { input, .. }) = self.methods.get(tool) else { return Vec::new() };
         if input.is_object() {
-            repairs.extend(repair::respell(&self.types, input, arguments));
-        } else if let Some(value) = arguments.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY)) {
-            let made = repair::respell(&self.types, input, value).into_iter();
-            repairs.extend(made.map(|repair| Repair { path: under_value(repair.path), ..repair }));
+            return repair::respell(&self.types, input, arguments, is_rounded);
         }
+        let value = arguments.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY));
+        let made =
+            value.into_iter().flat_map(|it| repair::respell(&self.types, input, it, is_rounded));
+        made.map(|repair| Repair { path: under_value(repair.path), ..repair }).collect()
     }
 
     fn request(
@@ -130,7 +131,7 @@ impl Protobuf {
             Encoding::Binary => return Ok(Body::Binary(encoded.bytes)),
             Encoding::Pbjson => pbjson::from_protojson(&self.types, method.input, &mut message),
             Encoding::Protojson if encoded.has_padded_mask => {
-                repair::respell(&self.types, method.input, &mut message);
+                repair::respell(&self.types, method.input, &mut message, true);
             }
             Encoding::Protojson => {}
         }
@@ -147,27 +148,23 @@ impl Protobuf {
     /// The reply as protojson, or why it is not a message of its type.
     fn read(&self, kind: Kind, reply: Reply<'_>) -> Result<Json, String> {
         let Self { types, limits, .. } = self;
-        match (reply, self.encoding) {
-            (Reply::Binary(bytes), Encoding::Binary) => {
-                limits.admit(bytes.len()).map_err(|error| error.to_string())?;
-                decode(types, kind, bytes, limits.depth).map_err(|fault| describe(&fault))
-            }
-            (Reply::Json(text), Encoding::Protojson | Encoding::Pbjson) => {
-                let parsed =
-                    limits.admit(text.len()).and_then(|()| json::parse(text, limits.depth));
-                let mut message = parsed.map_err(|error| error.to_string())?.value;
-                if self.encoding == Encoding::Pbjson {
-                    pbjson::to_protojson(types, kind, &mut message, limits.depth)
-                        .map_err(|fault| describe(&fault))?;
-                }
-                repair::respell(types, kind, &mut message);
-                match encode(types, kind, &message, Scrutiny::Reply) {
-                    Ok(_) => Ok(message),
-                    Err(faults) => Err(faults.iter().map(describe).collect::<Vec<_>>().join("; ")),
-                }
-            }
-            (Reply::Json(_), _) => Err("it is JSON, but the catalog's encoding is `binary`".into()),
-            (Reply::Binary(_), _) => Err("it is bytes, but the catalog's encoding is JSON".into()),
+        if self.encoding == Encoding::Binary {
+            let Reply::Binary(bytes) = reply else {
+                return Err("it is JSON, but the catalog's encoding is `binary`".into());
+            };
+            limits.admit(bytes.len()).map_err(|error| error.to_string())?;
+            return decode(types, kind, bytes, limits.depth).map_err(|fault| describe(&fault));
+        }
+        let mut message =
+            if kind.is_object() { reply.to_object(limits)? } else { reply.to_value(limits)? };
+        if self.encoding == Encoding::Pbjson {
+            pbjson::to_protojson(types, kind, &mut message, limits.depth)
+                .map_err(|fault| describe(&fault))?;
+        }
+        repair::respell(types, kind, &mut message, false);
+        match encode(types, kind, &message, Scrutiny::Reply) {
+            Ok(_) => Ok(message),
+            Err(faults) => Err(faults.iter().map(describe).collect::<Vec<_>>().join("; ")),
         }
     }
 }

@@ -20,15 +20,22 @@ const PROTO_NAME_RESPELLED: Code = Code::new("proto-name-respelled", Grade::Exac
 /// 64-bit integer or an enum, or null for an unset field. It was rewritten or left out.
 const PROTO_VALUE_RESPELLED: Code = Code::new("proto-value-respelled", Grade::Exact);
 
-/// Respells `value`, and returns the changes.
-pub(super) fn respell(types: &Types, kind: Kind, value: &mut Json) -> Vec<Repair> {
-    let mut speller = Speller { types, repairs: Vec::new() };
+/// Respells `value`, and returns the changes. With `is_rounded`, a number beyond 2^53 is left alone:
+/// as a string it would look exact.
+pub(super) fn respell(
+    types: &Types,
+    kind: Kind,
+    value: &mut Json,
+    is_rounded: bool,
+) -> Vec<Repair> {
+    let mut speller = Speller { types, is_rounded, repairs: Vec::new() };
     walk(types, kind, value, &mut speller);
     speller.repairs
 }
 
 struct Speller<'a> {
     types: &'a Types,
+    is_rounded: bool,
     repairs: Vec<Repair>,
 }
 
@@ -79,8 +86,8 @@ impl Speller<'_> {
                 let Scalar::Integer(number) = read()? else { return None };
                 self.types[id].name_of(number as i32).cloned().map(Json::String)
             }
-            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::Number(_))
-                if primitive.is_long() =>
+            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::Number(number))
+                if primitive.is_long() && !(self.is_rounded && number.is_unsafe()) =>
             {
                 Some(read()?.to_json(primitive))
             }

@@ -175,7 +175,11 @@ impl Toolset {
     ) -> bool {
         let before = restored.repairs.len();
         if let Some(backend) = &self.backend {
-            backend.repair(&tool.source_name, &mut restored.value, &mut restored.repairs);
+            restored.repairs.extend(backend.repair(
+                &tool.source_name,
+                &mut restored.value,
+                is_rounded,
+            ));
         }
         if let Some(mut mended) =
             judge.repair(&restored.value, self.settings.options.limits.depth, is_rounded)
