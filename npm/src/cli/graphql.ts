@@ -6,6 +6,7 @@ import { ToolshapeError } from "../error.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
 import { enter } from "../runtime.js";
 import { readJson, readText } from "./input.js";
+import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";
 import { add, addMirror, filesIn, isFolder } from "./sources.js";
 
@@ -41,6 +42,7 @@ export function addGraphQLFlags(command: Command): Command {
     .option("--non-null-input-objects", "have input-object variables refuse null, as Cosmo does")
     .option("--output-schemas", "give each tool an outputSchema")
     .option("--mirror <path=Name>", "mirror an argument into a header; repeatable", addMirror)
+    .option("--limit <name=value>", "change a limit, as in depth=64; repeatable", addLimit)
     .addHelpText(
       "after",
       `\nA scalar's type is string, integer, number, boolean, object, array or any.\n` +

@@ -67,7 +67,10 @@ export function wholeNumber(digits: string): number {
   return Number(digits);
 }
 
-function addLimit(setting: string, earlier: Record<string, number> = {}): Record<string, number> {
+export function addLimit(
+  setting: string,
+  earlier: Record<string, number> = {},
+): Record<string, number> {
   const [, name, value] = /^(.+?)=(.*)$/.exec(setting) ?? [];
   if (name === undefined || value === undefined) {
     throw new InvalidArgumentError("Give a name and a number, as in depth=64.");

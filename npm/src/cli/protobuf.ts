@@ -5,6 +5,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import type { ProtobufEncoding, ProtobufOptions } from "../protobuf.js";
 import { readBytes, readText } from "./input.js";
+import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";
 import { add, addMirror, filesIn, isFolder } from "./sources.js";
 
@@ -32,7 +33,8 @@ export function addProtobufFlags(command: Command): Command {
     .option("--encoding <name>", "protojson, binary or pbjson (default: protojson)")
     .option("--no-check-mask-paths", "check only the syntax of an update_mask")
     .option("--no-output-schemas", "give the tools no outputSchema")
-    .option("--mirror <path=Name>", "mirror an argument into a header; repeatable", addMirror);
+    .option("--mirror <path=Name>", "mirror an argument into a header; repeatable", addMirror)
+    .option("--limit <name=value>", "change a limit, as in depth=64; repeatable", addLimit);
 }
 
 /** The options for `fromProtobuf`. A path that is no folder or .proto file is a descriptor set. */

@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { descriptorSetOf, FIXTURE } from "./protobuf/sets.mjs";
+
+const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const cwd = mkdtempSync(join(tmpdir(), "toolshape-"));
+cpSync(FIXTURE, join(cwd, "api"), { recursive: true });
+after(() => rmSync(cwd, { recursive: true }));
+
+const toolshape = (line, input) =>
+  spawnSync(process.execPath, [MAIN, ...line.split(" ")], { cwd, input, encoding: "utf8" });
+const names = ({ stdout }) => JSON.parse(stdout).tools.map(({ name }) => name);
+const VIBE = "-I api api/vibe/v1/vibe.proto";
+const made = toolshape(`protobuf ${VIBE}`);
+
+test("it prints a catalog that fit reads, without the services of imported files", () => {
+  assert.equal(made.status, 0);
+  assert.match(
+    made.stderr,
+    /^warning\[streaming-method\] vibe\/v1\/vibe\.proto:23:3 .*\n1 tool made/,
+  );
+  assert.deepEqual(names(toolshape("fit -", made.stdout)), ["UpdateRoom"]);
+});
+
+test("it takes folders, paths from an include folder, standard input and descriptor sets", () => {
+  const source = readFileSync(join(FIXTURE, "vibe/v1/vibe.proto"), "utf8");
+  writeFileSync(join(cwd, "api.binpb"), descriptorSetOf(JSON.parse(made.stdout)));
+  writeFileSync(join(cwd, "SAVED.PROTO"), `\uFEFF${source.replaceAll("\n", "\r\n")}`);
+  assert.deepEqual(names(toolshape("protobuf api")), ["Check", "UpdateRoom"]);
+  assert.deepEqual(names(toolshape("protobuf api.binpb --service Health")), ["Check"]);
+  assert.deepEqual(names(toolshape("protobuf -I api -", source)), ["UpdateRoom"]);
+  assert.equal(toolshape("protobuf -I api vibe/v1/vibe.proto").stdout, made.stdout);
+  const saved = toolshape("protobuf -I api SAVED.PROTO");
+  assert.deepEqual(JSON.parse(saved.stdout).tools, JSON.parse(made.stdout).tools);
+});
+
+test("flags reach the options", () => {
+  const flags =
+    "--encoding binary --no-check-mask-paths --no-output-schemas --mirror room.name=Room";
+  const { stdout } = toolshape(`protobuf ${VIBE} ${flags}`);
+  assert.equal(JSON.parse(stdout).tools[0].outputSchema, undefined);
+  const call = toolshape('call - UpdateRoom {"room":{"name":"a"},"updateMask":"b"}', stdout);
+  const { headers, request } = JSON.parse(call.stdout);
+  assert.deepEqual(headers, { "Mcp-Param-Room": "a" });
+  assert.equal(atob(request.body), "\n\x03\n\x01a\x12\x03\n\x01b");
+});
+
+test("a mistake ends it with the cause, the place and the remedy", () => {
+  writeFileSync(join(cwd, "notes.txt"), "Not protobuf.");
+  for (const [line, message] of [
+    ["api/vibe/v1/vibe.proto", /vibe\.proto:6:1: cannot import "shared\/health\.proto".* -I/],
+    ["missing.proto", /cannot read missing\.proto: no such file/],
+    ["-I nowhere api", /-I nowhere is not a folder/],
+    ["notes.txt", /no FileDescriptorSet/],
+  ]) {
+    const { status, stdout, stderr } = toolshape(`protobuf ${line}`);
+    assert.deepEqual([status, stdout], [2, ""]);
+    assert.match(stderr, message);
+  }
+});
