@@ -114,11 +114,14 @@ test("a repair is reported, and can be turned off", () => {
   assert.equal(fit(tools, { target: "mcp", repair: false }).call(...sent).ok, false);
 });
 
-test("a long integer keeps its digits in text, and is refused once it was rounded", () => {
+test("a long integer keeps its digits in text, and is never rounded silently", () => {
   const { call } = fit(toolWith({ id: { type: "integer" } }));
   const text = '{"id":4611686018427387907}';
   assert.equal(call("tool", text).argumentsJson, text);
-  assert.equal(call("tool", JSON.parse(text)).ok, false);
+  for (const args of [text, JSON.parse(text), '{"id":"4611686018427387907"}']) {
+    const notes = call("tool", args).repairs.map(({ code, pointer }) => `${code} ${pointer}`);
+    assert.ok(notes.includes("unsafe-integer /id"), notes.join());
+  }
 });
 
 test("what is returned is what was validated", () => {

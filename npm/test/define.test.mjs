@@ -20,6 +20,15 @@ test("a refused call never reaches the handler", async (context) => {
   assert.equal(handler.mock.callCount(), 0);
 });
 
+test("a rounded integer never reaches the handler", async (context) => {
+  const handler = context.mock.fn();
+  const { run } = define({ input: { properties: { id: { type: "integer" } } }, handler });
+  for (const args of ['{"id":9007199254740993}', { id: 2 ** 62 }, { id: "9007199254740993" }]) {
+    assert.match((await run(args)).structuredContent.error, /beyond 2\^53/);
+  }
+  assert.equal(handler.mock.callCount(), 0);
+});
+
 test("a result that the handler built passes through", async () => {
   for (const result of [success(1, { cached: true }), failure("busy", { retry: 5 })]) {
     assert.deepEqual(await define({ handler: () => result }).run({ word: "a" }), result);

@@ -40,6 +40,9 @@ export type DefinedTool<Extra = unknown> = Tool & {
 
 type ExtraParameter<Extra> = undefined extends Extra ? [extra?: Extra] : [extra: Extra];
 
+/** A handler gets JavaScript numbers, and must not act on a rounded one. */
+const WOULD_ROUND = "an integer beyond 2^53 cannot reach this tool with all its digits";
+
 /** Makes an MCP tool from a block and a handler, whose arguments TypeScript infers. */
 export function defineTool<
   const Input extends Block,
@@ -58,6 +61,7 @@ export function defineTool<
   async function run(args: Arguments | undefined, extra?: Extra): Promise<CallToolResult> {
     const call = gate.call(advertisedName, args);
     if (!call.ok) return call.result;
+    if (call.repairs.some(({ code }) => code === "unsafe-integer")) return failure(WOULD_ROUND);
     const valid = call.arguments as Infer<Input>;
     try {
       const returned = stringify(await handler(valid, extra as Extra), "the handler's data");
