@@ -10,9 +10,10 @@ export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$
 
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh \
 	$(shell find core wasm -name tests -prune -o -type f -print)
-TS_SOURCES := package.json npm/tsconfig.json $(shell find npm/src -type f)
+TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
 
 NODE_MODULES := node_modules/.package-lock.json
+INSTALL_TOOLS := npm/test/install/node_modules/.package-lock.json
 WASM := npm/wasm/toolshape_bg.wasm
 # Exists only while the module beside it is the optimised one.
 WASM_IS_OPTIMISED := npm/wasm/.optimised
@@ -45,6 +46,23 @@ test-node: quick
 	tsc --project npm/test/types
 	node --test npm/test/*.test.mjs
 
+# What ships, installed outside the checkout as users would: the tarball, a git URL, the crate.
+.PHONY: test-install test-tarball test-git test-crate
+test-install: test-tarball test-git test-crate
+
+test-tarball: quick $(INSTALL_TOOLS)
+	CHROMIUM=$$(scripts/chromium.sh) node --test npm/test/install/tarball.test.mjs
+
+test-git: package
+	node --test npm/test/install/git.test.mjs
+
+test-crate: | tools
+	node --test npm/test/install/crate.test.mjs
+
+.PHONY: baseline
+baseline: quick
+	node npm/test/compatibility/record.mjs
+
 lint: quick
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
@@ -63,19 +81,23 @@ path:
 	@echo "$$PATH"
 
 clean:
-	rm -rf target node_modules npm/dist npm/wasm
+	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm
 
 $(NODE_MODULES): package-lock.json | tools
 	npm ci --ignore-scripts --no-audit --no-fund
+
+$(INSTALL_TOOLS): npm/test/install/package-lock.json | tools
+	npm ci --prefix npm/test/install --ignore-scripts --no-audit --no-fund
 
 $(WASM): $(RUST_SOURCES) | tools
 	scripts/build-wasm.sh quick
 
 $(WASM_IS_OPTIMISED): $(RUST_SOURCES) | $(NODE_MODULES)
-	scripts/build-wasm.sh release
+	@scripts/build-wasm.sh release $(RUST_SOURCES)
 	@touch $@
 
 $(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)
 	@rm -rf npm/dist
 	tsc --project npm
+	node scripts/embed-wasm.mjs
 	@chmod +x $@

@@ -1,18 +1,49 @@
 #!/usr/bin/env bash
-# Usage: build-wasm.sh quick|release. Builds the wasm module and its glue into npm/wasm.
+# Usage: build-wasm.sh quick, or build-wasm.sh release SOURCE...
+# Builds the wasm module and its glue into npm/wasm.
 set -euo pipefail
 
 out=npm/wasm
 module=$out/toolshape_bg.wasm
-if [ "$1" = release ]; then profile=(--release); else profile=(--profile "$1"); fi
+
+build() {
+  # wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
+  wasm-pack --log-level warn build wasm "$@" --target web --mode no-install \
+    --no-opt --no-pack --out-dir ../$out --out-name toolshape
+  # This one ignores everything, which would make npm leave the module out of the package.
+  rm -f $out/.gitignore
+}
+
+# Usage: fingerprint SOURCE...
+fingerprint() {
+  local sources
+  sources=$(printf '%s\n' "$@" | LC_ALL=C sort)
+  {
+    echo "$sources" "${RUSTFLAGS:-}"
+    env | sed -n '/^CARGO_PROFILE_RELEASE_/p' | sort
+    git hash-object --no-filters --stdin-paths <<<"$sources"
+    rustc --version
+    wasm-opt --version
+  } | git hash-object --stdin
+}
 
 rm -rf $out
-# wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
-wasm-pack --log-level warn build wasm "${profile[@]}" --target web --mode no-install \
-  --no-opt --no-pack --out-dir ../$out --out-name toolshape
-# This one ignores everything, which would make npm leave the module out of the package.
-rm -f $out/.gitignore
+if [ "$1" != release ]; then
+  build --profile "$1"
+  exit
+fi
 
-if [ "$1" = release ]; then
+# Cargo goes by modification times, so it would optimise again for minutes in each clone, as in the
+# one that npm makes to install a git URL. The last module is kept under the hash of its sources.
+shelf=${CARGO_TARGET_DIR:-target}/optimised-wasm
+kept=$shelf/$(fingerprint "${@:2}")
+if [ -d "$kept" ]; then
+  cp -R "$kept" $out
+else
+  build --release
   wasm-opt -O2 --strip-debug $module -o $module
+  rm -rf "$shelf"
+  mkdir -p "$shelf"
+  cp -R $out "$kept.partial"
+  mv "$kept.partial" "$kept"
 fi

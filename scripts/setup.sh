@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the build tools that this machine lacks into the user's cache, without sudo.
 # The Makefile runs it, and puts the cache's folders first on PATH.
+# `setup.sh node VERSION` instead prints the path of a Node with that major version, for tests.
 set -euo pipefail
 
 cache=${TOOLSHAPE_CACHE:?run this through make}
@@ -42,16 +43,27 @@ has_node() {
   has npm && [ "$(node --print 'parseInt(process.versions.node)')" -ge 22 ]
 }
 
+# Usage: install_node [VERSION FOLDER]
 install_node() {
+  local version=${1:-$node_version} folder=${2:-node}
   if has micromamba; then
-    from_conda node "nodejs=${node_version%%.*}"
+    from_conda "$folder" "nodejs=${version%%.*}"
   else
     local platform
     platform=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
-    mkdir -p "$cache/node"
-    curl --fail --location "https://nodejs.org/dist/v$node_version/node-v$node_version-$platform.tar.gz" |
-      tar -xz --strip-components 1 -C "$cache/node"
+    mkdir -p "$cache/$folder"
+    curl --fail --location "https://nodejs.org/dist/v$version/node-v$version-$platform.tar.gz" |
+      tar -xz --strip-components 1 -C "$cache/$folder"
   fi
+}
+
+# Usage: find_node MAJOR
+find_node() {
+  local node
+  while read -r node; do
+    [[ $("$node" --version) == "v$1."* ]] && echo "$node" && return
+  done < <(PATH=$cache/node-$1/bin:$PATH type -ap node)
+  return 1
 }
 
 # Older releases cannot build with a custom cargo profile.
@@ -76,6 +88,12 @@ install_wasm_bindgen() {
   CARGO_PROFILE_DEV_DEBUG=false cargo install --debug wasm-bindgen-cli --version "$bindgen_version" \
     --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version"
 }
+
+if [ "${1:-}" = node ]; then
+  major=${2%%.*}
+  find_node "$major" || { install_node "$2" "node-$major" >&2 && find_node "$major"; }
+  exit
+fi
 
 for tool in rust node wasm_pack wasm_bindgen; do
   "has_$tool" && continue

@@ -1,7 +1,7 @@
 export { type ErrorKind, ToolshapeError } from "./error.js";
 export type { HeadersLike } from "./headers.js";
+export { init, type WasmSource } from "./init.js";
 export type * from "./options.js";
-export { init, type WasmSource } from "./runtime.js";
 export { targetForClient, targets } from "./targets.js";
 export {
   type AcceptedCall,

@@ -8,42 +8,27 @@ import type { Location } from "./types.js";
 /** The functions that the `wasm` crate exports. */
 export type Wasm = typeof wasm;
 
-/** Where the wasm module is, or the module itself. */
-export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
-
 /** What `Thrown` in `wasm/src/boundary.rs` makes. */
 type CoreError = Error & { kind: ErrorKind; location?: Location };
 
 let isReady = false;
-let loading: Promise<void> | undefined;
+let loading: Promise<unknown> | undefined;
 let instance = 0;
 let hasTrapped = false;
 
-if (source instanceof WebAssembly.Module) {
+if (typeof source !== "function") {
   wasm.initSync({ module: source });
   isReady = true;
 }
 
-/**
- * Loads the wasm module. In a browser, await it once before anything else. In Node and workerd the
- * package is ready on import, and this does nothing.
- *
- * @param from Default: the file that ships in the package, also exported as
- *   `toolshape/toolshape.wasm`.
- */
-export async function init(from: WasmSource = source): Promise<void> {
-  if (isReady) return;
-  loading ??= load(from);
-  await loading;
-}
-
-async function load(from: WasmSource): Promise<void> {
-  try {
-    await instantiate({ module_or_path: from });
-    isReady = true;
-  } finally {
+/** Calls made meanwhile share one download, and after a failure the next call tries again. */
+export async function load(from: wasm.InitInput | undefined): Promise<void> {
+  if (isReady || typeof source !== "function") return;
+  loading ??= instantiate({ module_or_path: from ?? source() }).finally(() => {
     loading = undefined;
-  }
+  });
+  await loading;
+  isReady = true;
 }
 
 /** Changes when a trap makes us replace the instance, and with it all state held inside wasm. */

@@ -1,0 +1,60 @@
+// Uses each part of the package, in whatever runtime this is.
+
+import { fit } from "toolshape";
+import { compose } from "toolshape/compose";
+import { fromGraphQL } from "toolshape/graphql";
+import { fromProtobuf } from "toolshape/protobuf";
+
+export const books = () =>
+  fromGraphQL({
+    schema: "type Query { title(id: ID!): String }",
+    operations: "query GetTitle($id: ID!) { title(id: $id) }",
+  });
+
+export const shelves = () =>
+  fromProtobuf({
+    files: {
+      "shelf.proto": `syntax = "proto3";
+        message Book { string title = 1; }
+        service Shelf { rpc Add(Book) returns (Book); }`,
+    },
+  });
+
+export function exercise() {
+  const labels = { type: "object", additionalProperties: { type: "string" } };
+  const inputSchema = compose(
+    { properties: { id: { type: "integer", minimum: 1 } }, required: ["id"] },
+    { properties: { labels }, required: ["labels"] },
+  );
+  const { tools, call } = fit({ name: "label", inputSchema }, { target: "openai-strict" });
+  const label = (id) => call("label", { id, labels: [{ key: "team", value: "billing" }] });
+  return {
+    labelsType: tools[0].inputSchema.properties.labels.type,
+    restored: label(7).arguments,
+    refusedAt: label(0).errors[0].path,
+    graphql: requestFor(books(), { id: "b1" }).variables,
+    protobuf: requestFor(shelves(), { title: "Emma" }).body,
+    trap: kindOfTrapIn(() => label(7)),
+    afterTrap: label(7).arguments,
+  };
+}
+
+function requestFor(catalog, args) {
+  const { tools, call } = fit(catalog);
+  return call(tools[0].name, args).request;
+}
+
+/** Wasm has its answer decoded while it holds a lock, which an abrupt exit leaves shut for good. */
+function kindOfTrapIn(operation) {
+  const { decode } = TextDecoder.prototype;
+  TextDecoder.prototype.decode = () => {
+    throw new WebAssembly.RuntimeError("unreachable");
+  };
+  try {
+    operation();
+  } catch (error) {
+    return error.kind;
+  } finally {
+    TextDecoder.prototype.decode = decode;
+  }
+}

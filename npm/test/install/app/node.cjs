@@ -1,0 +1,2 @@
+require("toolshape");
+require("./node.js");

@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import * as esbuild from "esbuild";
+import { chromium } from "playwright-core";
+import * as vite from "vite";
+import { checkout, EXERCISED, emptyFolder, newProject, run } from "./project.mjs";
+
+const NODE_VERSIONS = ["20.20.2", "24.16.0"];
+
+const tool = (name) => join(import.meta.dirname, "node_modules/.bin", name);
+
+const project = newProject();
+const pack = ["pack", "--ignore-scripts", "--silent", "--pack-destination", project];
+const tarball = join(project, (await run(checkout, "npm", pack)).trim());
+const install = ["install", tarball, "--ignore-scripts", "--prefer-offline", "--no-audit"];
+await run(project, "npm", install, { PATH: await pathWithOnly(process.execPath) });
+
+/** A PATH that has `node`, npm and a shell, and so no Rust. */
+async function pathWithOnly(node) {
+  const folder = emptyFolder();
+  symlinkSync(node, join(folder, "node"));
+  for (const name of ["npm", "npx", "sh"]) {
+    const program = await run(checkout, "sh", ["-c", `command -v ${name}`]);
+    symlinkSync(program.trim(), join(folder, name));
+  }
+  return folder;
+}
+
+async function assertExercised(folder, script, PATH = dirname(process.execPath)) {
+  assert.deepEqual(JSON.parse(await run(folder, "node", [script], { PATH })), EXERCISED);
+}
+
+test("the package has no install script", () => {
+  const { packages } = JSON.parse(readFileSync(join(project, "package-lock.json"), "utf8"));
+  assert.equal(packages["node_modules/toolshape"].hasInstallScript, undefined);
+});
+
+test("publint finds nothing", async () => {
+  assert.match(await run(checkout, tool("publint"), ["run", tarball, "--strict"]), /All good/);
+});
+
+test("attw finds nothing", () => run(checkout, tool("attw"), [tarball, "--no-definitely-typed"]));
+
+for (const version of NODE_VERSIONS) {
+  test(`Node ${Number.parseInt(version, 10)}`, async (context) => {
+    const node = await run(checkout, "scripts/setup.sh", ["node", version]);
+    const PATH = await pathWithOnly(node.trim());
+    await context.test("import", () => assertExercised(project, "node.js", PATH));
+    await context.test("require", () => assertExercised(project, "node.cjs", PATH));
+  });
+}
+
+test("the library works with none of the command's dependencies present", async () => {
+  const bare = newProject();
+  const installed = "node_modules/toolshape";
+  const filter = (path) => path !== join(project, installed, "node_modules");
+  cpSync(join(project, installed), join(bare, installed), { recursive: true, filter });
+  await assertExercised(bare, "node.js");
+});
+
+test("a bundle for Node needs no file beside it", async () => {
+  const folder = emptyFolder();
+  for (const [format, file] of Object.entries({ esm: "app.mjs", cjs: "app.cjs" })) {
+    await bundle("node.js", { platform: "node", format, outfile: join(folder, file) });
+    await assertExercised(folder, file);
+  }
+});
+
+test("the types hold under TypeScript 5, from CommonJS too, with no DOM library", async () => {
+  cpSync(join(project, "typed.ts"), join(project, "typed.cts"));
+  const typeRoots = join(import.meta.dirname, "node_modules/@types");
+  const flags = ["--noEmit", "--strict", "--lib", "es2022", "--module", "nodenext"];
+  const types = ["--types", "node", "--typeRoots", typeRoots];
+  await run(project, tool("tsc"), [...flags, ...types, "typed.ts", "typed.cts"]);
+});
+
+test("Chromium", async (context) => {
+  // After a trap we instantiate at once, which a page may do only with a module of up to 8 MB. The
+  // optimised module has to meet that.
+  const isOptimised = existsSync(join(checkout, "npm/wasm/.optimised"));
+  const args = isOptimised ? [] : ["--enable-features=WebAssemblyUnlimitedSyncCompilation"];
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
+  context.after(() => browser.close());
+  const address = { host: "127.0.0.1", port: 0 };
+  const config = { root: project, logLevel: "warn", server: address, preview: address };
+  const fromVite = { early: "not-initialized", failedInit: "CompileError", ...EXERCISED };
+
+  async function outcomeFrom(server) {
+    const page = await browser.newPage();
+    try {
+      await page.goto(server.resolvedUrls.local[0]);
+      return await page.evaluate("globalThis.outcome");
+    } finally {
+      await page.close();
+      await server.close();
+    }
+  }
+
+  await context.test("through Vite's build, which emits the module once", async () => {
+    await vite.build(config);
+    const assets = readdirSync(join(project, "dist/assets"));
+    assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 1);
+    assert.deepEqual(await outcomeFrom(await vite.preview(config)), fromVite);
+  });
+
+  await context.test("through Vite's development server", async () => {
+    const server = await vite.createServer({ ...config, optimizeDeps: { entries: "index.html" } });
+    assert.deepEqual(await outcomeFrom(await server.listen()), fromVite);
+  });
+
+  await context.test("through esbuild, as a classic script", async () => {
+    const outDir = join(project, "classic");
+    mkdirSync(outDir);
+    writeFileSync(join(outDir, "index.html"), '<script src="browser-by-url.js"></script>');
+    await bundle("browser-by-url.js", { outdir: outDir, loader: { ".wasm": "file" } });
+    const server = await vite.preview({ ...config, build: { outDir } });
+    assert.deepEqual(await outcomeFrom(server), EXERCISED);
+  });
+});
+
+test("workerd, at module scope and in a handler", async () => {
+  // Wrangler bundles with esbuild too, under these conditions.
+  await bundle("worker.js", {
+    format: "esm",
+    conditions: ["workerd", "worker", "browser"],
+    loader: { ".wasm": "copy" },
+    assetNames: "[name]",
+    outdir: "workerd",
+  });
+  const printed = await run(project, tool("workerd"), ["test", "workerd.capnp"]);
+  assert.deepEqual(JSON.parse(printed), [EXERCISED, EXERCISED]);
+});
+
+function bundle(entry, options) {
+  return esbuild.build({ absWorkingDir: project, entryPoints: [entry], bundle: true, ...options });
+}
