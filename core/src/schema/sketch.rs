@@ -1,7 +1,5 @@
 //! Schemas in a few words, for descriptions and error messages.
 
-use std::fmt::Write as _;
-
 use super::{Held, Id, Keyword, Node, Tree, Types};
 use crate::json::{Json, Set};
 
