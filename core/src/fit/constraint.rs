@@ -40,29 +40,41 @@ impl Fitter<'_> {
             if !keyword.applies_to().meets(types) {
                 // Where several types were split into branches, it has gone to another of them.
                 if !keyword.applies_to().meets(draft.node.admits) {
-                    self.tree.note_keyword(KEYWORD_IDLE, place, keyword.text(), "left out: no valid value has the type that it is about");
+                    let message = "left out: no valid value has the type that it is about";
+                    self.tree.note_keyword(KEYWORD_IDLE, place, keyword.text(), message);
                 }
                 return false;
             }
             if is_taken_over(*keyword) {
                 return true;
             }
-            let can_tell = |keyword: Keyword, value: &Json| is_plain(keyword) && !told.has(keyword) && self.allowed.takes(keyword, value, types);
+            let can_tell = |keyword: Keyword, value: &Json| {
+                is_plain(keyword) && !told.has(keyword) && self.allowed.takes(keyword, value, types)
+            };
             if let Held::Data(value) = held {
                 if can_tell(*keyword, value) {
                     told.insert(*keyword);
                     return true;
                 }
-                if let Some((bound, next)) = inclusive(*keyword, value, types, is_bounded).filter(|(bound, next)| can_tell(*bound, next)) {
-                    self.tree.note_keyword(BOUND_RESPELLED, place, keyword.text(), "written as an inclusive bound");
+                if let Some((bound, next)) = inclusive(*keyword, value, types, is_bounded)
+                    .filter(|(bound, next)| can_tell(*bound, next))
+                {
+                    self.tree.note_keyword(
+                        BOUND_RESPELLED,
+                        place,
+                        keyword.text(),
+                        "written as an inclusive bound",
+                    );
                     (*keyword, *value) = (bound, next);
                     told.insert(bound);
                     return true;
                 }
             }
-            let is_unreadable = has_format && matches!((&keyword, &held), (Keyword::Pattern, Held::Data(Json::String(it))) if it.len() > READABLE_PATTERN);
+            let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(held);
             let phrase = self.withhold(place, *keyword, held);
-            draft.notes.extend(phrase.filter(|phrase| !is_unreadable && draft.notes.last() != Some(phrase)));
+            draft.notes.extend(
+                phrase.filter(|phrase| !is_unreadable && draft.notes.last() != Some(phrase)),
+            );
             false
         });
     }
@@ -103,6 +115,10 @@ impl Fitter<'_> {
             }
         }
     }
+}
+
+fn is_long(pattern: &Held) -> bool {
+    matches!(pattern, Held::Data(Json::String(text)) if text.len() > READABLE_PATTERN)
 }
 
 /// Whether it means the same whatever became of the keywords around it.

@@ -1,7 +1,8 @@
 //! The last resort: a value written as JSON text in a string.
 
-use super::codec::{Codec, Inbound};
+use super::codec::Codec;
 use super::shrink::Trim;
+use super::travel::Inbound;
 use super::{Draft, Fitter};
 use crate::finding::{Code, Grade};
 use crate::json::{Json, parse};

@@ -1,6 +1,7 @@
 //! Arrays and tuples.
 
-use super::codec::{Codec, CodecId, Inbound, Outbound};
+use super::codec::{Codec, CodecId};
+use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::json::Json;

@@ -1,6 +1,7 @@
 //! Maps, for targets whose objects are all closed: a list of `{key, value}`.
 
-use super::codec::{Codec, CodecId, Inbound, Outbound};
+use super::codec::{Codec, CodecId};
+use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::json::{Json, Map, Text, text};

@@ -15,7 +15,10 @@ impl Fitter<'_> {
     /// The node without `allOf` or a union of one. Null is left to its `admits`.
     pub(super) fn flatten(&mut self, id: Id) -> Node {
         let mut node = Node { nullable: false, was_boolean: false, ..self.tree[id].clone() };
-        let is_wrapper = |(keyword, held): &mut (Keyword, Held)| matches!(held, Held::List(ids) if *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1));
+        let is_wrapper = |(keyword, held): &mut (Keyword, Held)| match held {
+            Held::List(ids) => *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1),
+            _ => false,
+        };
         let wrappers: Vec<_> = node.entries.extract_if(.., is_wrapper).collect();
         for (keyword, held) in wrappers {
             if keyword == Keyword::AllOf && id < self.source_end {

@@ -17,12 +17,15 @@ mod map;
 mod members;
 mod merge;
 mod object;
+mod optional;
 mod overlap;
 mod record;
 mod reference;
 mod shape;
 mod shrink;
 mod tag;
+mod translate;
+mod travel;
 mod union;
 
 use std::collections::VecDeque;
@@ -33,7 +36,8 @@ use allowance::Allowance;
 pub(crate) use allowance::fit_schema;
 pub(crate) use annotation::ROOT_COMPLETED;
 use codec::CodecId;
-pub(crate) use codec::{Plan, Restored};
+pub(crate) use codec::Plan;
+pub(crate) use travel::Restored;
 
 use crate::json::Text;
 use crate::limits::Limits;

@@ -1,6 +1,7 @@
 //! How the members of an object travel. `object.rs` decides it.
 
-use super::codec::{CodecId, Inbound, Outbound};
+use super::codec::CodecId;
+use super::travel::{Inbound, Outbound};
 use crate::json::{Json, Map, Set, Text};
 use crate::path::Step;
 use crate::schema::Types;

@@ -1,8 +1,9 @@
 //! Wraps a branch of a union in an object of one property where it could be taken for another.
 
 use super::Fitter;
-use super::codec::{Codec, CodecId, Inbound, Outbound};
+use super::codec::{Codec, CodecId};
 use super::overlap::Overlap;
+use super::travel::{Inbound, Outbound};
 use super::union::Branch;
 use crate::finding::{Code, Grade};
 use crate::json::{Json, Text};

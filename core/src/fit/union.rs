@@ -1,8 +1,9 @@
 //! `anyOf` and `oneOf`, as a plain `anyOf` whose branches each have their own codec.
 
-use super::codec::{Codec, CodecId, Inbound, Outbound};
+use super::codec::{Codec, CodecId};
 use super::constraint::CONSTRAINT_ENFORCED;
 use super::overlap::{Strictness, matches};
+use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::json::Json;

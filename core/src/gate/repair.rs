@@ -266,7 +266,8 @@ impl Mender<'_> {
                     && !judge.all_accept(&ids, member) =>
                 {
                     let path = [&self.path[..], &[step]].concat();
-                    mended.repairs.push(Repair { path, code: PLACEHOLDER, message: "an optional field was left out, since it cannot hold this placeholder" });
+                    let message = "an optional field was left out: it cannot hold this placeholder";
+                    mended.repairs.push(Repair { path, code: PLACEHOLDER, message });
                 }
                 None => drop(kept.insert(key.clone(), member.clone())),
             }

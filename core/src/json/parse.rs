@@ -18,12 +18,6 @@ pub(crate) struct Parsed {
     too_deep: Option<usize>,
 }
 
-impl Parsed {
-    pub(crate) fn was_cut(&self) -> bool {
-        self.too_deep.is_some()
-    }
-}
-
 /// Reads one JSON document in which at most `max_depth` arrays and objects nest.
 pub(crate) fn parse(text: &str, max_depth: usize) -> Result<Parsed, Error> {
     let parsed = parse_leniently(text, max_depth)?;

@@ -1,7 +1,8 @@
 //! The keywords of JSON Schema 2020-12 that a [`Node`](super::Node) can hold.
 
 use super::Types;
-use crate::json::{Text, text};
+use super::pattern::is_pattern;
+use crate::json::{Json, Text, text};
 
 macro_rules! keywords {
     ($($variant:ident $name:literal $applies_to:ident,)*) => {
@@ -112,6 +113,50 @@ impl Keyword {
                 self,
                 Self::Ref | Self::AllOf | Self::Not | Self::If | Self::DependentSchemas
             )
+    }
+
+    /// What the value of a keyword that holds data must be, if it is not that.
+    pub(super) fn unmet_by(self, value: &Json) -> Option<&'static str> {
+        use Keyword as K;
+        let is_names = |value: &Json| {
+            value.as_array().is_some_and(|names| names.iter().all(|name| name.as_str().is_some()))
+        };
+        let number = value.as_f64();
+        let (holds, expected) = match self {
+            K::Minimum | K::Maximum | K::ExclusiveMinimum | K::ExclusiveMaximum => {
+                (number.is_some(), "a number")
+            }
+            K::MultipleOf => (number.is_some_and(|step| step > 0.0), "a number above 0"),
+            K::MinLength
+            | K::MaxLength
+            | K::MinItems
+            | K::MaxItems
+            | K::MinContains
+            | K::MaxContains
+            | K::MinProperties
+            | K::MaxProperties => (
+                number.is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
+                "an integer of 0 or more",
+            ),
+            K::UniqueItems | K::Deprecated | K::ReadOnly | K::WriteOnly => {
+                (matches!(value, Json::Bool(_)), "true or false")
+            }
+            K::Enum | K::Examples => (value.as_array().is_some(), "a list"),
+            K::Required => (is_names(value), "a list of names"),
+            K::DependentRequired => (
+                value.as_object().is_some_and(|lists| lists.values().all(is_names)),
+                "an object of lists of names",
+            ),
+            K::Pattern => (value.as_str().is_some_and(is_pattern), "a regular expression"),
+            K::AllOf | K::AnyOf | K::OneOf | K::PrefixItems => {
+                (false, "a list of one or more schemas")
+            }
+            K::Properties | K::PatternProperties | K::DependentSchemas => {
+                (false, "an object of schemas")
+            }
+            _ => (value.as_str().is_some(), "a string"),
+        };
+        (!holds).then_some(expected)
     }
 }
 

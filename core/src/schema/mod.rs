@@ -2,6 +2,7 @@
 
 mod dialect;
 mod keyword;
+mod link;
 mod measure;
 mod node;
 mod null;

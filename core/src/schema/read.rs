@@ -1,35 +1,17 @@
 //! JSON to a [`Tree`].
 
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
-
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
+use super::link::{Links, REFERENCE_RESPELLED};
 use super::pattern::is_pattern;
-use super::resolve::{Resolver, Scope, Target, Unresolved};
+use super::resolve::Scope;
 use super::{Held, Id, Keyword, Node, Nullable, Place, Tree, Types};
 use crate::finding::{Code, Grade, Remark};
 use crate::json::{Json, Map, Set, Text, text};
 use crate::limits::{Limits, over_limit};
-use crate::names::Names;
 
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
 /// 2020-12. The tool is left out, since its calls could not be checked.
 pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error);
-
-/// A `$ref` points at nothing in the schema. The tool is left out.
-const REFERENCE_DANGLING: Code = Code::new("reference-dangling", Grade::Error);
-
-/// A `$ref` points at another document, and nothing is ever fetched. The tool is left out; copy the
-/// other schema under `$defs`.
-const REFERENCE_REMOTE: Code = Code::new("reference-remote", Grade::Error);
-
-/// References are written as `#/$defs/Name`. Identifiers and anchors, which only served to find
-/// their targets, are left out.
-const REFERENCE_RESPELLED: Code = Code::new("reference-respelled", Grade::Exact);
-
-/// Definitions that nothing refers to are left out.
-const DEFINITIONS_UNUSED: Code = Code::new("definitions-unused", Grade::Exact);
 
 /// `true` is written as `{}` and `false` as `{"not": {}}`, or as `maxItems` where it ends a list.
 /// Several hosts lose all of a server's tools over one boolean schema.
@@ -49,56 +31,25 @@ pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, 
         Reader { tree, schema, root, dialect, limits, links: None, tables: Vec::new() };
     let node = reader.node(schema, root, &Scope::default())?;
     reader.tree.replace(Id::ROOT, node);
-    while let Some((id, target, scope)) =
-        reader.links.as_mut().and_then(|links| links.unread.pop_front())
-    {
-        let place =
-            target.path.into_iter().fold(root, |place, token| reader.tree.place(place, token));
-        let node = reader.node(&target.schema, place, &scope)?;
-        reader.tree.replace(id, node);
-    }
+    reader.read_targets()?;
     reader.note_unused_definitions();
     reader.tree.settle(limits)?;
     Ok(reader.tree)
 }
 
-struct Reader<'a> {
-    tree: Tree,
-    schema: &'a Json,
-    root: Place,
-    dialect: Dialect,
+pub(super) struct Reader<'a> {
+    pub(super) tree: Tree,
+    pub(super) schema: &'a Json,
+    pub(super) root: Place,
+    pub(super) dialect: Dialect,
     limits: &'a Limits,
     /// Made at the first reference or identifier, since most schemas have neither.
-    links: Option<Box<Links>>,
+    pub(super) links: Option<Box<Links>>,
     /// Each `$defs` or `definitions`, with how many members it has.
-    tables: Vec<(Place, usize)>,
-}
-
-struct Links {
-    resolver: Resolver,
-    names: Names,
-    targets: HashMap<(Vec<Text>, Scope), (Text, Id)>,
-    unread: VecDeque<(Id, Target, Scope)>,
+    pub(super) tables: Vec<(Place, usize)>,
 }
 
 impl Reader<'_> {
-    fn links(&mut self) -> &mut Links {
-        self.links.get_or_insert_with(|| {
-            let resolver = Resolver::new(self.schema, self.dialect == Dialect::Draft7);
-            let root = (Vec::new(), resolver.enter(self.schema, &Scope::default()));
-            let mut names = Names::default();
-            // A definition that has a name keeps it, whichever reference comes first.
-            let table = self.schema.get("$defs").or_else(|| self.schema.get("definitions"));
-            table
-                .and_then(Json::as_object)
-                .into_iter()
-                .flat_map(Map::keys)
-                .for_each(|name| names.reserve(name));
-            let targets = [(root, (names.fresh("Root"), Id::ROOT))].into_iter().collect();
-            Box::new(Links { resolver, names, targets, unread: VecDeque::new() })
-        })
-    }
-
     fn invalid(&self, place: Place, expected: &str) -> Remark {
         self.tree.remark(SCHEMA_INVALID, place, format!("must be {expected}"))
     }
@@ -108,7 +59,12 @@ impl Reader<'_> {
         Ok(self.tree.add(node))
     }
 
-    fn node(&mut self, schema: &Json, place: Place, outer: &Scope) -> Result<Node, Remark> {
+    pub(super) fn node(
+        &mut self,
+        schema: &Json,
+        place: Place,
+        outer: &Scope,
+    ) -> Result<Node, Remark> {
         if self.tree.len() > self.limits.schema_nodes {
             let cause = format!("has more than {} subschemas", self.limits.schema_nodes);
             return Err(over_limit(self.tree.pointer(self.root), &cause, "schemaNodes"));
@@ -121,14 +77,7 @@ impl Reader<'_> {
             }
             _ => return Err(self.invalid(place, "a schema: an object, true or false")),
         };
-        let is_resource = |key: &Text| {
-            matches!(key.as_str(), "$id" | "id" | "$dynamicAnchor" | "$recursiveAnchor")
-        };
-        let inner = members.keys().any(is_resource).then(|| {
-            let root = self.schema;
-            let resolver = &self.links().resolver;
-            resolver.enter(schema, &resolver.or_root(root, outer))
-        });
+        let inner = self.scope_begun_by(schema, outer);
         let scope = inner.as_ref().unwrap_or(outer);
         let hides_siblings =
             self.dialect == Dialect::Draft7 && members.contains_key("$ref") && place != self.root;
@@ -225,7 +174,7 @@ impl Reader<'_> {
                 }
                 Held::Named(Box::new(ids))
             }
-            _ => match unmet(keyword, value) {
+            _ => match keyword.unmet_by(value) {
                 None if keyword == K::Required => {
                     Held::Data(self.without_repeats(node.place, key, value))
                 }
@@ -341,64 +290,6 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn refer(
-        &mut self,
-        node: &mut Node,
-        key: &Text,
-        reference: &str,
-        scope: &Scope,
-    ) -> Result<(), Remark> {
-        let root = self.schema;
-        let resolver = &self.links().resolver;
-        let scope = &resolver.or_root(root, scope);
-        let (target, scope) = match resolver.resolve(reference, key != "$ref", scope) {
-            Ok(found) => found,
-            Err(why) => {
-                let (code, fault) = match why {
-                    Unresolved::Dangling => (
-                        REFERENCE_DANGLING,
-                        "points at nothing in this schema; correct it or add the definition",
-                    ),
-                    Unresolved::Remote => (
-                        REFERENCE_REMOTE,
-                        "is in another document, and nothing is fetched; copy that schema under `$defs`",
-                    ),
-                };
-                let place = self.tree.place(node.place, key.clone());
-                return Err(self.tree.remark(code, place, format!("`{reference}` {fault}")));
-            }
-        };
-        let identity = (target.path.clone(), scope);
-        let (name, id) = match self.links().targets.get(&identity) {
-            Some(known) => known.clone(),
-            None => {
-                let id = self.tree.add(Node::any(node.place));
-                let links = self.links();
-                let name = links.names.for_definition(&target.path);
-                links.unread.push_back((id, target, identity.1.clone()));
-                links.targets.insert(identity, (name.clone(), id));
-                (name, id)
-            }
-        };
-        if reference.strip_prefix("#/$defs/") != Some(&name) && (id, reference) != (Id::ROOT, "#") {
-            self.tree.note_keyword(
-                REFERENCE_RESPELLED,
-                node.place,
-                key.clone(),
-                "written as a reference into `$defs`",
-            );
-        }
-        self.tree.has_references = true;
-        let held = Held::Reference(name, id);
-        if node.has(Keyword::Ref) {
-            let second = self.tree.add(Node::any(node.place).with(Keyword::Ref, held));
-            node.set(Keyword::AllOf, Held::List([node.list(Keyword::AllOf), &[second]].concat()));
-        } else {
-            node.set(Keyword::Ref, held);
-        }
-        Ok(())
-    }
-
     /// `items: false` as `maxItems`, which validators of every draft read alike.
     fn end_closed_list(&self, node: &mut Node) {
         if node.one(Keyword::Items).is_some_and(|items| self.tree[items].types == Types::NONE) {
@@ -413,67 +304,4 @@ impl Reader<'_> {
             }
         }
     }
-
-    fn note_unused_definitions(&mut self) {
-        let mut used: HashMap<String, Set<&Text>> = HashMap::default();
-        for (path, _) in self.links.iter().flat_map(|links| links.targets.keys()) {
-            if let Some((name, table)) = path.split_last() {
-                let table = table.iter().fold(self.tree.pointer(self.root), |at, token| {
-                    crate::json::join_pointer(&at, token)
-                });
-                used.entry(table).or_default().insert(name);
-            }
-        }
-        for &(table, count) in &self.tables {
-            if count == 0 || used.get(&self.tree.pointer(table)).map_or(0, Set::len) < count {
-                self.tree.note(
-                    DEFINITIONS_UNUSED,
-                    table,
-                    "definitions that nothing refers to were left out",
-                );
-            }
-        }
-    }
-}
-
-/// What the value of a keyword that holds data must be, if it is not that.
-fn unmet(keyword: Keyword, value: &Json) -> Option<&'static str> {
-    use Keyword as K;
-    let is_names = |value: &Json| {
-        value.as_array().is_some_and(|names| names.iter().all(|name| name.as_str().is_some()))
-    };
-    let number = value.as_f64();
-    let (holds, expected) = match keyword {
-        K::Minimum | K::Maximum | K::ExclusiveMinimum | K::ExclusiveMaximum => {
-            (number.is_some(), "a number")
-        }
-        K::MultipleOf => (number.is_some_and(|step| step > 0.0), "a number above 0"),
-        K::MinLength
-        | K::MaxLength
-        | K::MinItems
-        | K::MaxItems
-        | K::MinContains
-        | K::MaxContains
-        | K::MinProperties
-        | K::MaxProperties => (
-            number.is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
-            "an integer of 0 or more",
-        ),
-        K::UniqueItems | K::Deprecated | K::ReadOnly | K::WriteOnly => {
-            (matches!(value, Json::Bool(_)), "true or false")
-        }
-        K::Enum | K::Examples => (value.as_array().is_some(), "a list"),
-        K::Required => (is_names(value), "a list of names"),
-        K::DependentRequired => (
-            value.as_object().is_some_and(|lists| lists.values().all(is_names)),
-            "an object of lists of names",
-        ),
-        K::Pattern => (value.as_str().is_some_and(is_pattern), "a regular expression"),
-        K::AllOf | K::AnyOf | K::OneOf | K::PrefixItems => (false, "a list of one or more schemas"),
-        K::Properties | K::PatternProperties | K::DependentSchemas => {
-            (false, "an object of schemas")
-        }
-        _ => (value.as_str().is_some(), "a string"),
-    };
-    (!holds).then_some(expected)
 }

@@ -1,0 +1,92 @@
+//! Places and words in the source's terms, put into the model's.
+
+use super::codec::{Codec, Plan};
+use super::map::Entries;
+use super::record::Role;
+use super::tag::Tagged;
+use crate::json::{Json, Text};
+use crate::path::{Fault, Step};
+use crate::schema::Tree;
+
+impl Plan {
+    /// The advertised names along a path of properties, unless the value at its end is re-encoded.
+    pub(crate) fn plain_path(&self, path: &[Text]) -> Option<Vec<Text>> {
+        let mut codec = self.active(self.root);
+        let mut step = |key: &Text| match codec.and_then(|id| self.get(id)) {
+            None => Some(key.clone()),
+            Some(Codec::Record(record)) => record.declared(key).map(|(name, member)| {
+                codec = self.active(member.codec);
+                name.clone()
+            }),
+            Some(_) => None,
+        };
+        path.iter().map(&mut step).collect::<Option<Vec<_>>>().filter(|_| codec.is_none())
+    }
+
+    /// Moves a fault from the restored arguments to where the model wrote the value.
+    pub(crate) fn translate(&self, tree: &Tree, sent: &Json, fault: &mut Fault) {
+        let (mut codec, mut sent) = (self.active(self.root), Some(sent));
+        let mut remaining = std::mem::take(&mut fault.path).into_iter().peekable();
+        while let Some(current) = codec.and_then(|id| self.get(id)) {
+            let (steps, next) = match (current, remaining.peek()) {
+                (Codec::Union(union), _) => (
+                    Vec::new(),
+                    sent.and_then(|sent| union.pick(tree, sent)).and_then(|branch| branch.codec),
+                ),
+                (Codec::Tagged(Tagged { tag, inner }), _)
+                    if sent.is_some_and(|sent| sent.get(tag).is_some()) =>
+                {
+                    (vec![Step::Key(tag.clone())], *inner)
+                }
+                (Codec::List(list), Some(&Step::Index(index))) => {
+                    (Vec::from_iter(remaining.next()), list.at(index))
+                }
+                (Codec::Entries(entries), Some(Step::Key(key))) => {
+                    let steps = Entries::locate(sent.unwrap_or(&Json::Null), key);
+                    remaining.next();
+                    (steps, entries.value)
+                }
+                (Codec::Record(record), Some(Step::Key(key))) => {
+                    match (record.declared(key), record.added(&Role::Extras)) {
+                        (None, Some((name, extras)))
+                            if sent.is_none_or(|sent| sent.get(key).is_none()) =>
+                        {
+                            (vec![Step::Key(name.clone())], extras.codec)
+                        }
+                        (None, _) => (Vec::from_iter(remaining.next()), record.rest),
+                        (Some((name, member)), _) => (
+                            Vec::from_iter(remaining.next().map(|_| Step::Key(name.clone()))),
+                            member.codec,
+                        ),
+                    }
+                }
+                (_, None) => return reword(current, fault),
+                _ => break,
+            };
+            sent = steps.iter().try_fold(sent, |sent, step| Some(step.of(sent?))).flatten();
+            fault.path.extend(steps);
+            codec = self.active(next);
+        }
+        fault.path.extend(remaining);
+    }
+}
+
+/// Says what the model must write, where that differs from what the source wants.
+fn reword(codec: &Codec, fault: &mut Fault) {
+    match (codec, fault.keyword) {
+        (Codec::Choices(choices), "enum" | "const" | "type") => {
+            fault.phrase = format!(
+                "must be one of {}",
+                crate::gate::listed(choices.labels().as_array().unwrap_or_default())
+            );
+        }
+        (Codec::JsonText(_), "type") => {
+            fault.phrase = fault.phrase.replacen("must be", "must be JSON text for a value", 1)
+        }
+        (Codec::Entries(_), "type") => fault.phrase = "must be a list of {key, value}".to_owned(),
+        (Codec::Record(record), "additionalProperties") => {
+            fault.phrase = crate::gate::undeclared(record.members.keys())
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,191 @@
+//! Takes a value through the plan: out to the model (`express`), and back (`restore`).
+
+use super::codec::{Codec, CodecId, Plan};
+use crate::finding::Code;
+use crate::json::Json;
+use crate::path::{Fault, Repair, Step};
+use crate::schema::{Id, Tree};
+
+/// More faults than this could not all be shown.
+const FAULTS: usize = 32;
+/// How often expressing may turn from one branch of a union to the next.
+const SECOND_TRIES: usize = 10_000;
+
+/// A call's arguments in the source's terms, not yet validated.
+pub(crate) struct Restored {
+    pub(crate) value: Json,
+    /// In the model's terms.
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) repairs: Vec<Repair>,
+    pub(crate) has_long_integers: bool,
+}
+
+impl Plan {
+    pub(crate) fn express(
+        &self,
+        tree: &Tree,
+        value: &Json,
+        accepts: &dyn Fn(Id, &Json) -> bool,
+    ) -> Json {
+        Outbound { plan: self, tree, accepts, second_tries: SECOND_TRIES }.express(self.root, value)
+    }
+
+    pub(crate) fn restore(
+        &self,
+        tree: &Tree,
+        sent: &Json,
+        may_repair: bool,
+        depth: usize,
+    ) -> Restored {
+        let restored = Restored {
+            value: Json::Null,
+            faults: Vec::new(),
+            repairs: Vec::new(),
+            has_long_integers: false,
+        };
+        let mut inbound = Inbound {
+            plan: self,
+            tree,
+            may_repair,
+            depth,
+            wire_path: Vec::new(),
+            source_path: Vec::new(),
+            restored,
+        };
+        let value = inbound.restore(self.root, sent);
+        Restored { value, ..inbound.restored }
+    }
+}
+
+/// A value on its way to the model.
+pub(super) struct Outbound<'a> {
+    plan: &'a Plan,
+    tree: &'a Tree,
+    accepts: &'a dyn Fn(Id, &Json) -> bool,
+    second_tries: usize,
+}
+
+impl<'a> Outbound<'a> {
+    pub(super) fn express(&mut self, codec: Option<CodecId>, value: &Json) -> Json {
+        let plan = self.plan;
+        match plan.active(codec).and_then(|id| plan.get(id)) {
+            Some(Codec::JsonText(codec)) => codec.express(value),
+            Some(Codec::Choices(codec)) => codec.express(value),
+            Some(Codec::Entries(codec)) => codec.express(value, self),
+            Some(Codec::List(codec)) => codec.express(value, self),
+            Some(Codec::Record(codec)) => codec.express(value, self),
+            Some(Codec::Union(codec)) => codec.express(value, self),
+            Some(Codec::Tagged(codec)) => codec.express(value, self),
+            Some(Codec::Defined(_)) | None => value.clone(),
+        }
+    }
+
+    pub(super) fn tree(&self) -> &'a Tree {
+        self.tree
+    }
+
+    pub(super) fn accepts(&self, source: Id, value: &Json) -> bool {
+        (self.accepts)(source, value)
+    }
+
+    pub(super) fn all_required(&self) -> bool {
+        self.plan.all_required
+    }
+
+    pub(super) fn may_try_again(&mut self) -> bool {
+        self.second_tries = self.second_tries.saturating_sub(1);
+        self.second_tries > 0
+    }
+}
+
+/// A value on its way from the model. What cannot be restored is left for validation to judge.
+pub(super) struct Inbound<'a> {
+    plan: &'a Plan,
+    tree: &'a Tree,
+    may_repair: bool,
+    depth: usize,
+    wire_path: Vec<Step>,
+    source_path: Vec<Step>,
+    restored: Restored,
+}
+
+impl<'a> Inbound<'a> {
+    pub(super) fn restore(&mut self, codec: Option<CodecId>, sent: &Json) -> Json {
+        let plan = self.plan;
+        match plan.active(codec).and_then(|id| plan.get(id)) {
+            _ if sent.is_null() => Json::Null,
+            Some(Codec::JsonText(codec)) => codec.restore(sent, self),
+            Some(Codec::Choices(codec)) => codec.restore(sent),
+            Some(Codec::Entries(codec)) => codec.restore(sent, self),
+            Some(Codec::List(codec)) => codec.restore(sent, self),
+            Some(Codec::Record(codec)) => codec.restore(sent, self),
+            Some(Codec::Union(codec)) => codec.restore(sent, self),
+            Some(Codec::Tagged(codec)) => codec.restore(sent, self),
+            Some(Codec::Defined(_)) | None => sent.clone(),
+        }
+    }
+
+    /// Restores a part, which lies `wire` further on as sent and `source` further on as restored.
+    pub(super) fn descend(
+        &mut self,
+        codec: Option<CodecId>,
+        sent: &Json,
+        wire: &[Step],
+        source: Option<Step>,
+    ) -> Json {
+        if codec.is_none() {
+            return sent.clone();
+        }
+        if self.room() == 0 {
+            self.fault("depth", "nests too deeply for the limit `depth`");
+            return sent.clone();
+        }
+        let lengths = (self.wire_path.len(), self.source_path.len());
+        self.wire_path.extend_from_slice(wire);
+        self.source_path.extend(source);
+        let value = self.restore(codec, sent);
+        self.wire_path.truncate(lengths.0);
+        self.source_path.truncate(lengths.1);
+        value
+    }
+
+    pub(super) fn tree(&self) -> &'a Tree {
+        self.tree
+    }
+
+    pub(super) fn may_repair(&self) -> bool {
+        self.may_repair
+    }
+
+    /// How many more levels may nest here.
+    pub(super) fn room(&self) -> usize {
+        self.depth.saturating_sub(self.source_path.len())
+    }
+
+    pub(super) fn saw_long_integers(&mut self, saw: bool) {
+        self.restored.has_long_integers |= saw;
+    }
+
+    pub(super) fn repaired(&mut self, code: Code, message: &'static str) {
+        self.restored.repairs.push(Repair { path: self.source_path.clone(), code, message });
+    }
+
+    pub(super) fn fault(&mut self, keyword: &'static str, phrase: &str) {
+        self.fault_at(&[], keyword, phrase);
+    }
+
+    pub(super) fn fault_at(
+        &mut self,
+        further: &[Step],
+        keyword: &'static str,
+        phrase: impl Into<String>,
+    ) {
+        if self.restored.faults.len() < FAULTS {
+            self.restored.faults.push(Fault::new(
+                &[&self.wire_path, further].concat(),
+                keyword,
+                phrase,
+            ));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The part of reading that turns each reference into an edge of the [`Tree`](super::Tree).
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::dialect::Dialect;
+use super::read::Reader;
+use super::resolve::{Resolver, Scope, Target, Unresolved};
+use super::{Held, Id, Keyword, Node};
+use crate::finding::{Code, Grade, Remark};
+use crate::json::{Json, Map, Set, Text};
+use crate::names::Names;
+
+/// A `$ref` points at nothing in the schema. The tool is left out.
+const REFERENCE_DANGLING: Code = Code::new("reference-dangling", Grade::Error);
+
+/// A `$ref` points at another document, and nothing is ever fetched. The tool is left out; copy the
+/// other schema under `$defs`.
+const REFERENCE_REMOTE: Code = Code::new("reference-remote", Grade::Error);
+
+/// References are written as `#/$defs/Name`. Identifiers and anchors, which only served to find
+/// their targets, are left out.
+pub(super) const REFERENCE_RESPELLED: Code = Code::new("reference-respelled", Grade::Exact);
+
+/// Definitions that nothing refers to are left out.
+const DEFINITIONS_UNUSED: Code = Code::new("definitions-unused", Grade::Exact);
+
+pub(super) struct Links {
+    resolver: Resolver,
+    names: Names,
+    targets: HashMap<(Vec<Text>, Scope), (Text, Id)>,
+    unread: VecDeque<(Id, Target, Scope)>,
+}
+
+impl Reader<'_> {
+    fn links(&mut self) -> &mut Links {
+        self.links.get_or_insert_with(|| {
+            let resolver = Resolver::new(self.schema, self.dialect == Dialect::Draft7);
+            let root = (Vec::new(), resolver.enter(self.schema, &Scope::default()));
+            let mut names = Names::default();
+            // A definition that has a name keeps it, whichever reference comes first.
+            let table = self.schema.get("$defs").or_else(|| self.schema.get("definitions"));
+            table
+                .and_then(Json::as_object)
+                .into_iter()
+                .flat_map(Map::keys)
+                .for_each(|name| names.reserve(name));
+            let targets = [(root, (names.fresh("Root"), Id::ROOT))].into_iter().collect();
+            Box::new(Links { resolver, names, targets, unread: VecDeque::new() })
+        })
+    }
+
+    /// The scope inside `schema`, if it may begin a resource.
+    pub(super) fn scope_begun_by(&mut self, schema: &Json, outer: &Scope) -> Option<Scope> {
+        let is_resource = |key: &Text| {
+            matches!(key.as_str(), "$id" | "id" | "$dynamicAnchor" | "$recursiveAnchor")
+        };
+        schema.as_object()?.keys().any(is_resource).then(|| {
+            let root = self.schema;
+            let resolver = &self.links().resolver;
+            resolver.enter(schema, &resolver.or_root(root, outer))
+        })
+    }
+
+    /// Reads what the references point at, and what those refer to in turn.
+    pub(super) fn read_targets(&mut self) -> Result<(), Remark> {
+        while let Some((id, target, scope)) =
+            self.links.as_mut().and_then(|links| links.unread.pop_front())
+        {
+            let place = target
+                .path
+                .into_iter()
+                .fold(self.root, |place, token| self.tree.place(place, token));
+            let node = self.node(&target.schema, place, &scope)?;
+            self.tree.replace(id, node);
+        }
+        Ok(())
+    }
+
+    pub(super) fn refer(
+        &mut self,
+        node: &mut Node,
+        key: &Text,
+        reference: &str,
+        scope: &Scope,
+    ) -> Result<(), Remark> {
+        let root = self.schema;
+        let resolver = &self.links().resolver;
+        let scope = &resolver.or_root(root, scope);
+        let (target, scope) = match resolver.resolve(reference, key != "$ref", scope) {
+            Ok(found) => found,
+            Err(why) => {
+                let (code, fault) = match why {
+                    Unresolved::Dangling => (
+                        REFERENCE_DANGLING,
+                        "points at nothing in this schema; correct it or add the definition",
+                    ),
+                    Unresolved::Remote => (
+                        REFERENCE_REMOTE,
+                        "is in another document, and nothing is fetched; copy that schema under `$defs`",
+                    ),
+                };
+                let place = self.tree.place(node.place, key.clone());
+                return Err(self.tree.remark(code, place, format!("`{reference}` {fault}")));
+            }
+        };
+        let identity = (target.path.clone(), scope);
+        let (name, id) = match self.links().targets.get(&identity) {
+            Some(known) => known.clone(),
+            None => {
+                let id = self.tree.add(Node::any(node.place));
+                let links = self.links();
+                let name = links.names.for_definition(&target.path);
+                links.unread.push_back((id, target, identity.1.clone()));
+                links.targets.insert(identity, (name.clone(), id));
+                (name, id)
+            }
+        };
+        if reference.strip_prefix("#/$defs/") != Some(&name) && (id, reference) != (Id::ROOT, "#") {
+            self.tree.note_keyword(
+                REFERENCE_RESPELLED,
+                node.place,
+                key.clone(),
+                "written as a reference into `$defs`",
+            );
+        }
+        self.tree.has_references = true;
+        let held = Held::Reference(name, id);
+        if node.has(Keyword::Ref) {
+            let second = self.tree.add(Node::any(node.place).with(Keyword::Ref, held));
+            node.set(Keyword::AllOf, Held::List([node.list(Keyword::AllOf), &[second]].concat()));
+        } else {
+            node.set(Keyword::Ref, held);
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_unused_definitions(&mut self) {
+        let mut used: HashMap<String, Set<&Text>> = HashMap::default();
+        for (path, _) in self.links.iter().flat_map(|links| links.targets.keys()) {
+            if let Some((name, table)) = path.split_last() {
+                let table = table.iter().fold(self.tree.pointer(self.root), |at, token| {
+                    crate::json::join_pointer(&at, token)
+                });
+                used.entry(table).or_default().insert(name);
+            }
+        }
+        for &(table, count) in &self.tables {
+            if count == 0 || used.get(&self.tree.pointer(table)).map_or(0, Set::len) < count {
+                self.tree.note(
+                    DEFINITIONS_UNUSED,
+                    table,
+                    "definitions that nothing refers to were left out",
+                );
+            }
+        }
+    }
+}
