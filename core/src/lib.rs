@@ -7,6 +7,7 @@ mod check;
 pub mod compose;
 mod declaration;
 mod error;
+pub mod filter;
 mod finding;
 mod fit;
 mod gate;

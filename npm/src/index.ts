@@ -1,4 +1,11 @@
 export { type ErrorKind, ToolshapeError } from "./error.js";
+export {
+  createFilter,
+  type Delivery,
+  type Filter,
+  type FilterOptions,
+  type FilterOutcome,
+} from "./filter.js";
 export type { HeadersLike } from "./headers.js";
 export { init, type WasmSource } from "./init.js";
 export type * from "./options.js";

@@ -5,6 +5,7 @@
 
 mod boundary;
 mod compose;
+mod filter;
 mod graphql;
 mod inbox;
 mod protobuf;

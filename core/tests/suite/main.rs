@@ -1,4 +1,5 @@
 //! Tests of the public API.
 
+mod filter;
 #[cfg(feature = "graphql")]
 mod graphql;

@@ -1,0 +1,160 @@
+//! JSON-RPC messages, as far as the filter reads and writes them.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+
+use super::scan::{self, Unreadable};
+use crate::json::{self, Json, Writer};
+
+pub(super) const CALL: &str = "tools/call";
+pub(super) const CANCELLED: &str = "notifications/cancelled";
+pub(super) const INITIALIZE: &str = "initialize";
+pub(super) const LIST: &str = "tools/list";
+pub(super) const LIST_CHANGED: &str = "notifications/tools/list_changed";
+
+const PARSE_ERROR: i32 = -32700;
+pub(super) const INVALID_REQUEST: i32 = -32600;
+pub(super) const INVALID_PARAMS: i32 = -32602;
+pub(super) const INTERNAL_ERROR: i32 = -32603;
+pub(super) const HEADER_MISMATCH: i32 = -32020;
+
+/// One message. Apart from `method`, each part is a slice of `text`.
+pub(super) struct Message<'a> {
+    pub(super) text: &'a str,
+    pub(super) id: Option<&'a str>,
+    pub(super) method: Option<Cow<'a, str>>,
+    pub(super) params: Option<&'a str>,
+    pub(super) result: Option<&'a str>,
+    pub(super) error: Option<&'a str>,
+}
+
+/// A JSON-RPC error of the filter's own.
+pub(super) struct Failure {
+    pub(super) code: i32,
+    pub(super) message: String,
+}
+
+impl Failure {
+    pub(super) fn new(code: i32, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(super) fn ambiguous(code: i32, name: &str) -> Self {
+        Self::new(code, format!("the member `{name}` must be written once, and spelled exactly so"))
+    }
+
+    /// The `error` member of a response.
+    pub(super) fn to_json(&self) -> String {
+        format!(r#"{{"code":{},"message":{}}}"#, self.code, scan::quote(&self.message))
+    }
+}
+
+impl<'a> Message<'a> {
+    pub(super) fn read(text: &'a str) -> Result<Self, Failure> {
+        let names = ["jsonrpc", "id", "method", "params", "result", "error"];
+        let [version, id, method, params, result, error] =
+            scan::pick(text, names).map_err(|cause| match cause {
+                Unreadable::Ambiguous(name) => Failure::ambiguous(INVALID_REQUEST, name),
+                Unreadable::Malformed => match serde_json::from_str::<IgnoredAny>(text) {
+                    Ok(_) => not_json_rpc("it must be an object"),
+                    Err(cause) => Failure::new(PARSE_ERROR, format!("malformed JSON: {cause}")),
+                },
+            })?;
+        let name = method.and_then(scan::string);
+        if version.and_then(scan::string).as_deref() != Some("2.0") {
+            Err(not_json_rpc(r#"it must have "jsonrpc": "2.0""#))
+        } else if name.is_none() && (method.is_some() || result.or(error).is_none()) {
+            Err(not_json_rpc("it must have a `method` that is a string, a `result` or an `error`"))
+        } else if name.is_some() && id.is_some_and(|id| !is_id(id)) {
+            Err(not_json_rpc("the `id` of a request must be a string or a number"))
+        } else {
+            Ok(Self { text, id, method: name, params, result, error })
+        }
+    }
+
+    /// One member of `params`.
+    pub(super) fn param(&self, name: &'static str) -> Option<&'a str> {
+        scan::member(self.params?, name)
+    }
+}
+
+fn not_json_rpc(remedy: &str) -> Failure {
+    Failure::new(INVALID_REQUEST, format!("not a JSON-RPC message: {remedy}"))
+}
+
+fn is_id(value: &str) -> bool {
+    value.starts_with(|first: char| matches!(first, '"' | '-' | '0'..='9'))
+}
+
+/// The id to answer with when `text` could not be read as a message.
+pub(super) fn id_of_unreadable(text: &str) -> &str {
+    scan::member(text, "id").filter(|id| is_id(id)).unwrap_or("null")
+}
+
+/// The id in `text`, if that was meant as a response. A line of a JSON log can have an `id` too.
+pub(super) fn id_of_broken_response(text: &str) -> Option<&str> {
+    let is_log_line = scan::pick(text, ["jsonrpc", "result"]) == Ok([None, None]);
+    let is_response = !is_log_line && scan::member(text, "method").is_none();
+    scan::member(text, "id").filter(|id| is_response && is_id(id))
+}
+
+/// A request's id, equal to itself however the other side spells it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Id(Json);
+
+impl Id {
+    pub(super) fn of(value: &str) -> Self {
+        Self(json::parse(value, 0).map_or_else(|_| Json::string(value), |parsed| parsed.value))
+    }
+}
+
+/// The `_meta` of a request. Since 2026-07-28 it says what `initialize` used to say.
+#[derive(Clone, Copy)]
+pub(super) struct Meta<'a>(pub(super) Option<&'a str>);
+
+impl<'a> Meta<'a> {
+    /// Whether the request follows 2026-07-28 or a later revision.
+    pub(super) fn names_revision(self) -> bool {
+        self.get("io.modelcontextprotocol/protocolVersion").is_some()
+    }
+
+    pub(super) fn client_info(self) -> Option<&'a str> {
+        self.get("io.modelcontextprotocol/clientInfo")
+    }
+
+    /// The same for a request of the filter's own, whose progress the client must not hear of.
+    pub(super) fn for_own_request(self) -> Option<String> {
+        let mut kept = Vec::new();
+        scan::members(self.0?, |key, value| {
+            if key != "progressToken" {
+                kept.push(format!("{}:{value}", scan::quote(key)));
+            }
+        })?;
+        (!kept.is_empty()).then(|| format!("{{{}}}", kept.join(",")))
+    }
+
+    fn get(self, name: &'static str) -> Option<&'a str> {
+        scan::member(self.0?, name)
+    }
+}
+
+/// A response. `member` is `result` or `error`; `id` and `value` are JSON text.
+pub(super) fn response(id: &str, member: &str, value: &str) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"{member}":{value}}}"#)
+}
+
+/// A `tools/list` request. `id` and `meta` are JSON text.
+pub(super) fn list_request(id: &str, cursor: Option<&str>, meta: Option<&str>) -> String {
+    let mut writer = Writer::default();
+    writer.object(|out| {
+        out.key("jsonrpc").string("2.0");
+        out.key("id").raw(id);
+        out.key("method").string(LIST);
+        out.key("params").object(|out| {
+            cursor.inspect(|cursor| out.key("cursor").string(cursor));
+            meta.inspect(|meta| out.key("_meta").raw(meta));
+        });
+    });
+    writer.finish()
+}

@@ -1,0 +1,490 @@
+//! The message filter, driven as a host would drive it.
+
+use serde_json::{Value, json};
+use toolshape::Options;
+use toolshape::filter::{Arrival, Delivery, Filter, Outcome, Side};
+
+const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+const CLIENT: &str = "io.modelcontextprotocol/clientInfo";
+
+fn filter_for(target: &str) -> Filter {
+    let mut options = Options::default();
+    options.target = target.into();
+    Filter::new(&options).unwrap()
+}
+
+fn tool(name: &str) -> Value {
+    let properties = json!({"n": {"type": "integer", "minimum": 1}, "note": {"type": "string"}});
+    json!({"name": name, "inputSchema": {"type": "object", "properties": properties, "required": ["n"]}})
+}
+
+fn request(id: impl Into<Value>, method: &str, params: Value) -> String {
+    json!({"jsonrpc": "2.0", "id": id.into(), "method": method, "params": params}).to_string()
+}
+
+fn call(id: i32, name: &str, arguments: Value) -> String {
+    request(id, "tools/call", json!({"name": name, "arguments": arguments}))
+}
+
+fn notification(method: &str, params: Value) -> String {
+    json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()
+}
+
+fn response(id: impl Into<Value>, result: Value) -> String {
+    json!({"jsonrpc": "2.0", "id": id.into(), "result": result}).to_string()
+}
+
+fn client(filter: &mut Filter, message: &str) -> Option<Outcome> {
+    filter.client_sent(message, Arrival::default())
+}
+
+fn body(delivery: &Delivery) -> Value {
+    serde_json::from_str(&delivery.message).unwrap()
+}
+
+/// The one delivery of `outcome`, which must go to `side`.
+#[track_caller]
+fn only(side: Side, outcome: Option<Outcome>) -> Delivery {
+    let [delivery] = <[_; 1]>::try_from(outcome.unwrap().deliveries).unwrap();
+    assert_eq!(delivery.to, side, "{}", delivery.message);
+    delivery
+}
+
+#[track_caller]
+fn to_client(outcome: Option<Outcome>) -> Value {
+    body(&only(Side::Client, outcome))
+}
+
+#[track_caller]
+fn to_server(outcome: Option<Outcome>) -> Value {
+    body(&only(Side::Server, outcome))
+}
+
+/// Passes one page through, and returns the result that the client gets.
+#[track_caller]
+fn list(filter: &mut Filter, params: Value, result: Value) -> Value {
+    assert_eq!(client(filter, &request("list", "tools/list", params)), None);
+    to_client(filter.server_sent(&response("list", result)))["result"].clone()
+}
+
+fn listed(target: &str, tools: Value) -> Filter {
+    let mut filter = filter_for(target);
+    list(&mut filter, json!({}), json!({"tools": tools}));
+    filter
+}
+
+/// Answers a request of the filter's own.
+#[track_caller]
+fn answer(filter: &mut Filter, asked: &Value, result: Value) -> Option<Outcome> {
+    assert_eq!(asked["method"], "tools/list");
+    filter.server_sent(&response(asked["id"].clone(), result))
+}
+
+#[test]
+fn other_messages_and_calls_that_need_no_change_pass() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    for message in [
+        request(1, "ping", json!({})),
+        response(1, json!({"tools": []})),
+        notification("notifications/progress", json!({"progress": 1})),
+        format!("[{}]", request(2, "ping", json!({}))),
+        r#"{"jsonrpc":"2.0","id":3,"result":{"text":"\ud83d","n":1e999}}"#.to_owned(),
+    ] {
+        assert_eq!(client(&mut filter, &message), None, "{message}");
+        assert_eq!(filter.server_sent(&message), None, "{message}");
+    }
+    assert_eq!(client(&mut filter, &call(4, "a", json!({"n": 1}))), None);
+    assert!(!filter.watches(Side::Server, None));
+}
+
+#[test]
+fn a_restored_call_keeps_its_digits_and_its_other_members() {
+    let mut filter = filter_for("openai-strict");
+    let fitted = list(&mut filter, json!({}), json!({"tools": [tool("a.b")], "ttlMs": 5}));
+    assert_eq!((&fitted["tools"][0]["name"], &fitted["ttlMs"]), (&json!("a_b"), &json!(5)));
+    let message = |name: &str, rest: &str| {
+        format!(
+            r#"{{"id":12345678901234567890123,"jsonrpc":"2.0","method":"tools/call","params":{{"arguments":{{"n":9007199254740993{rest}}},"name":"{name}","_meta":{{"x":1.50}}}}}}"#
+        )
+    };
+    let forwarded = only(Side::Server, client(&mut filter, &message("a_b", r#","note":null"#)));
+    assert_eq!(forwarded.message, message("a.b", ""));
+}
+
+#[test]
+fn a_refused_call_is_answered_and_reported() {
+    let mut filter = listed("portable", json!([tool("a")]));
+    let refused = only(Side::Client, client(&mut filter, &call(7, "a", json!({"n": 0}))));
+    assert_eq!(
+        (&body(&refused)["id"], &body(&refused)["result"]["isError"]),
+        (&json!(7), &json!(true))
+    );
+    let refusal = refused.refusal.unwrap();
+    assert_eq!((refusal.tool.as_str(), refusal.errors[0].keyword.as_str()), ("a", "minimum"));
+
+    let bare = request(8, "tools/call", json!({"name": "a", "_meta": {VERSION: "2026-07-28"}}));
+    let result = &to_client(client(&mut filter, &bare))["result"];
+    assert_eq!((&result["isError"], &result["resultType"]), (&json!(true), &json!("complete")));
+}
+
+#[test]
+fn defaults_reach_a_call_that_has_no_arguments() {
+    let mut options = Options::default();
+    options.apply_defaults = true;
+    let mut filter = Filter::new(&options).unwrap();
+    let schema = json!({"type": "object", "properties": {"n": {"type": "integer", "default": 3}}});
+    list(&mut filter, json!({}), json!({"tools": [{"name": "a", "inputSchema": schema}]}));
+    for params in [json!({"name": "a"}), json!({"name": "a", "arguments": null})] {
+        let forwarded = to_server(client(&mut filter, &request(1, "tools/call", params)));
+        assert_eq!(forwarded["params"], json!({"name": "a", "arguments": {"n": 3}}));
+    }
+}
+
+#[test]
+fn a_parsed_host_is_never_handed_an_integer_that_it_would_round() {
+    let schema = json!({"type": "object", "properties": {"any": {}}, "required": ["any"]});
+    let mut filter = listed("openai-strict", json!([{"name": "a", "inputSchema": schema}]));
+    let mut parsed = Arrival::default();
+    parsed.was_parsed = true;
+    let long = call(1, "a", json!({"any": "[9007199254740993]"}));
+    assert_eq!(to_client(filter.client_sent(&long, parsed))["error"]["code"], -32602);
+    assert!(only(Side::Server, client(&mut filter, &long)).message.contains("[9007199254740993]}"));
+    let short = call(2, "a", json!({"any": "[9007199254740991]"}));
+    only(Side::Server, filter.client_sent(&short, parsed));
+}
+
+#[test]
+fn names_are_the_same_however_the_pages_are_reached() {
+    let first = |cursor: &str| json!({"tools": [tool("a_b")], "nextCursor": cursor});
+    let second = json!({"tools": [tool("a.b")]});
+    let mut filter = filter_for("openai-strict");
+    list(&mut filter, json!({}), first("p2"));
+    let page = list(&mut filter, json!({"cursor": "p2"}), second.clone());
+    let name = page["tools"][0]["name"].as_str().unwrap();
+    assert_ne!(name, "a_b");
+    assert_eq!(list(&mut filter, json!({"cursor": "p2"}), second.clone()), page);
+    let forwarded = to_server(client(&mut filter, &call(1, name, json!({"n": 1, "note": null}))));
+    assert_eq!(forwarded["params"]["name"], "a.b");
+
+    // Another process is asked for the second page first, and the server's cursors never repeat.
+    let mut other = filter_for("openai-strict");
+    let asked = to_server(client(&mut other, &request(5, "tools/list", json!({"cursor": "p2"}))));
+    let asked = to_server(answer(&mut other, &asked, first("p2-again")));
+    assert_eq!(to_server(answer(&mut other, &asked, second.clone()))["id"], 5);
+    assert_eq!(to_client(other.server_sent(&response(5, second)))["result"], page);
+}
+
+#[test]
+fn calls_wait_for_one_pass_through_every_page() {
+    let mut filter = filter_for("mcp");
+    let meta = json!({VERSION: "2026-07-28", "progressToken": 1});
+    let first =
+        request(1, "tools/call", json!({"name": "b", "arguments": {"n": 1}, "_meta": meta}));
+    let asked = only(Side::Server, client(&mut filter, &first));
+    assert_eq!(body(&asked)["params"], json!({"_meta": {VERSION: "2026-07-28"}}));
+    assert_eq!(asked.headers, [("Mcp-Method".into(), "tools/list".into())]);
+    for waiting in [call(2, "a", json!({"n": 0})), call(3, "c", json!({}))] {
+        assert_eq!(client(&mut filter, &waiting), Some(Outcome::default()));
+    }
+    let page = json!({"tools": [tool("a")], "nextCursor": "p2"});
+    let asked = to_server(answer(&mut filter, &body(&asked), page));
+    assert_eq!(asked["params"]["cursor"], "p2");
+    let sent = answer(&mut filter, &asked, json!({"tools": [tool("b")]})).unwrap().deliveries;
+    assert_eq!((sent[0].to, &sent[0].message), (Side::Server, &first));
+    assert_eq!(body(&sent[1])["result"]["isError"], true);
+    assert_eq!(body(&sent[2])["error"], json!({"code": -32602, "message": "Unknown tool: c"}));
+    assert_eq!(client(&mut filter, &call(4, "a", json!({"n": 1}))), None);
+}
+
+#[test]
+fn after_a_change_calls_are_checked_against_the_new_list() {
+    let changed = notification("notifications/tools/list_changed", json!({}));
+    let mut stricter = tool("a");
+    stricter["inputSchema"]["properties"]["n"]["minimum"] = json!(5);
+
+    let mut filter = listed("mcp", json!([tool("a")]));
+    assert_eq!(filter.server_sent(&changed), None);
+    let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
+    let refused = to_client(answer(&mut filter, &asked, json!({"tools": [stricter]})));
+    assert_eq!(refused["result"]["isError"], true);
+
+    // A list that was asked for before the change may not show it.
+    client(&mut filter, &request(2, "tools/list", json!({})));
+    filter.server_sent(&changed);
+    filter.server_sent(&response(2, json!({"tools": [tool("a")]})));
+    assert_eq!(
+        to_server(client(&mut filter, &call(3, "a", json!({"n": 1}))))["method"],
+        "tools/list"
+    );
+}
+
+#[test]
+fn findings_come_once_for_a_list_that_stays_the_same() {
+    let mut filter = filter_for("openai-strict");
+    let counts = [1, 2].map(|id| {
+        client(&mut filter, &request(id, "tools/list", json!({})));
+        filter.server_sent(&response(id, json!({"tools": [tool("a.b")]}))).unwrap().findings.len()
+    });
+    assert!(counts[0] > 0 && counts[1] == 0, "{counts:?}");
+}
+
+#[test]
+fn a_malformed_tool_is_left_out() {
+    let dangling =
+        r##"{"name":"d","inputSchema":{"type":"object","properties":{"x":{"$ref":"#/no"}}}}"##;
+    let deep = format!(
+        r#"{{"name":"e","inputSchema":{}1{}}}"#,
+        r#"{"not":"#.repeat(5000),
+        "}".repeat(5000)
+    );
+    for bad in ["7", "{}", dangling, &deep, r#"{"name":"f","inputSchema":{"maximum":1e999}}"#] {
+        let mut filter = filter_for("portable");
+        client(&mut filter, &request(1, "tools/list", json!({})));
+        let list =
+            format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"tools":[{bad},{}]}}}}"#, tool("a"));
+        let outcome = filter.server_sent(&list).unwrap();
+        assert!(outcome.findings.iter().any(|it| it.grade == toolshape::Grade::Error), "{bad:.40}");
+        let tools = &to_client(Some(outcome))["result"]["tools"];
+        assert_eq!((tools.as_array().unwrap().len(), &tools[0]["name"]), (1, &json!("a")));
+    }
+}
+
+#[test]
+fn a_list_that_fails_ends_the_requests_that_wait_for_it() {
+    for (member, code) in [
+        (r#""result":{"tools":{}}"#, -32603),
+        (r#""result":null"#, -32603),
+        (r#""result":{},"result":{}"#, -32603),
+        (r#""error":{"code":-32601,"message":"no"}"#, -32601),
+    ] {
+        let mut filter = filter_for("mcp");
+        let reply = |id: &Value| format!(r#"{{"jsonrpc":"2.0","id":{id},{member}}}"#);
+        let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
+        let failed = to_client(filter.server_sent(&reply(&asked["id"])));
+        assert_eq!(
+            (&failed["id"], &failed["error"]["code"]),
+            (&json!(1), &json!(code)),
+            "{member}"
+        );
+
+        client(&mut filter, &request(2, "tools/list", json!({})));
+        let failed = filter
+            .server_sent(&reply(&json!(2)))
+            .map_or(-32601, |outcome| to_client(Some(outcome))["error"]["code"].as_i64().unwrap());
+        assert_eq!(failed, code, "{member}");
+        assert!(!filter.watches(Side::Server, None));
+    }
+}
+
+#[test]
+fn a_list_without_end_is_cut_off() {
+    for (step, pages) in [(0, 2), (1, 1001)] {
+        let mut filter = filter_for("mcp");
+        let mut sent = only(Side::Server, client(&mut filter, &call(1, "a", json!({}))));
+        let mut count = 0;
+        while sent.to == Side::Server {
+            count += 1;
+            let page = json!({"tools": [], "nextCursor": (count * step).to_string()});
+            sent = answer(&mut filter, &body(&sent), page).unwrap().deliveries.remove(0);
+        }
+        assert_eq!((count, &body(&sent)["error"]["code"]), (pages, &json!(-32603)));
+    }
+}
+
+#[test]
+fn a_cancelled_call_is_never_sent() {
+    let mut filter = filter_for("mcp");
+    let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
+    let cancel = notification("notifications/cancelled", json!({"requestId": 1}));
+    assert_eq!(client(&mut filter, &cancel), None);
+    let again = to_server(client(&mut filter, &call(2, "a", json!({"n": 1}))));
+    let tools = json!({"tools": [tool("a")]});
+    assert_eq!(answer(&mut filter, &asked, tools.clone()), Some(Outcome::default()));
+    assert_eq!(to_server(answer(&mut filter, &again, tools))["id"], 2);
+}
+
+#[test]
+fn the_tables_of_waiting_requests_are_bounded() {
+    let mut filter = filter_for("mcp");
+    for id in 0..1024 {
+        assert_eq!(client(&mut filter, &request(id, "tools/list", json!({}))), None);
+        let held = client(&mut filter, &call(2000 + id, "a", json!({}))).unwrap();
+        assert!(held.deliveries.iter().all(|delivery| delivery.to == Side::Server));
+    }
+    assert_eq!(
+        to_client(client(&mut filter, &call(5000, "a", json!({}))))["error"]["code"],
+        -32603
+    );
+    let sent = client(&mut filter, &request(5001, "tools/list", json!({}))).unwrap().deliveries;
+    assert_eq!(
+        (sent[0].to, &body(&sent[0])["id"], sent[1].to),
+        (Side::Client, &json!(0), Side::Server)
+    );
+    assert_eq!(filter.server_sent(&response(0, json!({"tools": []}))), Some(Outcome::default()));
+}
+
+#[test]
+fn no_spelling_of_a_call_gets_past_the_check() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    let bad = call(1, "a", json!({"n": 0}));
+    for message in [
+        format!("[{bad}]"),
+        format!("[[{bad}]]"),
+        format!("{bad}{bad}"),
+        format!("\u{feff}{bad}"),
+        bad.replace("tools/call", r"tools\/call"),
+        bad.replace(r#""id":1,"#, ""),
+        bad.replace(r#""id":1"#, r#""id":null"#),
+        bad.replace(r#""jsonrpc":"2.0","#, ""),
+        bad.replace(r#""method""#, r#""method":"ping","Method""#),
+        bad.replace(r#""method""#, r#""result":{},"method""#),
+        bad.replace(r#""arguments""#, r#""arguments":{"n":1},"arguments""#),
+        bad.replace(r#""arguments""#, r#""arguments":{"n":1},"Arguments""#),
+    ] {
+        let outcome = client(&mut filter, &message).unwrap();
+        assert!(outcome.deliveries.iter().all(|it| it.to == Side::Client), "{message}");
+        assert!(outcome.deliveries.len() + outcome.findings.len() > 0, "{message}");
+    }
+}
+
+#[test]
+fn a_line_that_is_not_json_rpc_is_answered_or_dropped() {
+    let mut filter = filter_for("mcp");
+    for (line, id, code) in
+        [("{", "null", -32700), ("7", "null", -32600), (r#"{"id":4}"#, "4", -32600)]
+    {
+        let answer = to_client(client(&mut filter, line));
+        assert_eq!(
+            (answer["id"].to_string().as_str(), &answer["error"]["code"]),
+            (id, &json!(code))
+        );
+    }
+    for log_line in ["Server listening on stdio", r#"{"level":"info","id":4,"error":null}"#] {
+        let Outcome { deliveries, findings, .. } = filter.server_sent(log_line).unwrap();
+        assert_eq!((deliveries.len(), findings[0].code.as_str()), (0, "message-dropped"));
+    }
+    assert_eq!(client(&mut filter, "\r"), Some(Outcome::default()));
+}
+
+#[test]
+fn headers_are_supplied_and_checked() {
+    let region = json!({"region": {"type": "string", "x-mcp-header": "Region"}});
+    let tools = json!([{"name": "é", "inputSchema": {"type": "object", "properties": region}}]);
+    let mut filter = filter_for("portable");
+    let fitted = list(&mut filter, json!({}), json!({"tools": tools}));
+    let name = fitted["tools"][0]["name"].as_str().unwrap();
+    let params =
+        json!({"name": name, "arguments": {"region": "eu"}, "_meta": {VERSION: "2026-07-28"}});
+    let message = request(1, "tools/call", params);
+    let headers = |name: &str, region: &str| -> Vec<(String, String)> {
+        let pairs =
+            [("Mcp-Method", "tools/call"), ("Mcp-Name", name), ("Mcp-Param-Region", region)];
+        pairs.map(|(name, value)| (name.into(), value.into())).into()
+    };
+    let mut send = |headers: &[(String, String)]| {
+        let mut arrival = Arrival::default();
+        arrival.headers = Some(headers);
+        filter.client_sent(&message, arrival)
+    };
+    assert_eq!(
+        only(Side::Server, send(&headers(name, "eu"))).headers,
+        headers("=?base64?w6k=?=", "eu")
+    );
+    for wrong in [headers(name, "us"), headers("other", "eu"), Vec::new()] {
+        let refused = only(Side::Client, send(&wrong));
+        assert_eq!((&body(&refused)["error"]["code"], refused.status), (&json!(-32020), Some(400)));
+    }
+}
+
+#[test]
+fn the_client_can_choose_the_target_only_where_that_is_turned_on() {
+    let schema = json!({"type": "object", "properties": {"n": {"const": 1}}});
+    let page = json!({"tools": [{"name": "a", "inputSchema": schema}], "cacheScope": "public"});
+    let fitted_for =
+        |target| list(&mut filter_for(target), json!({}), page.clone())["tools"].clone();
+    let info = json!({"name": "gemini-cli-mcp-client", "version": "1"});
+    let chosen = fitted_for(toolshape::target_for_client("gemini-cli-mcp-client"));
+    assert_ne!(chosen, fitted_for("mcp"));
+
+    for (is_on, expected, scope) in
+        [(true, chosen, "private"), (false, fitted_for("mcp"), "public")]
+    {
+        let mut filter = filter_for("mcp").target_by_client(is_on);
+        let result = list(&mut filter, json!({"_meta": {CLIENT: info}}), page.clone());
+        assert_eq!((&result["tools"], &result["cacheScope"]), (&expected, &json!(scope)));
+        assert_eq!(list(&mut filter, json!({}), page.clone())["tools"], fitted_for("mcp"));
+        client(&mut filter, &request(1, "initialize", json!({"clientInfo": info})));
+        assert_eq!(list(&mut filter, json!({}), page.clone())["tools"], expected);
+    }
+}
+
+#[test]
+fn forks_share_tools_but_not_request_ids() {
+    let parent = filter_for("mcp");
+    let (mut one, mut other) = (parent.fork(), parent.fork());
+    client(&mut one, &request(1, "tools/list", json!({})));
+    assert_eq!(other.server_sent(&response(1, json!({"content": []}))), None);
+    one.server_sent(&response(1, json!({"tools": [tool("a")]}))).unwrap();
+    assert_eq!(client(&mut other, &call(1, "a", json!({"n": 1}))), None);
+}
+
+/// Requests, pages, changes and responses in every order that a connection allows.
+#[test]
+fn in_any_order_each_request_gets_one_answer_and_no_bad_call_gets_through() {
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut filter = filter_for("openai-strict");
+        let (mut at_server, mut answered, mut sent) = (Vec::<Value>::new(), Vec::new(), 0);
+        while sent < 30 || !at_server.is_empty() {
+            let (to, message) = if sent < 30 && (at_server.is_empty() || random.bool()) {
+                sent += 1;
+                let arguments = json!({"n": random.i32(0..3), "note": null});
+                let message = match random.usize(..5) {
+                    0 => request(sent, "tools/list", json!({})),
+                    1 => request(sent, "tools/list", json!({"cursor": "p2"})),
+                    choice => call(sent, ["a_1", "b_2", "c_3"][choice - 2], arguments),
+                };
+                (Side::Server, message)
+            } else if random.usize(..8) == 0 {
+                (Side::Client, notification("notifications/tools/list_changed", json!({})))
+            } else {
+                let asked = at_server.swap_remove(random.usize(..at_server.len()));
+                let params = &asked["params"];
+                let result = if asked["method"] == "tools/call" {
+                    assert!(params["name"] == "a.1" || params["name"] == "b.2", "seed {seed}");
+                    let allowed = [json!({"n": 1}), json!({"n": 2})];
+                    assert!(allowed.contains(&params["arguments"]), "seed {seed}");
+                    json!({"content": []})
+                } else if params["cursor"] == "p2" {
+                    json!({"tools": [tool("b.2")]})
+                } else {
+                    json!({"tools": [tool("a.1")], "nextCursor": "p2"})
+                };
+                (Side::Client, response(asked["id"].clone(), result))
+            };
+            let outcome = match to {
+                Side::Server => client(&mut filter, &message),
+                Side::Client => filter.server_sent(&message),
+            };
+            let deliveries = outcome.map_or(vec![(to, message)], |outcome| {
+                outcome.deliveries.into_iter().map(|it| (it.to, it.message)).collect()
+            });
+            for (to, message) in deliveries {
+                let message: Value = serde_json::from_str(&message).unwrap();
+                if to == Side::Server {
+                    at_server.push(message);
+                } else if let Some(id) = message.get("id") {
+                    let name = message["result"]["tools"][0]["name"].as_str();
+                    assert!(matches!(name, None | Some("a_1" | "b_2")), "seed {seed}");
+                    assert!(
+                        message["error"].is_null()
+                            || message["error"]["message"] == "Unknown tool: c_3"
+                    );
+                    answered.push(id.as_i64().unwrap());
+                }
+            }
+        }
+        answered.sort_unstable();
+        assert_eq!(answered, Vec::from_iter(1..=30), "seed {seed}");
+    }
+}
