@@ -2,6 +2,7 @@
 
 import { post } from "./inbox.js";
 import { enter, type Wasm } from "./runtime.js";
+import type { Finding } from "./types.js";
 
 let lastId = 0;
 
@@ -26,6 +27,15 @@ export class Handle {
   /** Returns the tools to advertise, as JSON text. */
   fit(): string {
     return enter((wasm) => wasm.fit(this.#id, post(wasm, this.#input), this.#options));
+  }
+
+  /** Returns JSON text. */
+  declarations(options: unknown): string {
+    return this.ask((wasm, id) => wasm.toolset_declarations(id, options));
+  }
+
+  findings(): Finding[] {
+    return JSON.parse(this.ask((wasm, id) => wasm.toolset_findings(id)));
   }
 
   /** `method` answers `undefined` if wasm does not hold the toolset. */

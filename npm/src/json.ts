@@ -8,7 +8,7 @@ const DEEPEST = 1024;
 /** `value` as JSON text, with `undefined` as null. `what` names it in an error. */
 export function stringify(value: unknown, what: string, kind: ErrorKind = "invalid-input"): string {
   try {
-    return stringifyAnyDepth(value) ?? "null";
+    return wellFormed(stringifyAnyDepth(value) ?? "null");
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     throw new ToolshapeError(kind, `${what} cannot be written as JSON: ${reason}`, { cause });
@@ -22,7 +22,17 @@ export function documentText(document: unknown, what: string): string {
 
 /** A copy of `options` that holds only JSON, so no `undefined`, getter or later change counts. */
 export function plainOptions(options: object | undefined): unknown {
+  if (Array.isArray(options) || typeof (options ?? {}) !== "object") {
+    throw new ToolshapeError("invalid-option", "the options must be an object, with each by name");
+  }
   return JSON.parse(stringify(options ?? {}, "the options", "invalid-option"));
+}
+
+/** Whether `value` holds NaN or an infinity, which `JSON.stringify` passes off as null. */
+export function holdsNonFinite(value: unknown, depth = 0): boolean {
+  if (typeof value === "number") return !Number.isFinite(value);
+  if (typeof value !== "object" || value === null || "toJSON" in value) return false;
+  return depth < DEEPEST && Object.values(value).some((it) => holdsNonFinite(it, depth + 1));
 }
 
 /**
@@ -40,6 +50,12 @@ export function parseKeepingDigits(json: string): Record<string, unknown> {
 export function text(value: unknown, what: string): string {
   if (typeof value === "string") return value;
   throw new ToolshapeError("invalid-input", `${what} must be a string, not ${typeof value}`);
+}
+
+/** Half a character, as `slice` can leave, becomes U+FFFD. Only such halves are escaped this way. */
+function wellFormed(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"));
 }
 
 /** What overflows the stack is cut short, so that the core can refuse it in its usual words. */

@@ -1,7 +1,14 @@
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
-import { documentText, parseKeepingDigits, plainOptions, stringify, text } from "./json.js";
+import {
+  documentText,
+  holdsNonFinite,
+  parseKeepingDigits,
+  plainOptions,
+  stringify,
+  text,
+} from "./json.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
 import { enter } from "./runtime.js";
 import type {
@@ -88,13 +95,13 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
   return {
     tools: JSON.parse(handle.fit()),
     get findings(): Finding[] {
-      findings ??= JSON.parse(handle.ask((wasm, id) => wasm.toolset_findings(id))) as Finding[];
+      findings ??= handle.findings();
       return findings;
     },
     set findings(value: Finding[]) {
       findings = value;
     },
-    declarations: (options) => declarations(handle, plainOptions(options)),
+    declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
     call: (name, args) => call(handle, toolName(name), args),
     express: (name, args) => express(handle, toolName(name), argumentsText(args)),
     result: (name, reply) => result(handle, toolName(name), reply),
@@ -111,10 +118,6 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
 export function check(input: ToolsInput, options?: FitOptions): Finding[] {
   const [tools, plain] = [documentText(input, "the tools"), plainOptions(options)];
   return JSON.parse(enter((wasm) => wasm.check(post(wasm, tools), plain)));
-}
-
-function declarations(handle: Handle, options: unknown): Record<string, unknown>[] {
-  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_declarations(id, options)));
 }
 
 /** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
@@ -173,5 +176,8 @@ function toolName(name: string): string {
 function argumentsText(args: Arguments | undefined): string {
   // Wasm sees a lone surrogate as U+FFFD, and what we return must be what it validated.
   if (typeof args === "string") return args.toWellFormed();
-  return args === undefined ? "{}" : stringify(args, "the arguments");
+  if (args === undefined) return "{}";
+  const json = stringify(args, "the arguments");
+  // A model's 1e999 is Infinity once parsed. It is refused as the text would be, not taken for null.
+  return json.includes("null") && holdsNonFinite(args) ? "1e999" : json;
 }

@@ -59,6 +59,8 @@ test("a programmer's mistake is a typed error that names the choices", () => {
   throws("invalid-option", /target/, () => check(tools, { taget: "gemini" }));
   throws("invalid-option", /type-array/, () => fit(tools, { nullable: "array" }));
   throws("invalid-option", /chatCompletions/, () => fit(tools).declarations({ chat: true }));
+  throws("invalid-option", /must be an object/, () => fit(tools, ["gemini"]));
+  throws("invalid-input", /headers must be/, () => fit(tools).checkHeaders("tool", {}));
   throws("invalid-input", /tool/, () => fit(undefined));
   throws("invalid-input", /BigInt/, () => fit(tools).call("tool", { id: 1n }));
   throws("invalid-input", /must be a string/, () => fit(tools).call(undefined, {}));
@@ -134,6 +136,30 @@ test("what is returned is what was validated", () => {
     const accepted = call("tool", text);
     assert.deepEqual(accepted.arguments, { word });
     assert.equal(accepted.argumentsJson.trim(), JSON.stringify({ word }));
+  }
+});
+
+test("half a character costs no tool and no result", () => {
+  const text = `\\ud83d ${"🧾".slice(0, 1)}`;
+  const toolset = fit({ ...toolWith({}), description: text });
+  assert.equal(toolset.tools[0].description, text.toWellFormed());
+  assert.equal(toolset.result("tool", { text }).structuredContent.text, text.toWellFormed());
+});
+
+test("a number that JSON cannot hold is not taken for null", () => {
+  const { call } = fit(toolWith({ sizes: { type: "array", items: { type: ["number", "null"] } } }));
+  assert.equal(call("tool", { sizes: [null, 1] }).ok, true);
+  for (const size of [JSON.parse("1e999"), Number.NaN]) {
+    assert.match(call("tool", { sizes: [size] }).errors[0].message, /out of range/);
+  }
+});
+
+test("nesting up to the highest limit is taken, on every target", () => {
+  const list = { type: "array", items: { $ref: "#/properties/list" } };
+  const args = `{"list":${"[".repeat(254)}${"]".repeat(254)}}`;
+  for (const { name: target } of targets()) {
+    const { express, call } = fit(toolWith({ list }), { target, limits: { depth: 256 } });
+    assert.equal(call("tool", express("tool", args).arguments).argumentsJson, args, target);
   }
 });
 

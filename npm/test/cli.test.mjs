@@ -32,7 +32,7 @@ function toolshape(status, args, input = "") {
 test("fit prints JSON on standard output and findings on standard error", () => {
   const { tools, findings } = fit(source, { target: "gemini" });
   const readable = toolshape(0, ["fit", tracker, "--target", "gemini"]);
-  assert.deepEqual(JSON.parse(readable.stdout), { tools });
+  assert.equal(readable.stdout, `${JSON.stringify({ tools }, null, 2)}\n`);
   for (const { message } of findings) assert.ok(readable.stderr.includes(message));
   assert.match(readable.stderr, /^2 tools fitted: /m);
 
@@ -55,6 +55,14 @@ test("a file gives the same tools with a byte-order mark and CRLF", () => {
   assert.deepEqual(JSON.parse(toolshape(0, ["fit", file]).stdout).tools, fit(source).tools);
 });
 
+test("fit keeps every digit, and the order of numeric names", () => {
+  const properties = '{"b":{"const":9007199254740993},"1":{"description":"\\"{ a, [] }\\\\"}}';
+  const input = `{"name":"t","inputSchema":{"type":"object","properties":${properties}}}`;
+  const { stdout } = toolshape(0, ["fit", "-", "-t", "mcp"], input);
+  assert.deepEqual(JSON.parse(stdout).tools, [JSON.parse(input)]);
+  assert.match(stdout, /"const": 9007199254740993\s+},\s+"1"/);
+});
+
 test("fit exits with 1 when a tool is left out, and shows control characters", () => {
   const broken = { name: "bro\u001bken", inputSchema: { type: "object", $ref: "#/nowhere" } };
   const input = JSON.stringify([broken, ...JSON.parse(source).tools]);
@@ -73,7 +81,7 @@ test("check exits with 1 for an error, and takes each target in turn", () => {
 test("call prints the restored call, with every digit", () => {
   const args = ["call", tracker, "tickets.update", "-", "-t", "mcp"];
   const { stdout, stderr } = toolshape(0, args, '{"id": 4611686018427387907, "priority": "2"}\n');
-  assert.match(stdout, /"id":4611686018427387907,"priority":2/);
+  assert.match(stdout, /"id": 4611686018427387907,\s+"priority": 2/);
   assert.equal(JSON.parse(stdout).name, "tickets.update");
   assert.match(stderr, /\/priority: /);
 });
@@ -105,6 +113,8 @@ test("wrong usage exits with 2 and names the cause", () => {
     [["fit", save("cut.json", '{\n"tools": [')], /cut\.json: malformed JSON at line 2/],
     [["fit", utf16], /wide\.json is not UTF-8/],
     [["fit", tracker, "-t", "gemeni"], /gemeni.*gemini/],
+    [["fit", tracker, "-t", save("comma.json", "{\n,}")], /comma\.json: malformed JSON at line 2/],
+    [["fit", tracker, "-t", save("bare.json", "{}")], /bare\.json: .*"version"/],
     [["fit", tracker, "--max-bytes", "lots"], /whole number/],
     [["fit", tracker, "--limit", "width=1"], /depth/],
     [["targets", "gemeni"], /gemeni.*gemini/],

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
@@ -79,4 +80,18 @@ test("after a trap the instance is replaced, and earlier toolsets go on", (conte
   assert.equal(earlier.call("tool", { id: 2 }).ok, false);
   assert.equal(fit(toolTaking(2)).tools.length, 1);
   assert.equal(watched.instances, instances + 1);
+});
+
+test("when memory really runs out, the next call works", () => {
+  const script = `
+    import { fit } from "toolshape";
+    const { call } = fit(${JSON.stringify(toolTaking(1))}, { target: "mcp" });
+    try {
+      call("tool", { id: Array(2_000_000).fill([]) });
+    } catch (error) {
+      console.log(error.kind, call("tool", { id: 1 }).ok);
+    }`;
+  const flags = ["--wasm-max-mem-pages=400", "--input-type=module", "--eval", script];
+  const printed = execFileSync(process.execPath, flags, { cwd: import.meta.dirname });
+  assert.equal(String(printed), "internal true\n");
 });

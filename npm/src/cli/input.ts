@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
 import { ToolshapeError } from "../error.js";
+import { check } from "../toolset.js";
 import { UsageError } from "./output.js";
 
 let hasReadStandardInput = false;
@@ -32,13 +33,16 @@ export async function readText(path: string): Promise<string> {
   }
 }
 
-export async function readJson(path: string): Promise<unknown> {
-  const text = await readText(path);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new UsageError(`${label(path)}: malformed JSON: ${(error as Error).message}`);
-  }
+export function readJson(path: string): Promise<unknown> {
+  return withText(path, (text) => {
+    try {
+      return JSON.parse(text);
+    } catch (error) {
+      // The core finds the same fault, and unlike `JSON.parse` always gives its line and column.
+      check(text);
+      throw error;
+    }
+  });
 }
 
 /** Hands the file's text to `read`, and names the file in an error about that text. */

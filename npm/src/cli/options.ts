@@ -2,7 +2,9 @@
 
 import { type Command, InvalidArgumentError } from "commander";
 import type { FitOptions, Nullable, Profile, TargetName } from "../options.js";
+import { check } from "../toolset.js";
 import { readJson } from "./input.js";
+import { UsageError } from "./output.js";
 
 /** What {@link addFitFlags} parses. */
 export interface FitFlags {
@@ -51,7 +53,18 @@ export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
 }
 
 function readTargets({ target = ["portable"] }: FitFlags): Promise<(TargetName | Profile)[]> {
-  return Promise.all(target.map((it) => (isPath(it) ? (readJson(it) as Promise<Profile>) : it)));
+  return Promise.all(target.map((it) => (isPath(it) ? readProfile(it) : it)));
+}
+
+/** Tries the profile on its own, so that an error can name its file. */
+async function readProfile(path: string): Promise<Profile> {
+  const profile = (await readJson(path)) as Profile;
+  try {
+    check([], { target: profile });
+  } catch (error) {
+    throw new UsageError(`${path}: ${(error as Error).message}`);
+  }
+  return profile;
 }
 
 function isPath(target: string): boolean {

@@ -16,6 +16,24 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
 
+/** As {@link printJson}, but nothing is parsed, which would round integers and reorder numeric keys. */
+export function printJsonText(json: string): void {
+  let depth = 0;
+  const newLine = (change: number): string => {
+    depth += change;
+    return `\n${"  ".repeat(depth)}`;
+  };
+  const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:\s]/g;
+  const indented = json.replace(tokens, (token) => {
+    if (token === "{" || token === "[") return token + newLine(1);
+    if (token === "}" || token === "]") return newLine(-1) + token;
+    if (token === ",") return token + newLine(0);
+    if (token === ":") return ": ";
+    return token.startsWith('"') ? token : token.replace(/\s/g, "");
+  });
+  process.stdout.write(`${indented}\n`);
+}
+
 /** Writes to standard error. Control characters from an input are shown, not obeyed. */
 export function say(words: string): void {
   const visible = words.replace(/[^\P{Cc}\n\t]/gu, (control) => encodeURIComponent(control));

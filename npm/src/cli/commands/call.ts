@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { type AcceptedCall, fit } from "../../toolset.js";
 import { readText, withText } from "../input.js";
 import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
-import { EXIT_FAULT, printFindings, printJson, say } from "../output.js";
+import { EXIT_FAULT, printFindings, printJson, printJsonText, say } from "../output.js";
 
 interface Flags extends FitFlags {
   json?: true;
@@ -37,8 +37,8 @@ async function run(file: string, tool: string, args: string, flags: Flags): Prom
 
 /** The arguments are printed from their text, since parsing them would round a long integer. */
 function printAccepted({ arguments: _, argumentsJson, ...call }: AcceptedCall): void {
-  const frame = JSON.stringify(call, bytesAsBase64, 2);
-  process.stdout.write(`${frame.slice(0, -2)},\n  "arguments": ${argumentsJson.trim()}\n}\n`);
+  const frame = JSON.stringify(call, bytesAsBase64);
+  printJsonText(`${frame.slice(0, -1)},"arguments":${argumentsJson}}`);
 }
 
 function bytesAsBase64(_key: string, value: unknown): unknown {

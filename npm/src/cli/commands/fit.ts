@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { fit } from "../../toolset.js";
+import { Handle } from "../../handle.js";
+import { plainOptions } from "../../json.js";
 import { withText } from "../input.js";
 import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
-import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
+import { count, failOnErrors, printFindings, printJsonText, say, tally } from "../output.js";
 
 interface Flags extends FitFlags {
   json?: true;
@@ -22,19 +23,23 @@ export function addFit(program: Command): void {
     .action(run);
 }
 
+/** Unlike a toolset, the handle gives the tools as text, which keeps a long integer's digits. */
 async function run(file: string, flags: Flags): Promise<void> {
-  const options = await fitOptions(flags);
-  const toolset = await withText(file, (text) => fit(text, options));
-  const { declarations, chatCompletions } = flags;
-  const tools =
-    declarations || chatCompletions ? toolset.declarations({ chatCompletions }) : toolset.tools;
-  const { findings } = toolset;
+  const options = plainOptions(await fitOptions(flags));
+  const [handle, fitted] = await withText(file, (text) => {
+    const handle = new Handle(text, options);
+    return [handle, handle.fit()] as const;
+  });
+  const form = plainOptions({ chatCompletions: flags.chatCompletions });
+  const tools = flags.declarations || flags.chatCompletions ? handle.declarations(form) : fitted;
+  const findings = handle.findings();
+
   if (flags.json) {
-    printJson({ tools, findings });
+    printJsonText(`{"tools":${tools},"findings":${JSON.stringify(findings)}}`);
   } else {
-    printJson({ tools });
+    printJsonText(`{"tools":${tools}}`);
     printFindings(findings);
-    say(`${count(tools.length, "tool")} fitted: ${tally(findings)}`);
+    say(`${count(JSON.parse(tools).length, "tool")} fitted: ${tally(findings)}`);
   }
   failOnErrors(findings);
 }
