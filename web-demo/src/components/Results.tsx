@@ -1,0 +1,81 @@
+import type { JSX } from "preact";
+import {
+  analysis,
+  inspection,
+  isStale,
+  loadedBytes,
+  loadFailure,
+  pendingJobs,
+  rows,
+  targets,
+} from "../state/results";
+import { edition } from "../state/store";
+import { Detail } from "./Detail";
+import { Grid } from "./Grid";
+import { UsageBar } from "./UsageBar";
+
+export function Results(): JSX.Element {
+  if (rows.value.length === 0) return <Placeholder />;
+  return (
+    <div class={`results ${isStale.value ? "stale" : ""}`}>
+      <Progress />
+      {isStale.value && <StaleBanner />}
+      <Grid />
+      {inspection.value ? <Detail inspection={inspection.value} /> : <div class="card detail" />}
+      <UsageBar />
+    </div>
+  );
+}
+
+function Progress(): JSX.Element | null {
+  return pendingJobs.value > 0 ? (
+    <div class="progress" role="progressbar" aria-label="Working" />
+  ) : null;
+}
+
+function StaleBanner(): JSX.Element {
+  return (
+    <p class="stale-banner" role="status">
+      <span class="mark mangled" />
+      <span>
+        <strong>Stale.</strong> The source has an error, so this is the last good result.
+      </span>
+      {analysis.value.isPartial && (
+        <button type="button" class="button" onClick={() => edition.value++}>
+          Show the usable tools
+        </button>
+      )}
+    </p>
+  );
+}
+
+function Placeholder(): JSX.Element {
+  const isWaiting =
+    !loadFailure.value && (pendingJobs.value > 0 || analysis.value.problems.length === 0);
+  const [title, text] = placeholderWords(isWaiting);
+  return (
+    <div class="card placeholder">
+      <img src="logo.svg" alt="" width={44} height={44} />
+      <h2>{title}</h2>
+      {isWaiting && <div class="progress" role="progressbar" aria-label={title} />}
+      <p>{text}</p>
+    </div>
+  );
+}
+
+function placeholderWords(isWaiting: boolean): [title: string, text: string] {
+  if (loadFailure.value) {
+    return [
+      "toolshape could not be loaded",
+      `Reload the page to try again (${loadFailure.value}).`,
+    ];
+  }
+  if (targets.value.length === 0) {
+    return [
+      "Loading toolshape",
+      `${(loadedBytes.value / 1e6).toFixed(1)} MB of WebAssembly so far`,
+    ];
+  }
+  if (isWaiting) return ["Checking your tools", `Against ${targets.value.length} targets`];
+  return ["No tools yet", "The message under the source says what is missing. Or pick an example."];
+}

@@ -1,0 +1,26 @@
+import type { ComponentChild } from "preact";
+import type { Verdict } from "../engine/types";
+import type { Kind } from "../state/workspace";
+
+export const KIND_LABELS: Record<Kind, string> = {
+  json: "JSON",
+  graphql: "GraphQL",
+  protobuf: "Protobuf",
+};
+
+export const VERDICT_LABELS: Record<Verdict, string> = {
+  fine: "Fine",
+  mangled: "Mangled",
+  refused: "Refused",
+};
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** A message of toolshape's, with what it puts between backticks set as code. */
+export function prose(message: string): ComponentChild[] {
+  return message
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}

@@ -1,0 +1,110 @@
+import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from "@codemirror/merge";
+import type { EditorState } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { pathOfPointer } from "../engine/json";
+import { lineDiff } from "./line-diff";
+import { type Range, rangeOfPath, spotlightRange } from "./places";
+import { basics, readOnly } from "./setup";
+
+interface Props {
+  source: string;
+  fitted: string;
+  /** One column in place of two. */
+  isUnified: boolean;
+  /** What to light up, as a JSON Pointer into the source. */
+  spotlight?: { pointer?: string };
+}
+
+interface View {
+  show(pointer: string | undefined): void;
+  destroy(): void;
+}
+
+const BY_LINES = { diffConfig: { override: lineDiff }, highlightChanges: false };
+/** How much is shown above the first change. */
+const CONTEXT_PX = 66;
+
+export function Diff({ source, fitted, isUnified, spotlight }: Props): JSX.Element {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<View | undefined>(undefined);
+
+  useLayoutEffect(() => {
+    view.current = (isUnified ? unified : sideBySide)(
+      parent.current as HTMLElement,
+      source,
+      fitted,
+    );
+    return () => view.current?.destroy();
+  }, [source, fitted, isUnified]);
+
+  useEffect(() => view.current?.show(spotlight?.pointer), [spotlight]);
+
+  return <div class="editor diff" ref={parent} />;
+}
+
+function sideBySide(parent: HTMLElement, source: string, fitted: string): View {
+  const merge = new MergeView({
+    parent,
+    a: { doc: source, extensions: [basics("json", "Source tool"), readOnly] },
+    b: { doc: fitted, extensions: [basics("json", "Fitted tool"), readOnly] },
+    ...BY_LINES,
+  });
+  scrollToFirstChange(merge.b, merge.dom);
+  return {
+    show(pointer) {
+      const { doc } = merge.a.state;
+      spotlightRange(
+        merge.a,
+        pointer === undefined ? undefined : rangeOfPath(doc, pathOfPointer(pointer)),
+      );
+    },
+    destroy: () => merge.destroy(),
+  };
+}
+
+function unified(parent: HTMLElement, source: string, fitted: string): View {
+  const view = new EditorView({
+    parent,
+    doc: fitted,
+    extensions: [
+      basics("json", "Fitted tool, with the source's lines that it replaces"),
+      readOnly,
+      unifiedMergeView({ original: source, mergeControls: false, ...BY_LINES }),
+    ],
+  });
+  scrollToFirstChange(view, view.scrollDOM);
+  return {
+    show(pointer) {
+      if (pointer === undefined) return spotlightRange(view);
+      const range = rangeOfPath(getOriginalDoc(view.state), pathOfPointer(pointer));
+      spotlightRange(view, inFitted(view.state, range));
+    },
+    destroy: () => view.destroy(),
+  };
+}
+
+/** Unlike `scrollIntoView`, it leaves the page where it is. */
+function scrollToFirstChange(view: EditorView, scroller: HTMLElement): void {
+  const first = getChunks(view.state)?.chunks[0];
+  if (!first) return;
+  view.requestMeasure({
+    read: () => view.lineBlockAt(first.fromB).top,
+    write(top) {
+      if (top > scroller.clientHeight / 3) scroller.scrollTop = top - CONTEXT_PX;
+    },
+  });
+}
+
+/** What a range of the source has become. */
+function inFitted(state: EditorState, { from, to }: Range): Range {
+  const moved = (position: number, isEnd: boolean): number => {
+    const chunk = getChunks(state)?.chunks.findLast(({ fromA }) => fromA <= position);
+    if (!chunk) return position;
+    if (position >= chunk.toA) return position - chunk.toA + chunk.toB;
+    return isEnd ? chunk.endB : chunk.fromB;
+  };
+  const end = state.doc.length;
+  return { from: Math.min(moved(from, false), end), to: Math.min(moved(to, true), end) };
+}
