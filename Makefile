@@ -18,19 +18,25 @@ WASM := npm/wasm/toolshape_bg.wasm
 # Exists only while the module beside it is the optimised one.
 WASM_IS_OPTIMISED := npm/wasm/.optimised
 DIST := npm/dist/cli/main.js
+SITE := web-demo/dist/index.html
+SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/public -type f)
+SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 .PHONY: demo test build bench quick package test-rust test-node lint format tools path clean
 
 demo: quick
 	@node examples/demo.mjs
 
-test: test-rust test-node
+test: test-rust test-node test-playground
 
 # Everything that ships.
 build: package
+	@$(MAKE) --silent $(SITE)
 
 bench: package
-	@for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
+	@$(MAKE) --silent $(SITE)
+	@export CHROMIUM=$$(scripts/chromium.sh); \
+		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
 
 # The npm package with an unoptimised module, unless the optimised one is current.
 quick: $(DIST)
@@ -63,6 +69,16 @@ test-crate: | tools
 baseline: quick
 	node npm/test/compatibility/record.mjs
 
+.PHONY: playground test-playground screenshot
+playground: quick $(SITE_TOOLS)
+	cd web-demo && node_modules/.bin/vite
+
+test-playground: $(SITE)
+	cd web-demo && CHROMIUM=$$(../scripts/chromium.sh) node_modules/.bin/playwright test
+
+screenshot: $(SITE)
+	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
+
 lint: quick
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
@@ -82,6 +98,7 @@ path:
 
 clean:
 	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm
+	rm -rf web-demo/node_modules web-demo/dist
 
 $(NODE_MODULES): package-lock.json | tools
 	npm ci --ignore-scripts --no-audit --no-fund
@@ -101,3 +118,10 @@ $(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)
 	tsc --project npm
 	node scripts/embed-wasm.mjs
 	@chmod +x $@
+
+$(SITE_TOOLS): web-demo/package-lock.json | tools
+	npm ci --prefix web-demo --ignore-scripts --no-audit --no-fund
+
+$(SITE): $(SITE_SOURCES) $(DIST) $(SITE_TOOLS)
+	tsc --project web-demo
+	cd web-demo && node_modules/.bin/vite build --logLevel warn

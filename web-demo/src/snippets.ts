@@ -19,8 +19,9 @@ function input({ kind, encoding }: Settings): string {
 
 /** The options that differ from their defaults. */
 function changed({ target, options }: Settings): [string, string | boolean][] {
-  const { repair, ...others } = options;
-  const entries = Object.entries({ target, ...others }).filter(([, value]) => value);
+  const { nullable = "", applyDefaults, assertFormats, namePrefix, repair } = options;
+  const all = { target, nullable, applyDefaults, assertFormats, namePrefix };
+  const entries = Object.entries(all).filter(([, value]) => value);
   return repair ? entries : [...entries, ["repair", false]];
 }
 

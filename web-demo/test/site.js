@@ -1,5 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { chromium } from "@playwright/test";
 import { preview } from "vite";
+import config from "../playwright.config.js";
 
 /** Serves the built site, under a path that the build knew nothing of. */
 export async function serveSite() {
@@ -14,4 +16,18 @@ export async function serveSite() {
     url: `http://127.0.0.1:${server.httpServer.address().port}${base}`,
     close: () => server.close(),
   };
+}
+
+/** For scripts outside the test runner: visits the site, and hands over the loaded page. */
+export async function withPage(options, use) {
+  const browser = await chromium.launch(config.use.launchOptions);
+  const site = await serveSite();
+  try {
+    const page = await browser.newPage({ viewport: config.use.viewport, ...options });
+    await page.goto(site.url);
+    await page.getByRole("region", { name: "Fitted" }).waitFor();
+    await use(page);
+  } finally {
+    await Promise.all([browser.close(), site.close()]);
+  }
 }

@@ -24,7 +24,7 @@ interface View {
 
 const BY_LINES = { diffConfig: { override: lineDiff }, highlightChanges: false };
 /** How much is shown above the first change. */
-const CONTEXT_PX = 66;
+const CONTEXT_PX = 50;
 
 export function Diff({ source, fitted, isUnified, spotlight }: Props): JSX.Element {
   const parent = useRef<HTMLDivElement>(null);
