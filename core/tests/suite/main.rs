@@ -3,3 +3,5 @@
 mod filter;
 #[cfg(feature = "graphql")]
 mod graphql;
+#[cfg(feature = "protobuf")]
+mod protobuf;
