@@ -17,6 +17,10 @@ use crate::json::{Json, Map, text};
 /// Types first reached below this level go into `$defs`, so that a long chain of them stays flat.
 const MAX_INLINE_LEVEL: usize = 6;
 
+/// Past this many input fields, every input object goes into `$defs`. `fit` can cut a large schema
+/// only at references, and then keeps the shallow levels of all arguments alike.
+const MAX_INLINE_FIELDS: usize = 200;
+
 /// The types that an operation's variables reach, nearest first.
 pub(super) struct Inputs<'a> {
     types: &'a Types,
@@ -76,6 +80,10 @@ impl<'a> Inputs<'a> {
                 );
                 return Err(Flaw::over_limit(None, cause, "schemaNodes"));
             }
+        }
+        if fields > MAX_INLINE_FIELDS {
+            let objects = inputs.reached.values_mut().filter(|it| it.definition.is_input_object());
+            objects.for_each(|object| object.is_shared = true);
         }
         Ok(inputs)
     }

@@ -33,7 +33,16 @@ impl Flaw {
     }
 
     pub(super) fn all(diagnostics: &DiagnosticList) -> impl Iterator<Item = Self> {
-        diagnostics.iter().map(|it| Self::new(it.error.location(), it.error.to_string()))
+        diagnostics.iter().map(|diagnostic| {
+            let error = diagnostic.error;
+            let remedy = match error.unstable_error_name() {
+                Some("RecursionError" | "RecursionLimitError" | "DeeplyNestedType") => {
+                    "; nest at most 128 levels of fields, and chain at most 100 fragments"
+                }
+                _ => "",
+            };
+            Self::new(error.location(), format!("{error}{remedy}"))
+        })
     }
 
     pub(super) fn offset(&self) -> usize {

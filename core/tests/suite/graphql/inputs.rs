@@ -48,6 +48,14 @@ fn one_of_takes_exactly_one_key_that_is_not_null() {
 }
 
 #[test]
+fn a_large_input_has_all_its_objects_as_definitions() {
+    let fields: String = (0..200).map(|n| format!("f{n}: Int ")).collect();
+    let schema = input(&format!("input A {{ b: B }} input B {{ {fields} }}"), "A", json!({}));
+    assert_eq!(schema["$defs"].as_object().unwrap().keys().collect::<Vec<_>>(), ["A", "B"]);
+    assert_values(&schema, json!([{"b": {"f0": 1}}]), json!([{"b": {"f0": "1"}}]));
+}
+
+#[test]
 fn only_shared_and_recursive_types_are_definitions() {
     let types = "input A { b: B, once: Once, e: E, f: E } input B { a: [A!] } \
                  input Once { n: Int! = 1 } enum E { X }";
