@@ -1,0 +1,62 @@
+// The messages in a Streamable HTTP response, which is one JSON body or a stream of events.
+
+import { type EventSourceMessage, EventSourceParserStream } from "eventsource-parser/stream";
+import { peek, type RpcMessage } from "./rpc.js";
+
+/** The response with each message replaced by what `edit` gives for it. */
+export async function editMessages(
+  response: Response,
+  edit: (message: string) => string[],
+): Promise<Response> {
+  const headers = new Headers(response.headers);
+  headers.delete("content-length");
+  const init = { status: response.status, statusText: response.statusText, headers };
+  let retry = "";
+  const events = eventsOf(response, (milliseconds) => {
+    retry = `retry: ${milliseconds}\n`;
+  });
+  if (events === undefined) {
+    const text = await response.text();
+    return new Response(edit(text)[0] ?? text, init);
+  }
+  const encoder = new TextEncoder();
+  const edited = new TransformStream<EventSourceMessage, Uint8Array>({
+    transform({ event, id, data }, output) {
+      const fields = `${retry}${event ? `event: ${event}\n` : ""}${id ? `id: ${id}\n` : ""}`;
+      for (const message of data === "" ? [data] : edit(data)) {
+        output.enqueue(
+          encoder.encode(`${fields}data: ${message.replaceAll("\n", "\ndata: ")}\n\n`),
+        );
+      }
+    },
+  });
+  return new Response(events.pipeThrough(edited), init);
+}
+
+/** The JSON-RPC response in an HTTP one, if it has any. */
+export async function readAnswer(response: Response): Promise<RpcMessage | undefined> {
+  const events = eventsOf(response)?.getReader();
+  if (events === undefined) return [peek(await response.text())].find(isAnswer);
+  for (let next = await events.read(); !next.done; next = await events.read()) {
+    const message = peek(next.value.data);
+    if (isAnswer(message)) return events.cancel().then(() => message);
+  }
+  return undefined;
+}
+
+function isAnswer({ jsonrpc, result, error }: RpcMessage): boolean {
+  return jsonrpc === "2.0" && (result ?? error) !== undefined;
+}
+
+export function isEventStream({ headers }: Response): boolean {
+  return /^text\/event-stream/i.test(headers.get("content-type") ?? "");
+}
+
+function eventsOf(
+  response: Response,
+  onRetry: (milliseconds: number) => void = () => {},
+): ReadableStream<EventSourceMessage> | undefined {
+  if (!isEventStream(response)) return undefined;
+  const text = response.body?.pipeThrough(new TextDecoderStream());
+  return text?.pipeThrough(new EventSourceParserStream({ onRetry }));
+}

@@ -1,0 +1,172 @@
+// The adapter for a transport: the one seam that both versions of the SDK have, on both sides.
+
+import type { Filter } from "../filter.js";
+import type { HeadersLike } from "../headers.js";
+import { type AdapterOptions, openFilter } from "./options.js";
+import { Relay, type Sent } from "./relay.js";
+import { CALL, type Id, INITIALIZE, LIST, type RpcMessage } from "./rpc.js";
+import { ScopeGuard, type ScopeResolver } from "./scopes.js";
+
+/** A transport of either SDK. */
+export interface Transport {
+  start(): Promise<void>;
+  send(message: never, options?: never): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The second argument of `send` and of `onmessage`, as far as it is read here. */
+interface Context {
+  headers?: Record<string, string> | undefined;
+  requestSignal?: AbortSignal | undefined;
+  authInfo?: unknown;
+  /** The HTTP request in v2, and its headers in v1. */
+  request?: { headers: HeadersLike };
+  requestInfo?: { headers: HeadersLike };
+}
+
+interface Wire {
+  send(message: RpcMessage, options?: Context): Promise<void>;
+  onmessage?: ((message: RpcMessage, extra?: Context) => void) | undefined;
+  onclose?: (() => void) | undefined;
+  onerror?: ((error: unknown) => void) | undefined;
+  setScopeChallengeResolver?(resolver: ScopeResolver): void;
+}
+
+/** The first of these to pass shows which side the transport is on. Nothing before it matters. */
+const CLIENT_METHODS: unknown[] = [INITIALIZE, LIST, CALL];
+
+/**
+ * A `Proxy`, because both SDKs and their users reach past the interface: for `handleRequest`,
+ * `finishAuth` or `pid`, for the class, and for members under symbols.
+ */
+export function wrapTransport<T extends Transport>(transport: T, options: AdapterOptions): T {
+  const wire = transport as unknown as Wire;
+  const adapter = new Adapter(wire, options);
+  const replaced: Record<PropertyKey, unknown> = Object.create(null);
+  replaced.send = adapter.send;
+  if (wire.setScopeChallengeResolver) replaced.setScopeChallengeResolver = adapter.guardScopes;
+
+  return new Proxy(transport, {
+    get(_, key) {
+      if (key in replaced) return replaced[key];
+      if (key === "onmessage" || key === "onclose") return adapter.handler(key);
+      const member = Reflect.get(transport, key);
+      // A method that ran on the proxy would hand messages straight to the SDK's `onmessage`.
+      const isMethod = typeof member === "function" && key !== "constructor" && key !== "onerror";
+      return isMethod ? member.bind(transport) : member;
+    },
+    set(_, key, value) {
+      if (key in replaced) replaced[key] = value;
+      else if (key === "onmessage" || key === "onclose") adapter.setHandler(key, value);
+      else return Reflect.set(transport, key, value);
+      return true;
+    },
+  });
+}
+
+type Handlers = Pick<Wire, "onmessage" | "onclose">;
+
+class Adapter {
+  readonly #wire: Wire;
+  readonly #options: AdapterOptions;
+  /** What the SDK has set. Until it does, the transport keeps its own, and may queue messages. */
+  readonly #handlers: Handlers = {};
+  #filter: Filter | undefined;
+  #relay: Relay<RpcMessage, Context> | undefined;
+  #isOnClient = false;
+  #scopes: ScopeGuard | undefined;
+
+  constructor(wire: Wire, options: AdapterOptions) {
+    this.#wire = wire;
+    this.#options = options;
+    this.#filter = openFilter(options);
+  }
+
+  handler(key: keyof Handlers): Handlers[keyof Handlers] {
+    return key in this.#handlers ? this.#handlers[key] : this.#wire[key];
+  }
+
+  setHandler(key: keyof Handlers, handler: unknown): void {
+    Object.assign(this.#handlers, { [key]: handler });
+    if (key === "onmessage") this.#wire.onmessage = this.#receive;
+    else this.#wire.onclose = this.#closed;
+  }
+
+  readonly send = (message: RpcMessage, options?: Context): Promise<void> => {
+    const relay = this.#relay ?? this.#begin(message, true);
+    if (relay === undefined) return this.#wire.send(message, options);
+    if (!this.#isOnClient) return relay.fromServer(message, options) ?? Promise.resolve();
+
+    const sent = relay.fromClient(message, options) ?? Promise.resolve();
+    const id = message.id as Id;
+    if (message.method === LIST || (message.method === CALL && relay.isHolding(id))) {
+      // The filter would wait for ever, since neither of these ends sends it a message.
+      const forget = (): void => this.#relay?.forget(id);
+      options?.requestSignal?.addEventListener("abort", forget, { once: true });
+      sent.catch(forget);
+    }
+    return sent;
+  };
+
+  readonly guardScopes = (resolver: ScopeResolver): void => {
+    this.#scopes = new ScopeGuard(resolver, () => this.#openFilter());
+    this.#wire.setScopeChallengeResolver?.(this.#scopes.resolve);
+  };
+
+  readonly #receive = (message: RpcMessage, extra?: Context): void => {
+    const relay = this.#relay ?? this.#begin(message, false);
+    let sent: Sent;
+    if (relay === undefined) this.#handOver(message, extra);
+    else if (this.#isOnClient) sent = relay.fromServer(message, extra);
+    else sent = relay.fromClient(message, extra, (extra?.request ?? extra?.requestInfo)?.headers);
+    sent?.catch((error) => this.#wire.onerror?.(error));
+  };
+
+  /** Some transports can be started again, and then begin with a new filter. */
+  readonly #closed = (): void => {
+    (this.#relay ?? this.#filter)?.close();
+    this.#relay = this.#filter = undefined;
+    this.#handlers.onclose?.();
+  };
+
+  #openFilter(): Filter {
+    this.#filter ??= openFilter(this.#options);
+    return this.#filter;
+  }
+
+  #begin(message: RpcMessage, isOutgoing: boolean): Relay<RpcMessage, Context> | undefined {
+    if (!CLIENT_METHODS.includes(message?.method)) return undefined;
+    this.#isOnClient = isOutgoing;
+    const ends = isOutgoing
+      ? {
+          toServer: this.#transmit,
+          toClient: this.#handOver,
+          // The rest belongs to that one request, such as its signal and its resumption token.
+          borrow: (context?: Context): Context => ({ headers: context?.headers }),
+        }
+      : { toServer: this.#handToServer, toClient: this.#transmit };
+    this.#relay = new Relay<RpcMessage, Context>(this.#openFilter(), ends, this.#options);
+    return this.#relay;
+  }
+
+  readonly #transmit = (
+    message: RpcMessage,
+    options?: Context,
+    headers?: Record<string, string>,
+  ): Sent => {
+    if (headers === undefined) return this.#wire.send(message, options);
+    return this.#wire.send(message, { ...options, headers: { ...options?.headers, ...headers } });
+  };
+
+  readonly #handOver = (message: RpcMessage, extra?: Context): undefined => {
+    this.#handlers.onmessage?.(message, extra);
+  };
+
+  readonly #handToServer = (message: RpcMessage, extra?: Context, headers?: object): Sent => {
+    const isRestored = headers !== undefined && message.method === CALL;
+    if (!isRestored || this.#scopes === undefined) return this.#handOver(message, extra);
+    return this.#scopes
+      .refusal(message, extra?.authInfo)
+      .then((refusal) => (refusal ? this.#wire.send(refusal) : this.#handOver(message, extra)));
+  };
+}
