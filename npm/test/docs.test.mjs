@@ -24,6 +24,8 @@ test("the examples in api.md hold", () => importExamples("api.md"));
 test("the examples in graphql.md hold", () => importExamples("graphql.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
 
+test("the examples in mcp.md hold", () => importExamples("mcp.md"));
+
 test("the file server in compose.md works, under a strict target too", async (context) => {
   const root = mkdtempSync(join(tmpdir(), "toolshape-"));
   context.after(() => rmSync(root, { recursive: true }));

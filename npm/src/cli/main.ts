@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { ToolshapeError } from "../error.js";
 import { addCall } from "./commands/call.js";
@@ -7,8 +6,11 @@ import { addCheck } from "./commands/check.js";
 import { addFit } from "./commands/fit.js";
 import { addGraphQL } from "./commands/graphql.js";
 import { addProtobuf } from "./commands/protobuf.js";
+import { addProxy } from "./commands/proxy.js";
+import { addServe } from "./commands/serve.js";
 import { addTargets } from "./commands/targets.js";
 import { EXIT_USAGE, say, UsageError } from "./output.js";
+import { description, version } from "./version.js";
 
 /** Each adds one command. What only one command needs, it imports when it runs. */
 const COMMANDS: ((program: Command) => void)[] = [
@@ -18,9 +20,10 @@ const COMMANDS: ((program: Command) => void)[] = [
   addTargets,
   addGraphQL,
   addProtobuf,
+  addProxy,
+  addServe,
 ];
 
-const { version, description } = createRequire(import.meta.url)("../../../package.json");
 const program = new Command("toolshape").description(description).version(version).exitOverride();
 for (const add of COMMANDS) add(program);
 

@@ -1,31 +1,40 @@
 import type { Command } from "commander";
 import type { FitOptions } from "../../options.js";
 import { check } from "../../toolset.js";
-import type { Finding } from "../../types.js";
 import { withText } from "../input.js";
 import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
-import { failOnErrors, printFindings, printJson, say, tally } from "../output.js";
+import { failOnErrors, printFindings, printJson, say, tally, UsageError } from "../output.js";
+import { type Report, tableOf } from "../table.js";
+import { addServerFlags, chosenServer, type ServerFlags, seconds } from "../upstream.js";
 
-interface Flags extends FitFlags {
+interface Flags extends FitFlags, ServerFlags {
+  timeout: number;
   json?: true;
-}
-
-interface Report {
-  target: string;
-  findings: Finding[];
 }
 
 export function addCheck(program: Command): void {
   const command = program
     .command("check")
     .description("report what each target would refuse or mangle in the tools as they are")
-    .argument("<file>", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin");
-  addFitFlags(command).option("--json", "print the findings as JSON").action(run);
+    .usage("[options] (<file> | --url <url> | -- <command...>)")
+    .argument("[file]", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin")
+    .argument("[command...]", "after --, a stdio server to start and list");
+  addFitFlags(addServerFlags(command))
+    .option("--timeout <seconds>", "how long a server may take to answer", seconds, 60)
+    .option("--json", "print the findings as JSON")
+    .action(run);
 }
 
-async function run(file: string, flags: Flags): Promise<void> {
+async function run(file: string | undefined, rest: string[], flags: Flags): Promise<void> {
   const options = await fitOptions(flags);
-  const reports = await withText(file, (text) => checkEachTarget(text, options));
+  const { tools, reports } = await withTools(
+    file === undefined ? [] : [file, ...rest],
+    flags,
+    (tools) => ({
+      tools,
+      reports: checkEachTarget(tools, options),
+    }),
+  );
   if (flags.json) {
     printJson(reports.flatMap(({ target, findings }) => findings.map((it) => ({ target, ...it }))));
   } else {
@@ -33,8 +42,33 @@ async function run(file: string, flags: Flags): Promise<void> {
       printFindings(findings);
       say(`${target}: ${tally(findings)}`);
     }
+    process.stdout.write(tableOf(tools, reports));
   }
   failOnErrors(reports.flatMap(({ findings }) => findings));
+}
+
+/** Hands `read` the text of a file, or the list of a live server. */
+async function withTools<T>(
+  operands: string[],
+  flags: Flags,
+  read: (tools: string) => T,
+): Promise<T> {
+  // The parser does not say which operands came after `--`.
+  const dashes = process.argv.indexOf("--");
+  const command = dashes === -1 ? [] : process.argv.slice(dashes + 1);
+  const [file, ...others] = operands.slice(0, operands.length - command.length);
+  const isLive = command.length > 0 || flags.url !== undefined;
+  if (isLive && file === undefined) {
+    const server = chosenServer(command, flags);
+    const { listTools } = await import("../listing.js");
+    return read(await listTools(server, flags.timeout));
+  }
+  if (isLive || file === undefined || others.length > 0 || flags.header !== undefined) {
+    throw new UsageError(
+      "name one thing to check: a file, a server's --url, or its command after `--`",
+    );
+  }
+  return withText(file, read);
 }
 
 function checkEachTarget(tools: string, options: FitOptions): Report[] {

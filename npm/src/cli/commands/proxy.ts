@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { createFilter } from "../../filter.js";
+import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
+import {
+  addServerFlags,
+  chosenServer,
+  logging,
+  type ServerFlags,
+  VERBOSE_HELP,
+} from "../upstream.js";
+
+interface Flags extends FitFlags, ServerFlags {
+  targetByClient?: true;
+  verbose?: true;
+}
+
+export function addProxy(program: Command): void {
+  const command = program
+    .command("proxy")
+    .description("serve another MCP server's tools on stdio, fitted to a target")
+    .usage("[options] -- <command...>")
+    .argument("[command...]", "the stdio server to start");
+  addFitFlags(addServerFlags(command))
+    .option("--target-by-client", "choose the target by the client's name, where it gives one")
+    .option("--verbose", VERBOSE_HELP)
+    .action(run);
+}
+
+async function run(command: string[], flags: Flags): Promise<void> {
+  const server = chosenServer(command, flags);
+  const filter = createFilter({
+    ...(await fitOptions(flags)),
+    targetByClient: flags.targetByClient,
+  });
+  const { runProxy } = await import("../proxy/run.js");
+  const upstream = Array.isArray(server)
+    ? await (await import("../proxy/child.js")).startChild(server)
+    : await (await import("../proxy/http.js")).connectHttp(server);
+  await runProxy(upstream, filter, logging(flags.verbose));
+}

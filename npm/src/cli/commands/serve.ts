@@ -1,0 +1,56 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { HEADER_HELP } from "../credentials.js";
+import { addFitFlags, type FitFlags, fitOptions, wholeNumber } from "../options.js";
+import { UsageError } from "../output.js";
+import type { BackendFlags } from "../serve/catalog.js";
+import { add } from "../sources.js";
+import { logging, seconds, VERBOSE_HELP } from "../upstream.js";
+
+interface Flags extends FitFlags, BackendFlags {
+  port?: number;
+  host?: string;
+  allowHost?: string[];
+  verbose?: true;
+}
+
+export function addServe(program: Command): void {
+  const command = program
+    .command("serve")
+    .description("run an MCP server for a GraphQL endpoint or a gRPC backend")
+    .argument("<catalog>", "what `toolshape graphql` or `toolshape protobuf` printed")
+    .requiredOption(
+      "--endpoint <url>",
+      "the backend; for gRPC, grpc:// is plain and grpcs:// is TLS",
+    )
+    .option("-H, --header <header>", HEADER_HELP, add)
+    .option("--timeout <seconds>", "how long a call may take", seconds, 30)
+    .option("--port <port>", "serve Streamable HTTP at /mcp, not stdio; 0 takes a free port", port)
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--allow-host <name>", "also accept this name in Origin and Host; repeatable", add);
+  addFitFlags(command).option("--verbose", VERBOSE_HELP).action(run);
+}
+
+async function run(file: string, flags: Flags): Promise<void> {
+  const { port, host, allowHost } = flags;
+  if (port === undefined && (host ?? allowHost) !== undefined) {
+    throw new UsageError("--host and --allow-host need --port");
+  }
+  if (port === undefined && file === "-") {
+    throw new UsageError("the client is on standard input, so the catalog must be a file");
+  }
+  const { openCatalog } = await import("../serve/catalog.js");
+  const service = await openCatalog(file, await fitOptions(flags), flags, logging(flags.verbose));
+  if (port === undefined) {
+    const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
+    serveStdio(service.createServer);
+  } else {
+    const { serveHttp } = await import("../serve/http.js");
+    await serveHttp(service, { port, host: host ?? "127.0.0.1", allowedHosts: allowHost ?? [] });
+  }
+}
+
+function port(digits: string): number {
+  const number = wholeNumber(digits);
+  if (number > 65535) throw new InvalidArgumentError("Give a port of at most 65535.");
+  return number;
+}
