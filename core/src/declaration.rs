@@ -25,6 +25,12 @@ pub(crate) enum Form {
     Bedrock,
 }
 
+impl Form {
+    pub(crate) fn has_strict(self) -> bool {
+        !matches!(self, Self::Mcp | Self::Gemini | Self::GeminiJson)
+    }
+}
+
 pub(crate) struct Declaration<'a> {
     /// The whole MCP tool, as JSON text.
     pub(crate) tool: &'a str,
@@ -37,7 +43,8 @@ pub(crate) struct Declaration<'a> {
 }
 
 impl Declaration<'_> {
-    pub(crate) fn write(&self, form: Form, options: DeclarationOptions, out: &mut Writer) {
+    pub(crate) fn write(mut self, form: Form, options: DeclarationOptions, out: &mut Writer) {
+        self.strict = self.strict.filter(|_| form.has_strict());
         match form {
             Form::Mcp => out.raw(self.tool),
             Form::Openai if !options.chat_completions => out.object(|out| {

@@ -68,7 +68,7 @@ pub(crate) fn fit_schema(
         width: usize::MAX,
         nodes: (tree.len() * 12).saturating_add(goal.limits.expansion_bytes).saturating_add(1000),
         doubts_references: false,
-        trim: Trim::Nothing,
+        trim: Trim::NOTHING,
     };
     let style = Style {
         nullable: goal.nullable,
@@ -76,24 +76,40 @@ pub(crate) fn fit_schema(
         bare_unions: allowed.bare_unions,
         for_validator: false,
     };
-    let mut search = Search { start: tree.mark(), tree, goal, recursive, allowance };
-    loop {
-        let Some(fitted) = search.within_limits() else {
-            return Err(search.tree.remark(
-                TARGET_TOO_SMALL,
-                place,
-                "is past the target's limits in every form; give the tool fewer arguments",
-            ));
-        };
+    let start = tree.mark();
+    let mut search = Search { start, tree, goal, recursive, allowance };
+    let mut write = |search: &mut Search<'_>, allowance: Allowance| {
+        search.allowance = allowance;
+        let fitted = search.within_limits()?;
         annotate(search.tree, &fitted);
         let text = search.tree.write(fitted.root, style);
-        let is_over = goal.max_bytes.is_some_and(|most| text.len() > most);
-        if !(is_over && shrink::step(&mut search.allowance, &fitted.measure)) {
-            shrink::report(search.tree, &search.allowance, goal.max_bytes, text.len());
-            search.tree.note_respelled_nulls(goal.nullable);
-            return Ok((fitted, text));
-        }
+        Some((fitted, text))
+    };
+    let size = |(fitted, text): &(Fitted, String)| match goal.max_bytes == allowed.max_bytes {
+        true => text.len() + fitted.measure.unwritten_bytes(),
+        false => text.len(),
+    };
+    let mut written = write(&mut search, allowance);
+    if let (Some(most), Some(first)) = (goal.max_bytes, &written)
+        && size(first) > most
+    {
+        let whole = search.allowance;
+        let trim = shrink::search(&first.0.measure, size(first), most, |trim| {
+            write(&mut search, trim.of(whole)).as_ref().map_or(usize::MAX, size)
+        });
+        written = write(&mut search, trim.of(whole));
+        shrink::report(search.tree, trim, written.as_ref().map_or(0, size), most);
     }
+    let Some((fitted, text)) = written else {
+        let message = "is past the target's limits in every form; give the tool fewer arguments";
+        return Err(tree.remark(TARGET_TOO_SMALL, place, message));
+    };
+    if allowed.max_repeats.is_some_and(|most| tree.repeats(fitted.root) > most as f64) {
+        tree.rewind(start);
+        return fit_schema(tree, Goal { allowed: &allowed.without_counts(), ..goal }, annotate);
+    }
+    tree.note_respelled_nulls(goal.nullable);
+    Ok((fitted, text))
 }
 
 struct Search<'a> {

@@ -8,7 +8,7 @@ use crate::schema::{Held, Keyword, Node, Types};
 
 /// An annotation that the target does not take is left out. `default`, `examples` and `deprecated`
 /// move into the description, as they also do where the value is re-encoded.
-const ANNOTATION_DROPPED: Code = Code::new("annotation-dropped", Grade::Exact);
+pub(super) const ANNOTATION_DROPPED: Code = Code::new("annotation-dropped", Grade::Exact);
 
 /// The root says `"type": "object"`, and has `properties` where the target wants them. Arguments are
 /// always an object.
@@ -29,7 +29,7 @@ impl Fitter<'_> {
                 _ if !keyword.is_annotation() || *keyword == Keyword::Description => return true,
                 // Headers are put back once it is known that they can stay.
                 (Keyword::Header, _) | (Keyword::Default, Held::Data(Json::Null)) => return false,
-                _ if trim >= Trim::Extras
+                _ if !trim.keeps_extras()
                     && !matches!(keyword, Keyword::Default | Keyword::Deprecated) =>
                 {
                     return false;
@@ -53,11 +53,11 @@ impl Fitter<'_> {
             }
             is_taken
         });
-        if trim == Trim::Nothing && notes.is_empty() {
+        if trim == Trim::NOTHING && notes.is_empty() {
             return;
         }
         // How a value is encoded comes first among the notes, and cannot be done without.
-        notes.truncate(if trim < Trim::Hints { usize::MAX } else { usize::from(is_encoded) });
+        trim.cut_hints(notes, usize::from(is_encoded));
         let own = node.description().and_then(|text| trim.description(text, spot.level));
         match describe(own, notes) {
             Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),

@@ -1,7 +1,6 @@
 //! The last resort: a value written as JSON text in a string.
 
 use super::codec::Codec;
-use super::shrink::Trim;
 use super::travel::Inbound;
 use super::{Draft, Fitter};
 use crate::finding::{Code, Grade};
@@ -64,7 +63,7 @@ impl Fitter<'_> {
             _ => None,
         });
         match name {
-            Some((name, _)) if self.allowance.trim >= Trim::Levels || self.overran => {
+            Some((name, _)) if !self.allowance.trim.keeps_sketches() || self.overran => {
                 format!("shape: {name}")
             }
             _ => format!("shape: {}", self.tree.sketch_node(node, Detail::Shape)),

@@ -167,7 +167,7 @@ impl Fitter<'_> {
             && !source.nullable
             && (is_copied || (self.reshapes() && source.properties().next().is_some()));
         let (root, slot) = self.reserve_definition(Id::ROOT);
-        if !means_the_same_nested || self.allowed.references_into_defs {
+        if !means_the_same_nested || self.allowed.no_root_references {
             self.definitions.clear();
         }
         let draft =

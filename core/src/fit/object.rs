@@ -96,7 +96,7 @@ impl Fitter<'_> {
             }
             Rest::Open(_) if is_free_form && !allowed.closed_by_default => (None, None),
             Rest::Open(values) if self.tree[values].is_any() => {
-                (Some(self.advertise_anything(values, spot)), None)
+                (Some(self.advertise_anything(values, spot, &mut draft.notes)), None)
             }
             Rest::Open(values) => {
                 let (id, codec) = self.child(values, spot.inside());
@@ -244,10 +244,17 @@ impl Fitter<'_> {
         layout.add(name, lowered, Role::Extras, self.allowed.all_required);
     }
 
-    /// `additionalProperties` that takes any value needs no type on any target.
-    fn advertise_anything(&mut self, values: Id, spot: Spot) -> Id {
+    /// `additionalProperties` that takes any value needs no type on any target. Where others do, it
+    /// must be bare, so its description joins the object's `notes`.
+    fn advertise_anything(&mut self, values: Id, spot: Spot, notes: &mut Vec<String>) -> Id {
         let mut draft = Draft::from(Node { nullable: false, ..self.tree[values].clone() });
         self.annotate(&mut draft, spot.inside());
+        if self.allowed.typed && !draft.node.entries.is_empty() {
+            notes.extend(draft.node.description().map(|text| format!("values: {text}")));
+            draft.node.entries.clear();
+            let message = "left bare; a description moves to the object";
+            self.tree.note(super::annotation::ANNOTATION_DROPPED, draft.node.place, message);
+        }
         self.tree.add(draft.node)
     }
 

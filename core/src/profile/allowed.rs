@@ -15,6 +15,9 @@ const ESSENTIAL: [Keyword; 6] = [
     Keyword::Description,
 ];
 
+const LENGTHS: [Keyword; 2] = [Keyword::MinLength, Keyword::MaxLength];
+const COUNTS: [Keyword; 2] = [Keyword::MinItems, Keyword::MaxItems];
+
 /// Some lists of keywords, each either refused or the only ones allowed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vocabulary {
@@ -61,6 +64,7 @@ pub(crate) struct Allowed {
     pub(crate) property_names: Option<Alphabet>,
     pub(crate) top_level_names: Option<Alphabet>,
     pub(crate) reserved_names: Vec<String>,
+    pub(crate) no_empty_description: bool,
     pub(crate) root_properties: bool,
     pub(crate) typed: bool,
     pub(crate) single_type: bool,
@@ -72,7 +76,7 @@ pub(crate) struct Allowed {
     pub(crate) all_required: bool,
     pub(crate) objects_have_properties: bool,
     pub(crate) no_empty_properties: bool,
-    pub(crate) references_into_defs: bool,
+    pub(crate) no_root_references: bool,
     pub(crate) bare_references: bool,
     pub(crate) bare_unions: bool,
     pub(crate) refused_recursion: Option<Recursion>,
@@ -83,12 +87,15 @@ pub(crate) struct Allowed {
     pub(crate) max_characters: Option<usize>,
     pub(crate) max_branches: Option<usize>,
     pub(crate) max_bytes: Option<usize>,
+    pub(crate) max_request_bytes: Option<usize>,
+    pub(crate) max_repeats: Option<usize>,
     pub(crate) max_tools: Option<usize>,
     pub(crate) strict_budget: Option<Budget>,
     /// Some rule can change the structure of a schema below its root.
     pub(crate) reshapes: bool,
     formats: Option<Vec<String>>,
     refused_constructs: Vec<Construct>,
+    no_null_in_enums: bool,
     anchored_patterns: bool,
     integer_bounds_only: bool,
     max_values: Vec<(Keyword, usize)>,
@@ -135,6 +142,7 @@ impl Allowed {
                 self.top_level_names = Some(names.alphabet().and(self.top_level_names))
             }
             Rule::ReservedNames(names) => self.reserved_names.extend_from_slice(names),
+            Rule::NoEmptyDescription => self.no_empty_description = true,
             Rule::RootProperties => self.root_properties = true,
             Rule::RootWithout(names) => self.root_keywords.restrict(false, names),
             Rule::RootOnly(names) => self.root_keywords.restrict(true, names),
@@ -145,8 +153,9 @@ impl Allowed {
             Rule::NoNullType => self.no_null_type = true,
             Rule::ArrayItems => self.array_items = true,
             Rule::StringEnums => self.string_enums = true,
+            Rule::UniformEnums | Rule::NoNullInEnums => self.no_null_in_enums = true,
             Rule::ClosedObjects => self.closed_objects = true,
-            Rule::ClosedByDefault => self.closed_by_default = true,
+            Rule::ClosedByDefault | Rule::ClosedByProperties => self.closed_by_default = true,
             Rule::AllRequired => self.all_required = true,
             Rule::ObjectsHaveProperties => self.objects_have_properties = true,
             Rule::NoEmptyProperties => self.no_empty_properties = true,
@@ -159,12 +168,16 @@ impl Allowed {
             Rule::MaxValue { keywords, most } => {
                 self.max_values.extend(keywords.iter().map(|name| (Keyword::named(name), *most)))
             }
+            Rule::MaxRepeats(most) => {
+                lower(&mut self.max_repeats, (*most).max(1));
+                self.max_values.extend(LENGTHS.into_iter().chain(COUNTS).map(|it| (it, *most)));
+            }
             Rule::IntegerBoundsOnly => self.integer_bounds_only = true,
             Rule::NoRecursion => self.refused_recursion = Some(Recursion::Any),
             Rule::RecursionCanEnd => {
                 self.refused_recursion = self.refused_recursion.max(Some(Recursion::Unavoidable))
             }
-            Rule::ReferencesIntoDefs => self.references_into_defs = true,
+            Rule::NoRootReferences => self.no_root_references = true,
             Rule::BareReferences => self.bare_references = true,
             Rule::BareUnions => self.bare_unions = true,
             Rule::MaxLevels(most) => lower(&mut self.max_levels, *most),
@@ -174,6 +187,7 @@ impl Allowed {
             Rule::MaxCharacters(most) => lower(&mut self.max_characters, *most),
             Rule::MaxBranches(most) => lower(&mut self.max_branches, *most),
             Rule::MaxBytes(most) => lower(&mut self.max_bytes, *most),
+            Rule::MaxRequestBytes(most) => lower(&mut self.max_request_bytes, *most),
             Rule::MaxTools(most) => lower(&mut self.max_tools, *most),
             Rule::StrictBudget(budget) => {
                 let other = self.strict_budget.unwrap_or(*budget);
@@ -190,7 +204,10 @@ impl Allowed {
             | Rule::NoNullDefault
             | Rule::NoBooleanSchemas
             | Rule::DeclaredRequired
-            | Rule::UniformEnums
+            | Rule::PropertiesOnObjects
+            | Rule::NoEmptyEnums
+            | Rule::ReferencesIntoDefs
+            | Rule::PlainReferences
             | Rule::PrimitiveEnums
             | Rule::PlainUnions => {}
         }
@@ -198,6 +215,7 @@ impl Allowed {
             rule,
             Rule::ToolName(_)
                 | Rule::TopLevelNames(_)
+                | Rule::NoEmptyDescription
                 | Rule::ObjectRoot
                 | Rule::RootProperties
                 | Rule::RootWithout(_)
@@ -215,9 +233,18 @@ impl Allowed {
                 | Rule::MaxValue { .. }
                 | Rule::IntegerBoundsOnly
                 | Rule::MaxBytes(_)
+                | Rule::MaxRequestBytes(_)
+                | Rule::MaxRepeats(_)
                 | Rule::MaxTools(_)
                 | Rule::StrictBudget(_)
         );
+    }
+
+    /// For a schema past `max-repeats`: without item counts, nothing multiplies.
+    pub(crate) fn without_counts(&self) -> Self {
+        let mut allowed = Self { max_repeats: None, ..self.clone() };
+        allowed.max_values.extend(COUNTS.map(|keyword| (keyword, 1)));
+        allowed
     }
 
     pub(crate) fn keeps_references(&self) -> bool {
@@ -254,7 +281,10 @@ impl Allowed {
     pub(crate) fn takes_null_as(&self, spelling: Nullable) -> bool {
         match spelling {
             Nullable::AnyOf => !self.no_null_type && self.keywords.has(Keyword::AnyOf),
-            Nullable::TypeArray => !self.single_type && self.takes_null_as(Nullable::AnyOf),
+            Nullable::TypeArray => {
+                !(self.single_type || self.string_enums || self.no_null_in_enums)
+                    && self.takes_null_as(Nullable::AnyOf)
+            }
             Nullable::Keyword => self.keywords.has_name("nullable"),
             Nullable::Omit => !self.all_required,
         }

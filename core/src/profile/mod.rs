@@ -15,10 +15,12 @@ pub(crate) use rule::{Budget, Effect, Entry, Rule};
 
 use crate::declaration::Form;
 use crate::error::Error;
-use crate::schema::Nullable;
+use crate::schema::{Keyword, Nullable, Types};
 
 /// The newest format of profile that this build reads.
 const VERSION: u64 = 1;
+/// Objects and lists inside each other in a target.
+const DEEPEST: usize = 32;
 
 /// What to fit tools to: the name of a built-in target, a profile, or a list of these, which means
 /// what all of them accept. It is read from a string or from JSON of those three shapes.
@@ -55,7 +57,7 @@ pub struct Profile {
     name: String,
     #[serde(default)]
     summary: String,
-    /// The built-in target, or the list of them, whose rules come first.
+    /// The target whose rules come first.
     #[serde(default, skip_serializing)]
     extends: Option<Value>,
     /// The names of inherited rules that no longer hold.
@@ -77,6 +79,27 @@ pub struct Profile {
 
 fn unnamed() -> String {
     "custom".to_owned()
+}
+
+/// What to say of the first rule that is given by its name alone, and cannot be.
+fn missing_setting(document: &Value) -> Option<String> {
+    let mut rules = document.get("rules")?.as_array()?.iter().filter_map(|it| it.get("rule"));
+    let name = rules.find(|rule| Rule::deserialize(*rule).is_err())?.as_str()?;
+    Some(format!("`{name}` needs a setting, as in {{\"rule\": {{\"{name}\": ...}}}}"))
+}
+
+fn nests_past(value: &Value, levels: usize) -> bool {
+    let is_past = |inner| levels == 0 || nests_past(inner, levels - 1);
+    match value {
+        Value::Array(items) => items.iter().any(is_past),
+        Value::Object(members) => members.values().any(is_past),
+        _ => false,
+    }
+}
+
+fn holds_number(keyword: Keyword) -> bool {
+    keyword.applies_to() == Types::NUMBER
+        || ["min", "max"].iter().any(|it| keyword.name().starts_with(it))
 }
 
 impl Profile {
@@ -101,46 +124,74 @@ impl Profile {
             _ => return Err(Error::option(format!("a profile needs `\"version\": {VERSION}`"))),
         }
         let mut profile: Self = serde_path_to_error::deserialize(document).map_err(|error| {
-            Error::option(format!("profile, at `{}`: {}", error.path(), error.inner()))
+            let cause = missing_setting(document)
+                .filter(|_| error.inner().to_string().contains("unit variant"))
+                .unwrap_or_else(|| error.inner().to_string().replace("usize", "a whole number"));
+            Error::option(format!("profile, at `{}`: {cause}", error.path()))
         })?;
-        let parent = match profile.extends.take() {
-            Some(parent) => Some(Compiled::of(&parent)?),
-            None => None,
-        };
+        if let Some((key, why)) = profile.misuse() {
+            return Err(Error::option(format!("profile, at `{key}`: {why}")));
+        }
+        let parent = profile.extends.take().as_ref().map(Compiled::of).transpose()?;
         let parent = parent.as_ref().map(|parent| &parent.profile);
-        let mut rules = parent.map(|parent| parent.rules.clone()).unwrap_or_default();
-        if let Some(name) =
-            profile.lift.iter().find(|name| !rules.iter().any(|entry| entry.rule.name() == **name))
-        {
-            let names: crate::json::Set<String> =
-                rules.iter().map(|entry| format!("`{}`", entry.rule.name())).collect();
-            let names = names.into_iter().collect::<Vec<_>>().join(", ");
-            return Err(Error::option(format!(
-                "profile, at `lift`: no rule `{name}` is inherited; those inherited are: {names}"
-            )));
+        let says_strict = profile.strict.is_some();
+        parent.into_iter().for_each(|parent| profile.inherit(parent));
+        if says_strict && !profile.declaration.is_some_and(Form::has_strict) {
+            return Err(Error::option(
+                "profile, at `strict`: it needs a `declaration` that has one: `openai`, `chat-completions`, `anthropic` or `bedrock`",
+            ));
         }
-        rules.retain(|entry| profile.lift.is_empty() || !profile.lift.contains(&entry.rule.name()));
-        for entry in &mut rules {
-            match &mut entry.rule {
-                Rule::WithoutKeywords(names) => names.retain(|name| !profile.allow.contains(name)),
-                Rule::OnlyKeywords(names) => names.extend_from_slice(&profile.allow),
-                _ => {}
-            }
-        }
-        rules.append(&mut profile.rules);
-        profile.rules = rules;
-        profile.declaration = profile.declaration.or(parent.and_then(|parent| parent.declaration));
-        profile.strict = profile.strict.or(parent.and_then(|parent| parent.strict));
         if profile.nullable.is_none() {
             profile.choose_null(parent.and_then(|parent| parent.nullable));
         }
         Ok(profile)
     }
 
+    /// A key whose value has the right type and yet no meaning, and why. What the parent holds does
+    /// not count, so that a profile outlives a change to a built-in one.
+    fn misuse(&self) -> Option<(String, String)> {
+        let inheriting = [("lift", &self.lift), ("allow", &self.allow)];
+        if let Some((key, _)) = inheriting.iter().find(|(_, names)| !names.is_empty())
+            && self.extends.is_none()
+        {
+            return Some((
+                key.to_string(),
+                "it changes inherited rules, so it needs `extends`".into(),
+            ));
+        }
+        if let Some(name) = self.lift.iter().find(|name| !Rule::names().contains(&name.as_str())) {
+            let names = Rule::names().join(", ");
+            return Some(("lift".into(), format!("unknown rule `{name}`; the rules are {names}")));
+        }
+        self.rules.iter().enumerate().find_map(|(index, entry)| {
+            let Rule::MaxValue { keywords, .. } = &entry.rule else { return None };
+            let name = keywords.iter().find(|name| !holds_number(Keyword::named(name)))?;
+            Some((format!("rules[{index}].rule.max-value"), format!("`{name}` holds no number")))
+        })
+    }
+
+    fn inherit(&mut self, parent: &Self) {
+        let is_kept =
+            |entry: &&Entry| self.lift.is_empty() || !self.lift.contains(&entry.rule.name());
+        let mut rules: Vec<Entry> = parent.rules.iter().filter(is_kept).cloned().collect();
+        for entry in &mut rules {
+            match &mut entry.rule {
+                Rule::WithoutKeywords(names) => names.retain(|name| !self.allow.contains(name)),
+                Rule::OnlyKeywords(names) => names.extend_from_slice(&self.allow),
+                _ => {}
+            }
+        }
+        rules.append(&mut self.rules);
+        self.rules = rules;
+        self.declaration = self.declaration.or(parent.declaration);
+        let has_strict = self.declaration.is_some_and(Form::has_strict);
+        self.strict = self.strict.or(parent.strict.filter(|_| has_strict));
+    }
+
     fn all_of(members: &[Arc<Compiled>]) -> Self {
         let profiles = || members.iter().map(|member| &member.profile);
-        let declares =
-            profiles().find(|profile| profile.declaration.is_some_and(|form| form != Form::Mcp));
+        let form = profiles().filter_map(|profile| profile.declaration).find(|&it| it != Form::Mcp);
+        let of_vendor = profiles().filter(|profile| profile.declaration == form);
         let mut all = Self {
             version: VERSION,
             name: profiles().map(Self::name).collect::<Vec<_>>().join("+"),
@@ -149,8 +200,8 @@ impl Profile {
             lift: Vec::new(),
             allow: Vec::new(),
             nullable: None,
-            declaration: declares.and_then(|profile| profile.declaration),
-            strict: declares.and_then(|profile| profile.strict),
+            declaration: form,
+            strict: of_vendor.filter_map(|profile| profile.strict).max(),
             rules: profiles().flat_map(|profile| profile.rules.clone()).collect(),
         };
         all.choose_null(profiles().find_map(|profile| profile.nullable));
@@ -205,8 +256,11 @@ impl Compiled {
     pub(crate) fn for_target(target: &Target) -> Result<Arc<Self>, Error> {
         match target.0.as_str().map(|text| text.trim_start_matches('\u{feff}').trim_start()) {
             Some(text) if text.starts_with(['{', '[']) => {
-                Self::of(&crate::json::parse(text, 16)?.value.to_serde())
+                Self::of(&crate::json::parse(text, DEEPEST)?.value.to_serde())
             }
+            _ if nests_past(&target.0, DEEPEST) => Err(Error::option(format!(
+                "the target nests more than {DEEPEST} levels deep; put its rules in one profile"
+            ))),
             _ => Self::of(&target.0),
         }
     }

@@ -1,5 +1,6 @@
 //! The vocabulary of profiles. The manual's table of rules is made from these comments.
 
+use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
 
 use crate::names::NameRule;
@@ -17,6 +18,8 @@ pub(crate) enum Rule {
     TopLevelNames(NameRule),
     /// A list of names that no property may have.
     ReservedNames(Vec<String>),
+    /// A tool's description, if it has one, is not empty.
+    NoEmptyDescription,
     /// The root says `"type": "object"`.
     ObjectRoot,
     /// The root has `properties`.
@@ -33,7 +36,8 @@ pub(crate) enum Rule {
     WithoutKeywords(Vec<String>),
     /// A list of the only keywords that a subschema may have.
     OnlyKeywords(Vec<String>),
-    /// Every subschema has a `type`, or is a union or a reference.
+    /// Every subschema has a `type`, or is a combinator or a reference. `additionalProperties` may
+    /// be `{}`.
     Typed,
     /// `type` is never a list.
     SingleType,
@@ -45,18 +49,26 @@ pub(crate) enum Rule {
     NoBooleanSchemas,
     /// Every array has one schema as its `items`.
     ArrayItems,
+    /// Only what says `"type": "object"` has `properties` or `required`.
+    PropertiesOnObjects,
     /// Every name in `required` is declared beside it.
     DeclaredRequired,
     /// Enum members are strings, and not empty.
     StringEnums,
     /// The members of an enum are all strings, all numbers or all booleans, and there is one at least.
     UniformEnums,
+    /// No enum is empty.
+    NoEmptyEnums,
+    /// No enum holds null.
+    NoNullInEnums,
     /// Enum members are neither objects nor arrays.
     PrimitiveEnums,
     /// Every object says `"additionalProperties": false`, and so has `properties`.
     ClosedObjects,
-    /// An object with properties takes no others unless it says so.
+    /// An object takes no undeclared keys unless it says so.
     ClosedByDefault,
+    /// The same, but an object without `properties` stays open.
+    ClosedByProperties,
     /// Every property is required.
     AllRequired,
     /// Every object below the root declares a property.
@@ -70,21 +82,27 @@ pub(crate) enum Rule {
     PatternsWithout(Vec<Construct>),
     /// Patterns are anchored at both ends.
     AnchoredPatterns,
-    /// `{keywords, most}`: the greatest value that these keywords may have.
+    /// `{keywords, most}`: the greatest value that these numeric keywords may have.
     MaxValue { keywords: Vec<String>, most: usize },
+    /// A number: the greatest product of lengths and item counts that lie inside each other.
+    MaxRepeats(usize),
     /// Only integers have bounds.
     IntegerBoundsOnly,
     /// No reference leads back to itself.
     NoRecursion,
     /// Recursion passes through an optional property or a list that may be empty.
     RecursionCanEnd,
-    /// Every reference begins with `#/$defs/`.
+    /// Only the root has `$defs`, and every reference is `#` or names one of them.
     ReferencesIntoDefs,
+    /// No reference is `#` alone.
+    NoRootReferences,
     /// Nothing stands beside `$ref`.
     BareReferences,
+    /// Only annotations stand beside `$ref`.
+    PlainReferences,
     /// Nothing stands beside `anyOf`.
     BareUnions,
-    /// Only annotations stand beside `anyOf`.
+    /// Only annotations stand beside `anyOf` or `oneOf`.
     PlainUnions,
     /// A number: how deeply objects and arrays may nest. At least 4.
     MaxLevels(usize),
@@ -98,8 +116,11 @@ pub(crate) enum Rule {
     MaxCharacters(usize),
     /// A number: branches in one union. At least 2.
     MaxBranches(usize),
-    /// A number: bytes in one schema. It is the default of the option `maxBytes`.
+    /// A number: bytes in one schema, as if every object had `properties`. The option `maxBytes`
+    /// replaces it.
     MaxBytes(usize),
+    /// A number: bytes in all the schemas of one request. Fitting can only warn of it.
+    MaxRequestBytes(usize),
     /// A number: tools in one request. Fitting can only warn of it.
     MaxTools(usize),
     /// `{tools, optionalProperties, unionProperties}`: totals over the strict tools of one request.
@@ -129,6 +150,12 @@ impl Budget {
 }
 
 impl Rule {
+    /// The name of every rule.
+    pub(super) fn names() -> &'static [&'static str] {
+        let unknown = Self::deserialize(StrDeserializer::<Variants>::new(""));
+        unknown.err().map(|Variants(names)| names).unwrap_or_default()
+    }
+
     /// Its name in a profile.
     pub(crate) fn name(&self) -> String {
         match serde_json::to_value(self).unwrap_or_default() {
@@ -138,9 +165,32 @@ impl Rule {
     }
 }
 
+/// An error that keeps only the list of variants that serde gives with an unknown one.
+#[derive(Debug)]
+struct Variants(&'static [&'static str]);
+
+impl std::fmt::Display for Variants {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0.join(", "))
+    }
+}
+
+impl std::error::Error for Variants {}
+
+impl serde::de::Error for Variants {
+    fn custom<T>(_: T) -> Self {
+        Self(&[])
+    }
+
+    fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
+        Self(known)
+    }
+}
+
 /// A rule, and the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(expecting = r#"an object such as {"rule": "typed"}"#)]
 pub(crate) struct Entry {
     pub(crate) rule: Rule,
     #[serde(default)]
@@ -155,6 +205,9 @@ pub(crate) struct Entry {
     /// The date on which the source was last read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     checked: Option<String>,
+    /// Why the rule says more than its source, or which of two sources it follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 /// What the target does with a tool that breaks a rule.
@@ -177,4 +230,6 @@ enum Confidence {
     SourceCode,
     /// A user's report or a third party's code.
     Reported,
+    /// Carried over from an API that the vendor imitates.
+    Inferred,
 }

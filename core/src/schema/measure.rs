@@ -25,6 +25,14 @@ pub(crate) struct Measure {
     pub(crate) long_enum_characters: usize,
     /// In property names, definition names and enum members.
     pub(crate) characters: usize,
+    objects_without_properties: usize,
+}
+
+impl Measure {
+    /// What a host adds that gives every object `properties` before it counts bytes.
+    pub(crate) fn unwritten_bytes(&self) -> usize {
+        self.objects_without_properties * r#","properties":{}"#.len()
+    }
 }
 
 /// Which references count as recursion.
@@ -78,6 +86,8 @@ impl Tree {
                         property.nullable || lists_types || !property.branches().is_empty(),
                     );
                 }
+            } else if node.has(Keyword::Type) && node.types.meets(Types::OBJECT) {
+                measure.objects_without_properties += 1;
             }
             measure.most_branches =
                 measure.most_branches.max(node.branches().len() + usize::from(node.nullable));
@@ -96,6 +106,30 @@ impl Tree {
             }
         }
         measure
+    }
+
+    /// The greatest product of lengths and item counts that lie inside each other, counted afresh
+    /// in each definition.
+    pub(crate) fn repeats(&self, root: Id) -> f64 {
+        use Keyword::{MaxItems, MaxLength, MinItems, MinLength};
+        let mut definitions: HashSet<Id> = [root].into_iter().collect();
+        let (mut pending, mut most) = (vec![(root, 1.0)], 1.0_f64);
+        while let Some((id, outer)) = pending.pop() {
+            let node = &self[id];
+            let bound = |keyword| node.data(keyword).and_then(Json::as_f64);
+            let own = [MinLength, MaxLength, MinItems, MaxItems].into_iter().filter_map(bound);
+            let product = outer * own.fold(1.0, f64::max);
+            most = most.max(product);
+            for (_, held) in &node.entries {
+                match held {
+                    Held::Reference(_, target) => {
+                        pending.extend(definitions.insert(*target).then_some((*target, 1.0)))
+                    }
+                    _ => held.each_child(|child| pending.push((child, product))),
+                }
+            }
+        }
+        most
     }
 
     /// The targets of references, `root` among them, from which a cycle can be reached.

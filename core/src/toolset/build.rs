@@ -24,7 +24,7 @@ const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
 /// without the strict rules and declared `strict: false`. Tools claim the budget in input order.
 const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
 
-/// The options ask for something that the target refuses, or there are more tools than it takes in
+/// The options ask for something that the target refuses, or the tools are more than it takes in
 /// one request. Nothing is changed for it.
 const TARGET_DISAGREES: Code = Code::new("target-disagrees", Grade::Warning);
 
@@ -63,6 +63,7 @@ pub(super) struct Claims {
     advertised: Names,
     sources: HashSet<Text>,
     budget: Option<Budget>,
+    schema_bytes: usize,
 }
 
 impl Settings {
@@ -114,14 +115,18 @@ impl Settings {
         Ok(tool)
     }
 
-    fn disagreements(&self, tools: usize) -> impl Iterator<Item = Remark> {
+    fn disagreements(&self, claims: &Claims) -> impl Iterator<Item = Remark> + use<> {
+        let (tools, bytes) = (claims.sources.len(), claims.schema_bytes);
         let (allowed, name) = (&self.target.allowed, self.target.profile.name());
         let null = (!allowed.takes_null_as(self.nullable))
             .then(|| format!("`{name}` does not take null as the option `nullable` spells it"));
         let count = allowed.max_tools.filter(|&most| tools > most).map(|most| {
             format!("`{name}` takes {most} tools in one request, and there are {tools}")
         });
-        null.into_iter().chain(count).map(|message| TARGET_DISAGREES.at("", message))
+        let size = allowed.max_request_bytes.filter(|&most| bytes > most).map(|most| {
+            format!("`{name}` takes {most} bytes of schemas in one request, and there are {bytes}")
+        });
+        [null, count, size].into_iter().flatten().map(|message| TARGET_DISAGREES.at("", message))
     }
 }
 
@@ -168,6 +173,7 @@ impl Toolset {
                     }
                 };
                 claims.sources.insert(source.name.clone());
+                claims.schema_bytes += tool.schema.len();
                 let mut name = source.name.clone();
                 if !unchanged.contains(source.name) {
                     name = claims.advertised.legal(source.name, settings.tool_names);
@@ -182,9 +188,7 @@ impl Toolset {
             }
         });
         remarks.extend(
-            settings
-                .disagreements(claims.sources.len())
-                .map(|remark| (tools.len(), Text::default(), remark)),
+            settings.disagreements(&claims).map(|remark| (tools.len(), Text::default(), remark)),
         );
         drop(unchanged);
         drop(sources);

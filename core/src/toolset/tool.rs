@@ -17,6 +17,9 @@ use crate::schema::{self, Id, Nullable, Style, Tree, Types};
 /// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
 const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
 
+/// The tool's description is empty, which the target refuses, and is left out.
+const DESCRIPTION_DROPPED: Code = Code::new("description-dropped", Grade::Exact);
+
 pub(super) struct Tool {
     pub(super) source_name: Text,
     pub(super) tree: Tree,
@@ -28,7 +31,7 @@ pub(super) struct Tool {
     description: Option<Text>,
     strict: Option<bool>,
     /// The advertised input schema, until the tool is listed.
-    schema: String,
+    pub(super) schema: String,
     /// Where the tool and its input schema stand in the toolset's listing.
     listed: (Range<usize>, Range<usize>),
 }
@@ -55,6 +58,8 @@ impl Tool {
                 }
                 (own, displaced) => own.or(displaced.as_ref()).cloned(),
             };
+        let is_dropped = allowed.no_empty_description && description.as_deref() == Some("");
+        let dropped = is_dropped.then(|| DESCRIPTION_DROPPED.at("/description", "left out"));
         let (source_name, gate) = (source.name.clone(), Gate::default());
         Ok(Self {
             source_name,
@@ -62,8 +67,8 @@ impl Tool {
             fitted,
             gate,
             headers,
-            remarks: Vec::new(),
-            description,
+            remarks: Vec::from_iter(dropped),
+            description: description.filter(|_| !is_dropped),
             strict,
             schema,
             listed: (0..0, 0..0),
@@ -89,6 +94,7 @@ impl Tool {
                 match (key.as_str(), &self.description) {
                     ("name", _) => out.key(key).string(name),
                     ("description", Some(description)) => out.key(key).string(description),
+                    ("description", None) if value.as_str() == Some("") => {}
                     ("outputSchema", _) => {
                         output.iter().for_each(|schema| out.key(key).raw(schema))
                     }
