@@ -22,7 +22,7 @@ SITE := web-demo/dist/index.html
 SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/public -type f)
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
-.PHONY: demo test build bench quick package test-rust test-node lint format tools path clean
+.PHONY: demo test build bench quick package test-rust test-node lint docs format tools path clean
 
 demo: quick
 	@node examples/demo.mjs
@@ -84,6 +84,9 @@ lint: quick
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --package toolshape-wasm --target wasm32-unknown-unknown -- -D warnings
 	biome ci --error-on-warnings
+
+docs: quick
+	node scripts/docs.mjs
 
 format: $(NODE_MODULES)
 	cargo fmt --all
