@@ -25,9 +25,9 @@ function table(head, rows) {
   return [head, head.map(() => "---"), ...rows].map(line).join("\n");
 }
 
-/** Headings of the page on findings, by the first path that a code's file matches. */
+/** Headings of the page on findings, by the first pattern that a code's file and name match. */
 const AREAS = [
-  ["Repairs of a call", /^gate\//],
+  ["Repairs of a call", /^gate\/| repair-| unsafe-integer/],
   ["GraphQL", /^graphql\//],
   ["Protobuf", /^protobuf\//],
   ["The filter", /^filter\//],
@@ -39,7 +39,7 @@ function codesIn(file) {
   const declaration =
     /((?:^ *\/\/\/.*\n)+).*const \w+: Code =\s+Code::new\(\s*"(.+?)",\s*Grade::(\w+)/gm;
   const codes = Array.from(source.matchAll(declaration), ([, comment, name, grade]) => ({
-    area: AREAS.find(([, path]) => path.test(file))[0],
+    area: AREAS.find(([, pattern]) => pattern.test(`${file} ${name}`))[0],
     cells: [code(name), grade.toLowerCase(), prose(comment)],
   }));
   if (codes.length !== source.split("Code::new(").length - 1) {

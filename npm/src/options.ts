@@ -4,16 +4,38 @@ import type { Limits } from "./types.js";
 export type TargetName =
   | "mcp"
   | "portable"
+  | "openai"
   | "openai-strict"
   | "anthropic"
   | "anthropic-strict"
   | "gemini"
+  | "gemini-json"
+  | "vertex"
+  | "bedrock"
+  | "xai"
+  | "moonshot"
+  | "llama-cpp"
+  | "codex"
   | (string & {});
 
-/** What a vendor or a host accepts, as data. docs/targets.md describes it. */
+/** What a vendor or a host accepts, as data. docs/profiles.md describes it. */
 export interface Profile {
-  name: string;
+  /** The format of the profile: 1. */
+  version: number;
+  /** Default: `"custom"`. */
+  name?: string;
   summary?: string;
+  /** The target whose rules come first. */
+  extends?: Target;
+  /** The names of inherited rules that no longer hold. */
+  lift?: readonly string[];
+  /** Keywords that inherited rules no longer refuse. */
+  allow?: readonly string[];
+  rules?: readonly {
+    /** A rule's name, or its name and setting, as in `{ "max-levels": 5 }`. */
+    rule: string | { readonly [name: string]: unknown };
+    [evidence: string]: unknown;
+  }[];
   [field: string]: unknown;
 }
 

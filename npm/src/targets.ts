@@ -3,7 +3,7 @@ import type { Profile, TargetName } from "./options.js";
 import { enter } from "./runtime.js";
 
 /** The built-in targets. Each can be changed and passed as the option `target`. */
-export function targets(): Profile[] {
+export function targets(): (Profile & { name: TargetName; summary: string })[] {
   return JSON.parse(enter((wasm) => wasm.targets()));
 }
 

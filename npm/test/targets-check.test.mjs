@@ -208,7 +208,9 @@ const CASES = {
     keywords.map((it) => [taking({ [it]: most + 1 }), `${VALUE}/${it}`, taking({ [it]: most })]),
   "max-repeats": (most) => {
     const pairs = (maxLength) => taking(list({ ...STRING, maxLength }, { maxItems: 2 }));
-    return [[pairs(most / 2 + 1), ROOT, pairs(most / 2)]];
+    const named = (maxLength) =>
+      taking(list(WORD, { maxItems: 2 }), { $defs: { word: { ...STRING, maxLength } } });
+    return [pairs, named].map((make) => [make(most / 2 + 1), ROOT, make(most / 2)]);
   },
   "integer-bounds-only": () => [
     [

@@ -67,7 +67,7 @@ pub(crate) enum Rule {
     ClosedObjects,
     /// An object takes no undeclared keys unless it says so.
     ClosedByDefault,
-    /// The same, but an object without `properties` stays open.
+    /// An object with `properties` takes no undeclared keys unless it says so.
     ClosedByProperties,
     /// Every property is required.
     AllRequired,
@@ -104,7 +104,7 @@ pub(crate) enum Rule {
     BareUnions,
     /// Only annotations stand beside `anyOf` or `oneOf`.
     PlainUnions,
-    /// A number: how deeply objects and arrays may nest. At least 4.
+    /// A number: how deeply objects and arrays may nest, afresh in each definition. At least 4.
     MaxLevels(usize),
     /// A number: properties in one schema. At least 4.
     MaxProperties(usize),

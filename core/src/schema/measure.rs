@@ -108,28 +108,31 @@ impl Tree {
         measure
     }
 
-    /// The greatest product of lengths and item counts that lie inside each other, counted afresh
-    /// in each definition.
+    /// The greatest product of lengths and item counts that lie inside each other, through
+    /// references but not round a cycle.
     pub(crate) fn repeats(&self, root: Id) -> f64 {
+        self.repeats_from(root, &mut HashMap::default(), crate::limits::DEPTH_CEILING)
+    }
+
+    fn repeats_from(&self, id: Id, known: &mut HashMap<Id, f64>, steps: usize) -> f64 {
         use Keyword::{MaxItems, MaxLength, MinItems, MinLength};
-        let mut definitions: HashSet<Id> = [root].into_iter().collect();
-        let (mut pending, mut most) = (vec![(root, 1.0)], 1.0_f64);
-        while let Some((id, outer)) = pending.pop() {
-            let node = &self[id];
-            let bound = |keyword| node.data(keyword).and_then(Json::as_f64);
-            let own = [MinLength, MaxLength, MinItems, MaxItems].into_iter().filter_map(bound);
-            let product = outer * own.fold(1.0, f64::max);
-            most = most.max(product);
-            for (_, held) in &node.entries {
-                match held {
-                    Held::Reference(_, target) => {
-                        pending.extend(definitions.insert(*target).then_some((*target, 1.0)))
-                    }
-                    _ => held.each_child(|child| pending.push((child, product))),
-                }
+        if let Some(product) = known.get(&id).copied().or((steps == 0).then_some(1.0)) {
+            return product;
+        }
+        known.insert(id, 1.0);
+        let (node, mut inner) = (&self[id], 1.0_f64);
+        let mut visit = |child| inner = inner.max(self.repeats_from(child, known, steps - 1));
+        for (_, held) in &node.entries {
+            match held {
+                Held::Reference(_, target) => visit(*target),
+                _ => held.each_child(&mut visit),
             }
         }
-        most
+        let bound = |keyword| node.data(keyword).and_then(Json::as_f64);
+        let own = [MinLength, MaxLength, MinItems, MaxItems].into_iter().filter_map(bound);
+        let product = inner * own.fold(1.0, f64::max);
+        known.insert(id, product);
+        product
     }
 
     /// The targets of references, `root` among them, from which a cycle can be reached.

@@ -74,6 +74,6 @@ async function withTools<T>(
 function checkEachTarget(tools: string, options: FitOptions): Report[] {
   return [options.target ?? []].flat().map((target) => ({
     findings: check(tools, { ...options, target }),
-    target: typeof target === "string" ? target : target.name,
+    target: typeof target === "string" ? target : (target.name ?? "custom"),
   }));
 }
