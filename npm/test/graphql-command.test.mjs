@@ -44,6 +44,7 @@ test("flags reach the options", () => {
   assert.equal(inputSchema.properties.first["x-mcp-header"], "First");
   assert.equal(inputSchema.properties.filter.$ref, "#/$defs/BeanFilter");
   assert.ok(outputSchema.properties.data);
+  assert.match(graphql("operations --limit inputBytes=9").stderr, /limit `inputBytes`/);
 });
 
 test("a flag overrides the file, which overrides the environment", () => {
@@ -68,7 +69,10 @@ test("every mapping is checked first, even one that is overridden", () => {
       mappings,
     });
     assert.equal(status, 2);
-    assert.match(stderr, new RegExp(`^error: ${origin}: .*\`Grams\`.*"int".*string, integer`));
+    assert.match(
+      stderr,
+      new RegExp(`^error: ${origin}: the scalar \`Grams\`.*"int".*string, integer`),
+    );
   }
   assert.match(graphql("operations --scalar Grams").stderr, /write `Grams` as Name:type/);
 });

@@ -1,5 +1,8 @@
 //! `toolshape/graphql`.
 
+use std::collections::BTreeMap;
+
+use serde_json::Value;
 use toolshape::graphql::{Scalars, from_graphql};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -14,5 +17,6 @@ pub fn graphql_catalog(options: JsValue) -> Result<String, Thrown> {
 /// For the command, which checks each source of mappings before one overrides another.
 #[wasm_bindgen]
 pub fn graphql_check_scalars(scalars: JsValue) -> Result<(), Thrown> {
-    boundary::options::<Scalars>(scalars).map(drop)
+    Scalars::try_from(boundary::options::<BTreeMap<String, Value>>(scalars)?)?;
+    Ok(())
 }

@@ -11,7 +11,8 @@ pub(super) fn parse(
     text: &str,
     most_levels: usize,
 ) -> Result<FileDescriptorProto, Error> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+    let text =
+        text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
     let locate =
         |offset| Location { file: Some(name.to_owned()), ..Location::of_offset(&text, offset) };
     if let Some((offset, obstacle)) = screen(&text, most_levels) {

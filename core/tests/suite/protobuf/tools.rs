@@ -72,8 +72,10 @@ fn comments_become_descriptions_however_the_file_was_saved() {
     let properties = &tool["inputSchema"]["properties"];
     assert_eq!(properties["text"]["description"], "What it says.");
     assert_eq!(properties["mood"]["description"], "How it feels.\nNONE: No mood.");
-    let saved_on_windows = format!("\u{feff}{}", source.replace('\n', "\r\n"));
-    assert_eq!(generate(&saved_on_windows, json!({})).unwrap(), catalog);
+    for line_end in ["\r\n", "\r"] {
+        let saved = format!("\u{feff}{}", source.replace('\n', line_end));
+        assert_eq!(generate(&saved, json!({})).unwrap(), catalog);
+    }
 }
 
 #[test]
