@@ -39,6 +39,12 @@ test("it takes folders, paths from an include folder, standard input and descrip
   assert.deepEqual(JSON.parse(saved.stdout).tools, JSON.parse(made.stdout).tools);
 });
 
+test("a folder's imports are its own, even where the current folder has the same paths", () => {
+  const inside = { cwd: join(cwd, "api"), encoding: "utf8" };
+  const run = spawnSync(process.execPath, [MAIN, "protobuf", FIXTURE], inside);
+  assert.deepEqual(names(run), ["Check", "UpdateRoom"]);
+});
+
 test("flags reach the options", () => {
   const flags =
     "--encoding binary --no-check-mask-paths --no-output-schemas --mirror room.name=Room";
@@ -56,6 +62,7 @@ test("a mistake ends it with the cause, the place and the remedy", () => {
     ["api/vibe/v1/vibe.proto", /vibe\.proto:6:1: cannot import "shared\/health\.proto".* -I/],
     ["missing.proto", /cannot read missing\.proto: no such file/],
     ["-I nowhere api", /-I nowhere is not a folder/],
+    ["api --limit inputBytes=9", /limit `inputBytes`/],
     ["notes.txt", /no FileDescriptorSet/],
   ]) {
     const { status, stdout, stderr } = toolshape(`protobuf ${line}`);

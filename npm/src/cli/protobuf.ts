@@ -48,7 +48,7 @@ export async function protobufOptions(
   }
   const sources: string[] = [];
   const sets: Uint8Array[] = [];
-  const roots = [...includes, "."];
+  const folders: string[] = [];
   for (const given of paths) {
     // As with protoc, a path may also be relative to a folder named with -I.
     const path = existsSync(given) ? given : (find(given, includes) ?? given);
@@ -56,16 +56,16 @@ export async function protobufOptions(
       const files = await filesIn(path, PROTO_FILE);
       if (files.length === 0) throw new UsageError(`${path} has no .proto file`);
       sources.push(...files);
-      roots.push(path);
+      folders.push(path);
     } else if (path === STANDARD_INPUT || PROTO_FILE.test(path)) {
       sources.push(path);
-      roots.push(dirname(path));
     } else {
       sets.push(await readBytes(path));
     }
   }
+  const roots = new Set([...includes, ...folders, ".", ...sources.map(dirname)]);
   return {
-    ...(await readSources(sources, [...new Set(roots)])),
+    ...(await readSources(sources, [...roots])),
     // Encoded messages merge when they are joined.
     descriptorSet: sets.length > 0 ? Buffer.concat(sets) : undefined,
     services: flags.service,
