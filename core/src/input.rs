@@ -63,6 +63,11 @@ impl Input {
 
     fn read_catalog(&mut self, catalog: &Json) -> Result<(), Error> {
         let version = catalog.get("version").and_then(Json::as_f64);
+        if version.is_none() && catalog.get("backend").is_some_and(|it| it.get("kind").is_some()) {
+            return Err(Error::input(format!(
+                "the catalog's `version` must be a number, such as {CATALOG_VERSION}; make it again"
+            )));
+        }
         let Some(version) =
             version.filter(|_| catalog.get("findings").or(catalog.get("backend")).is_some())
         else {

@@ -7,6 +7,7 @@ mod check;
 pub mod compose;
 mod declaration;
 mod error;
+mod fields;
 pub mod filter;
 mod finding;
 mod fit;

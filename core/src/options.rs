@@ -65,8 +65,11 @@ fn prefix_or_length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String
 
 /// Reads any of this crate's options from JSON. An error names the option and the valid choices.
 pub fn parse_options<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, Error> {
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().to_string() {
-        path if path == "." => Error::option(format!("options: {}", error.inner())),
-        path => Error::option(format!("option `{path}`: {}", error.inner())),
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let fault = error.inner().to_string().replace("expected usize", "expected a whole number");
+        match error.path().to_string() {
+            path if path == "." => Error::option(format!("options: {fault}")),
+            path => Error::option(format!("option `{path}`: {fault}")),
+        }
     })
 }

@@ -35,11 +35,23 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
                     .at("/name", "an earlier tool has this name; give each its own")
                     .about(tool.name),
             ),
-            Ok(tool) => findings.extend(check_tool(&tool, &rules, &mut request, options)),
+            Ok(tool) => {
+                findings.extend(mistyped_fields(&tool));
+                findings.extend(check_tool(&tool, &rules, &mut request, options));
+            }
             Err((name, remark)) => findings.push(remark.about(&name)),
         }
     }
     Ok(findings)
+}
+
+/// What fitting leaves out with a warning is an error in a tool that keeps it.
+fn mistyped_fields(tool: &SourceTool<'_>) -> impl Iterator<Item = Finding> {
+    let mut remarks = Vec::new();
+    for (key, value) in tool.members {
+        crate::fields::sound(key, value, &mut remarks);
+    }
+    remarks.into_iter().map(|remark| Finding { grade: Grade::Error, ..remark.about(tool.name) })
 }
 
 /// The target's rules, errors first, with the option `maxBytes` in place of its own.

@@ -160,7 +160,14 @@ impl Search<'_> {
                 &mut fits
             }) = references;
         }
-        self.pass(Allowance { references: fits, ..self.allowance })
+        let allowance = Allowance { references: fits, ..self.allowance };
+        let (fitted, most) = (self.pass(allowance), allowance.reference_bytes);
+        if fitted.spent <= most.saturating_add(most / 8) {
+            return fitted;
+        }
+        // Definitions were let in at their size in the source, and have grown since.
+        let reference_bytes = (most as f64 * most as f64 / fitted.spent as f64) as usize;
+        self.pass(Allowance { reference_bytes, ..allowance })
     }
 
     fn within_limits(&mut self) -> Option<Fitted> {

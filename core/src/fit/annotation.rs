@@ -10,6 +10,10 @@ use crate::schema::{Held, Keyword, Node, Types};
 /// move into the description, as they also do where the value is re-encoded.
 pub(super) const ANNOTATION_DROPPED: Code = Code::new("annotation-dropped", Grade::Exact);
 
+/// The target takes nothing beside `$ref` or `anyOf`. The reference goes into an `anyOf`, or the
+/// annotations of a union go into its first branch.
+const ANNOTATION_MOVED: Code = Code::new("annotation-moved", Grade::Exact);
+
 /// The root says `"type": "object"`, and has `properties` where the target wants them. Arguments are
 /// always an object.
 pub(crate) const ROOT_COMPLETED: Code = Code::new("root-completed", Grade::Exact);
@@ -62,6 +66,15 @@ impl Fitter<'_> {
         match describe(own, notes) {
             Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
             None => drop(node.take(Keyword::Description)),
+        }
+    }
+
+    /// Notes the annotations that will be moved when the node is written.
+    pub(super) fn note_moved_annotations(&mut self, node: &Node) {
+        let is_bare = (self.allowed.bare_references && node.has(Keyword::Ref))
+            || (self.allowed.bare_unions && node.has(Keyword::AnyOf));
+        if is_bare && node.entries.len() > 1 {
+            self.tree.note(ANNOTATION_MOVED, node.place, "nothing stands beside `$ref` or `anyOf`");
         }
     }
 

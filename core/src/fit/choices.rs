@@ -89,8 +89,8 @@ impl Fitter<'_> {
             draft.node.entries.retain(|(it, _)| {
                 (index.next() == first) || !matches!(it, Keyword::Const | Keyword::Enum)
             });
-            let types = only.unwrap_or(types);
-            self.give_types(&mut draft.node, types);
+            self.give_types(&mut draft.node, only.unwrap_or(types));
+            let types = draft.node.types;
             self.sift(&mut draft, types, |it| it == keyword);
             return Ok(draft);
         }
@@ -104,9 +104,7 @@ impl Fitter<'_> {
 
     fn labelled(&mut self, mut node: Node, values: &[Json]) -> Draft {
         let choices = Choices::new(values);
-        node.entries.retain(|(keyword, _)| keyword.is_annotation());
-        node.types = Types::ALL;
-        node.set_types(Types::STRING);
+        node.reduce_to(Types::STRING);
         node.set(Keyword::Enum, Held::Data(choices.labels()));
         Draft { codec: Some(self.plan.add(Codec::Choices(choices))), ..node.into() }
     }

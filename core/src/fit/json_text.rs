@@ -39,9 +39,7 @@ impl Fitter<'_> {
         };
         let mut notes = vec![format!("{what} as JSON text")];
         notes.extend((!is_bare).then(|| self.shape_in_words(&node)));
-        node.entries.retain(|(keyword, _)| keyword.is_annotation());
-        node.types = Types::ALL;
-        node.set_types(Types::STRING);
+        node.reduce_to(Types::STRING);
         Draft {
             node,
             notes,

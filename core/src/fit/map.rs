@@ -50,6 +50,10 @@ impl Fitter<'_> {
     /// Takes `propertyNames` out of the node, and gives it as an advertised string.
     pub(super) fn key_schema(&mut self, node: &mut Node, spot: Spot) -> Option<Id> {
         let names = node.one(Keyword::PropertyNames)?;
+        if !self.tree[names].has(Keyword::Type) {
+            let place = self.tree[names].place;
+            self.tree.note(super::shape::TYPES_SPELLED_OUT, place, "given the type of a key");
+        }
         let string = self.tree.add(Node::typed(node.place, Types::STRING));
         let names = self.both(string, names);
         let (id, codec) = self.child(names, Spot { is_plain: true, ..spot });

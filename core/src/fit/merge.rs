@@ -8,7 +8,8 @@ use crate::finding::{Code, Grade};
 use crate::json::{Json, Map, Set};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 
-/// The members of an `allOf` are merged into one schema. What cannot be merged is enforced.
+/// The members of an `allOf`, or the only branch of a union, are merged into one schema. What cannot
+/// be merged is enforced.
 const ALL_OF_MERGED: Code = Code::new("all-of-merged", Grade::Exact);
 
 impl Fitter<'_> {
@@ -21,7 +22,8 @@ impl Fitter<'_> {
         };
         let wrappers: Vec<_> = node.entries.extract_if(.., is_wrapper).collect();
         for (keyword, held) in wrappers {
-            if keyword == Keyword::AllOf && id < self.source_end {
+            // A nullable union of one is how the tree holds "X or null".
+            if id < self.source_end && (keyword == Keyword::AllOf || !self.tree[id].nullable) {
                 self.tree.note_keyword(
                     ALL_OF_MERGED,
                     node.place,

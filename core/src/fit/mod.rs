@@ -60,8 +60,9 @@ pub(crate) struct Fitted {
     pub(crate) measure: Measure,
     /// What the root would say of itself, where the target allows it no description.
     pub(crate) displaced: Option<Text>,
-    /// References were cut because their budget ran out.
+    /// The budget for references ran out.
     overran: bool,
+    spent: usize,
     /// A constraint was left out.
     loosened: bool,
 }
@@ -154,6 +155,7 @@ impl Fitter<'_> {
             draft = self.with_null_as_word(draft, spot);
         }
         self.annotate(&mut draft, spot);
+        self.note_moved_annotations(&draft.node);
         if spot.references > 0 {
             self.spent += reference::weight(&draft.node);
         }
@@ -186,7 +188,8 @@ impl Fitter<'_> {
             plan: self.plan,
             measure,
             displaced,
-            overran: self.overran,
+            overran: self.overran || self.spent > self.allowance.reference_bytes,
+            spent: self.spent,
             loosened: self.loosened > 0,
         }
     }

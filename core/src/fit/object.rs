@@ -18,6 +18,10 @@ const OBJECT_CLOSED: Code = Code::new("object-closed", Grade::Warning);
 /// A property that a union's branch, a condition or `required` names is declared on the object.
 const PROPERTY_DECLARED: Code = Code::new("property-declared", Grade::Exact);
 
+/// A keyword that constrains nothing is added or left out, as the target wants: empty `properties`
+/// or `required`, or `additionalProperties` that takes any value.
+const OBJECT_RESPELLED: Code = Code::new("object-respelled", Grade::Exact);
+
 /// The target does not take the property's name. The model sees another, and `call` restores it.
 const PROPERTY_RENAMED: Code = Code::new("property-renamed", Grade::Reversible);
 
@@ -61,22 +65,24 @@ impl Fitter<'_> {
     pub(super) fn object(&mut self, node: Node, mut spot: Spot) -> Draft {
         let (allowed, is_root) = (self.allowed, spot.level == 0);
         let mut members = self.members(&node, &mut spot);
+        let is_usable = |&id: &Id| self.tree[id].admits != Types::NONE;
         let is_free_form =
-            !is_root && members.properties.is_empty() && members.rest == Rest::Silent;
+            !is_root && members.rest == Rest::Silent && !members.properties.values().any(is_usable);
         self.complete(&mut members, &node, is_free_form);
         let says_rest = allowed.keywords.has(Keyword::AdditionalProperties)
             && (!is_root || allowed.root_keywords.has(Keyword::AdditionalProperties));
         let closes = allowed.closed_objects || !says_rest;
         let lacks_properties = !is_root && members.properties.is_empty();
+        let can_be_empty = !(allowed.objects_have_properties
+            || (allowed.no_empty_properties && closes)
+            || (allowed.closed_by_default && !says_rest));
         match members.rest {
             Rest::Open(values)
                 if lacks_properties && (closes || allowed.objects_have_properties) =>
             {
                 return self.open_object(node, values, spot);
             }
-            _ if lacks_properties
-                && (allowed.objects_have_properties || (allowed.no_empty_properties && closes)) =>
-            {
+            _ if lacks_properties && !can_be_empty => {
                 return self.as_text(Node { admits: Types::OBJECT, ..node });
             }
             _ => {}
@@ -94,7 +100,9 @@ impl Fitter<'_> {
                 self.add_extras(&mut layout, &members, &mut draft.node, values, spot);
                 (Some(self.nothing), None)
             }
-            Rest::Open(_) if is_free_form && !allowed.closed_by_default => (None, None),
+            Rest::Open(_) if is_free_form && lacks_properties && !allowed.closed_by_default => {
+                (None, None)
+            }
             Rest::Open(values) if self.tree[values].is_any() => {
                 (Some(self.advertise_anything(values, spot, &mut draft.notes)), None)
             }
@@ -195,7 +203,7 @@ impl Fitter<'_> {
             }
             let mut draft = self.lower(id, spot.inside());
             let is_required = members.required.contains(source);
-            let null = self.place_null(&mut draft, id, is_required);
+            let null = self.place_null(&mut draft, id, is_required, node);
             by_name.extend((null == Null::ByName).then(|| name.clone()));
             let role = Role::Property {
                 source: source.clone(),
@@ -295,7 +303,8 @@ impl Fitter<'_> {
         let node = &mut draft.node;
         let is_said = |keyword: K| node.has(keyword) || allowed.all_required;
         let has_properties = !layout.properties.is_empty()
-            || (!allowed.no_empty_properties && (is_said(K::Properties) || allowed.closed_objects));
+            || allowed.closed_objects
+            || (!allowed.no_empty_properties && is_said(K::Properties));
         let keeps_order = !allowed.all_required
             && !record.changes_keys()
             && node.required().count() == layout.required.len()
@@ -322,6 +331,19 @@ impl Fitter<'_> {
             (K::PropertyNames, keys.map(Held::One)),
         ];
         for (keyword, held) in entries {
+            let says_nothing = |held: &Held| match held {
+                Held::Named(properties) => properties.is_empty(),
+                Held::Data(names) => names.as_array().is_some_and(<[Json]>::is_empty),
+                _ => matches!(held, Held::One(id) if self.tree[*id].is_any()),
+            };
+            let change = match (node.get(keyword), &held) {
+                (None, Some(added)) if says_nothing(added) => Some("added"),
+                (Some(dropped), None) if says_nothing(dropped) => Some("left out"),
+                _ => None,
+            };
+            if let Some(change) = change {
+                self.tree.note_keyword(OBJECT_RESPELLED, node.place, keyword.text(), change);
+            }
             match held {
                 Some(held) => node.set(keyword, held),
                 None => drop(node.take(keyword)),

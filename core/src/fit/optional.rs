@@ -22,7 +22,13 @@ const NULL_AS_DEFAULT: Code = Code::new("null-as-default", Grade::Warning);
 
 impl Fitter<'_> {
     /// Decides how a property's null travels, and makes the draft nullable or not to match.
-    pub(super) fn place_null(&mut self, draft: &mut Draft, source: Id, is_required: bool) -> Null {
+    pub(super) fn place_null(
+        &mut self,
+        draft: &mut Draft,
+        source: Id,
+        is_required: bool,
+        object: &Node,
+    ) -> Null {
         let source = &self.tree[source];
         let (place, has_null_default) =
             (source.place, source.data(Keyword::Default).is_some_and(Json::is_null));
@@ -39,7 +45,7 @@ impl Fitter<'_> {
             () if is_required => {
                 (Null::ByOmission, NULL_AS_OMITTED, "optional; leaving it out means null")
             }
-            () if has_null_default => (
+            () if has_null_default && !counts_presence(object) => (
                 Null::AsDefault,
                 NULL_AS_DEFAULT,
                 "null comes back as omitted, which its default makes the same",
@@ -66,4 +72,12 @@ impl Fitter<'_> {
 
         self.commit(Draft { notes: vec![note.to_owned()], ..list.into() }, spot.inside()).0
     }
+}
+
+/// Whether an object may be valid with a property that is null, and invalid without it.
+fn counts_presence(object: &Node) -> bool {
+    object.assertions().any(|(keyword, _)| {
+        keyword.is_in_place()
+            || matches!(keyword, Keyword::DependentRequired | Keyword::MinProperties)
+    })
 }

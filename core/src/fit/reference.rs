@@ -1,5 +1,6 @@
 //! References: kept, inlined, or cut where they recur or their budget ends.
 
+use super::annotation::ANNOTATION_DROPPED;
 use super::codec::CodecId;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
@@ -17,11 +18,11 @@ impl Fitter<'_> {
         let is_in_reach = is_scalar || spot.references < self.allowance.references;
         let is_covered = self.spent <= self.allowance.reference_bytes;
         self.overran |= is_in_reach && !is_covered;
-        is_in_reach
-            && (is_covered
-                || (is_scalar
-                    && weight(&self.tree[target]) < 200
-                    && !self.tree[target].has(Keyword::AnyOf)))
+        let is_short = || {
+            let node = &self.tree[target];
+            node.branches().is_empty() && node.assertions().map(entry_weight).sum::<usize>() < 400
+        };
+        is_in_reach && (is_covered || (is_scalar && is_short()))
     }
 
     pub(super) fn can_keep(&mut self, target: Id, spot: Spot) -> bool {
@@ -105,7 +106,13 @@ impl Fitter<'_> {
                 );
                 self.open.push(target);
                 spot.references = outer.references + 1;
-                let inner = self.flatten(target);
+                let mut inner = self.flatten(target);
+                let is_long = inner.description().is_some_and(|text| text.len() > 100);
+                if is_long && !must && self.spent > self.allowance.reference_bytes {
+                    inner.take(Keyword::Description);
+                    let (name, message) = (Keyword::Description.text(), "left out, to save room");
+                    self.tree.note_keyword(ANNOTATION_DROPPED, inner.place, name, message);
+                }
                 self.merge(node, inner);
             }
         }
@@ -115,18 +122,19 @@ impl Fitter<'_> {
 
 /// About the bytes that a node takes when written, without its subschemas.
 pub(super) fn weight(node: &Node) -> usize {
-    let entry = |(keyword, held): &(Keyword, Held)| {
-        keyword.name().len()
-            + 4
-            + match held {
-                Held::Data(value) => size(value),
-                Held::Extension(extension) => extension.0.len() + size(&extension.1),
-                Held::Named(ids) => ids.keys().map(|name| name.len() + 4).sum(),
-                Held::Reference(name, _) => name.len() + 10,
-                _ => 2,
-            }
-    };
-    2 + 28 * usize::from(node.nullable) + node.entries.iter().map(entry).sum::<usize>()
+    2 + 28 * usize::from(node.nullable) + node.entries.iter().map(entry_weight).sum::<usize>()
+}
+
+fn entry_weight((keyword, held): &(Keyword, Held)) -> usize {
+    keyword.name().len()
+        + 4
+        + match held {
+            Held::Data(value) => size(value),
+            Held::Extension(extension) => extension.0.len() + size(&extension.1),
+            Held::Named(ids) => ids.keys().map(|name| name.len() + 4).sum(),
+            Held::Reference(name, _) => name.len() + 10,
+            _ => 2,
+        }
 }
 
 fn size(value: &Json) -> usize {

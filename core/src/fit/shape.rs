@@ -5,7 +5,7 @@ use crate::finding::{Code, Grade};
 use crate::schema::{Id, Keyword, Node, Types};
 
 /// A schema without `type`, or with several, says each type that it takes in a branch of its own.
-const TYPES_SPELLED_OUT: Code = Code::new("types-spelled-out", Grade::Exact);
+pub(super) const TYPES_SPELLED_OUT: Code = Code::new("types-spelled-out", Grade::Exact);
 
 /// No value is valid here, which the target cannot be told. An optional property is left out, and
 /// `call` refuses anything else.
@@ -50,8 +50,7 @@ impl Fitter<'_> {
 
     fn never(&mut self, mut node: Node) -> Draft {
         self.tree.note(NEVER_VALID, node.place, "no value is valid here, so `call` refuses any");
-        node.entries.retain(|(keyword, _)| keyword.is_annotation());
-        node.set_types(Types::STRING);
+        node.reduce_to(Types::STRING);
         Draft { notes: vec!["no value is valid".to_owned()], ..node.into() }
     }
 
@@ -95,7 +94,8 @@ impl Fitter<'_> {
     fn scalar(&mut self, node: Node, types: Types) -> Draft {
         let mut draft = Draft::from(node);
         self.give_types(&mut draft.node, types);
-        self.sift(&mut draft, types, |_| false);
+        let written = draft.node.types;
+        self.sift(&mut draft, written, |_| false);
         draft
     }
 

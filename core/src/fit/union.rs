@@ -76,8 +76,11 @@ impl Fitter<'_> {
             self.tree.note(UNION_SIMPLIFIED, place, "written as a plain union");
         }
         if ids.iter().any(|&id| self.tree[id].is_any()) && siblings.is_empty() {
-            node.entries.retain(|(keyword, _)| keyword.is_annotation() || self.allowed.typed);
-            return if self.allowed.typed { self.as_text(node) } else { node.into() };
+            if self.allowed.typed {
+                return self.as_text(node);
+            }
+            node.reduce_to(Types::ALL);
+            return node.into();
         }
         let siblings = self.tree.add(Node { entries: siblings, ..node });
         let is_free_string =
@@ -161,8 +164,7 @@ impl Fitter<'_> {
         {
             return self.as_text(node);
         }
-        node.entries.retain(|(keyword, _)| keyword.is_annotation());
-        node.types = Types::ALL;
+        node.reduce_to(Types::ALL);
         let is_alone = branches.len() == 1;
         if let Some((_, only)) = branches.pop_if(|_| is_alone) {
             self.merge(&mut node, only.node);

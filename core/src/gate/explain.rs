@@ -81,6 +81,15 @@ impl Explainer<'_> {
             return self.fault(Keyword::Type, format!("must be of type {}", types.joined(" or ")));
         }
         let (parts, found) = (judge.parts(ids, value), self.faults.len());
+        let admits = |node: &&Node| node.admits.meets(Types::of(value));
+        let demanded = parts
+            .iter()
+            .filter(|node| !admits(node))
+            .map(|node| node.types)
+            .find(|types| *types != Types::NONE && !types.meets(Types::of(value)));
+        if let Some(types) = demanded {
+            return self.fault(Keyword::Type, format!("must be of type {}", types.joined(" or ")));
+        }
         let takes_null = judge.admitted(ids).meets(Types::NULL);
         for node in &parts {
             let applicable = node
@@ -101,8 +110,8 @@ impl Explainer<'_> {
             }
             _ => {}
         }
-        if self.faults.len() == found {
-            self.unevaluated(&parts, value);
+        if self.faults.len() == found && !judge.is_tired() {
+            self.by_elimination(&parts, value);
         }
     }
 
@@ -228,8 +237,17 @@ impl Explainer<'_> {
         }
     }
 
-    /// Which keys count as evaluated is the validator's business, so this goes by elimination.
-    fn unevaluated(&mut self, parts: &[&Node], value: &Json) {
+    /// What is left when no keyword and no member is at fault: a condition that led to `false`, or
+    /// `unevaluated*`. Which keys count as evaluated is the validator's business.
+    fn by_elimination(&mut self, parts: &[&Node], value: &Json) {
+        let mut entries = parts.iter().flat_map(|node| &node.entries);
+        if parts.iter().any(|node| node.admits == Types::NONE)
+            && let Some((keyword, held)) =
+                entries.find(|(it, _)| matches!(it, Keyword::If | Keyword::DependentSchemas))
+        {
+            let condition = self.judge.tree.phrase(*keyword, held).unwrap_or_default();
+            return self.fault(*keyword, format!("breaks a condition: {condition}"));
+        }
         let keyword = if value.as_object().is_some() {
             Keyword::UnevaluatedProperties
         } else {

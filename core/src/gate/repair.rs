@@ -55,6 +55,13 @@ pub(crate) fn is_lone_value(value: &Json) -> bool {
     }
 }
 
+/// Whether the value's type is the fault. If its own is admitted, giving it the `wanted` one would
+/// only dodge the constraint that it breaks.
+fn is_instead_of(admitted: Types, wanted: Types, value: &Json) -> bool {
+    let own = if let Json::Number(_) = value { Types::NUMBER } else { Types::of(value) };
+    admitted.meets(wanted) && !admitted.meets(own)
+}
+
 fn is_placeholder(value: &Json) -> bool {
     value.is_null() || matches!(value.as_str(), Some("" | "null"))
 }
@@ -114,8 +121,9 @@ impl Mender<'_> {
         if !valid.is_empty() {
             return only(valid);
         }
-        let wrapped = (may_wrap && judge.admitted(ids).meets(Types::ARRAY) && is_lone_value(value))
-            .then(|| self.wrapped(ids, value));
+        let wants_list = is_instead_of(judge.admitted(ids), Types::ARRAY, value);
+        let wrapped =
+            (may_wrap && wants_list && is_lone_value(value)).then(|| self.wrapped(ids, value));
         // A container that is mended in part makes for errors about what is really wrong.
         wrapped.flatten().or_else(|| {
             partial.pop_if(|it| (Types::OBJECT | Types::ARRAY).meets(Types::of(&it.value)))
@@ -136,7 +144,8 @@ impl Mender<'_> {
         let mut readings = Vec::new();
         match value {
             Json::Number(number)
-                if admitted.meets(Types::STRING) && !(self.is_rounded && number.is_unsafe()) =>
+                if is_instead_of(admitted, Types::STRING, value)
+                    && !(self.is_rounded && number.is_unsafe()) =>
             {
                 readings.push(self.changed(
                     Json::String(number.text().clone()),
@@ -145,9 +154,11 @@ impl Mender<'_> {
                 ));
             }
             Json::String(text) => {
+                // A schema that takes every type does not say that another one was meant.
+                let is_typed = admitted | Types::NULL != Types::ALL;
                 let parsed = parse(text, self.depth - self.path.len())
                     .ok()
-                    .filter(|it| admitted.meets(Types::of(&it.value)));
+                    .filter(|it| is_typed && admitted.meets(Types::of(&it.value)));
                 readings.extend(parsed.and_then(|parsed| {
                     let (code, message) = match parsed.value {
                         Json::String(_) => return None,

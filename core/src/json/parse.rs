@@ -10,8 +10,9 @@ use crate::error::{Error, ErrorKind, Location};
 
 pub(crate) struct Parsed {
     pub(crate) value: Json,
-    /// Whether some object repeats a key. The last value is the one kept.
-    pub(crate) repeats_keys: bool,
+    /// Whether another parser might read another value: of a repeated key we keep the last value,
+    /// and we read half of a surrogate pair as U+FFFD.
+    pub(crate) is_ambiguous: bool,
     /// Whether some integer has enough digits that a double may round it.
     pub(crate) has_long_integers: bool,
     /// Where the first array or object past the depth limit opens.
@@ -40,7 +41,7 @@ pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Er
         members: Vec::new(),
         parsed: Parsed {
             value: Json::Null,
-            repeats_keys: false,
+            is_ambiguous: false,
             has_long_integers: false,
             too_deep: None,
         },
@@ -48,6 +49,9 @@ pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Er
     match parser.document(max_depth) {
         Ok(value) => Ok(Parsed { value, ..parser.parsed }),
         Err(JiterError { error_type, index }) => {
+            if let Some(mended) = without_lone_surrogates(&source) {
+                return Ok(Parsed { is_ambiguous: true, ..parse_leniently(&mended, max_depth)? });
+            }
             let location = Location::of_offset(&source, index);
             let message = format!(
                 "malformed JSON at line {}, column {}: {error_type}",
@@ -60,6 +64,25 @@ pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Er
 
 fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// JSON allows an escaped half of a surrogate pair, as is left of an emoji that was cut. No Rust
+/// string can hold one. The replacement has the same length, so places stay the same.
+fn without_lone_surrogates(text: &str) -> Option<String> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut at) = (None, 0);
+    while let Some(skipped) = text.as_bytes().iter().skip(at).position(|&byte| byte == b'\\') {
+        at += skipped;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
+            (Some(0xD800..=0xDFFF), _) => {
+                mended.get_or_insert_with(|| text.to_owned()).replace_range(at..at + 6, "\\ufffd");
+            }
+            _ => {}
+        }
+        at += 2;
+    }
+    mended
 }
 
 struct Parser<'a> {
@@ -127,7 +150,7 @@ impl Parser<'_> {
         }
         let written = self.members.len() - start;
         let members: Map<Json> = self.members.drain(start..).collect();
-        self.parsed.repeats_keys |= members.len() != written;
+        self.parsed.is_ambiguous |= members.len() != written;
         Ok(members.into())
     }
 
@@ -176,6 +199,13 @@ mod tests {
     fn keeps_order_digits_and_escapes() {
         let text = r#"{"z":123456789012345678901234567890,"__proto__":[1.50,"a\n\"é"],"a":{}}"#;
         assert_eq!(parse(text, 2).unwrap().value.to_string(), text);
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_is_a_replacement_character() {
+        let parsed = parse(r#"["\ud83d \ude00 \ud83d\ude00 \\ud83d"]"#, 1).unwrap();
+        assert_eq!(parsed.value.to_string(), r#"["� � 😀 \\ud83d"]"#);
+        assert!(parsed.is_ambiguous);
     }
 
     #[test]

@@ -175,6 +175,13 @@ impl Node {
         self.assertions().next().is_none()
     }
 
+    /// Leaves its annotations, and of its constraints only a `type` of `types`.
+    pub(crate) fn reduce_to(&mut self, types: Types) {
+        self.entries.retain(|(keyword, _)| keyword.is_annotation());
+        self.types = Types::ALL;
+        self.set_types(types);
+    }
+
     /// Takes over the annotations of a schema that stood around it. The outer ones win.
     pub(crate) fn annotate_from(&mut self, outer: &Self) {
         for (keyword, held) in outer.entries.iter().filter(|(keyword, _)| keyword.is_annotation()) {

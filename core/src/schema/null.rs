@@ -52,9 +52,8 @@ impl Tree {
         let mut node = source.clone();
         if source.admits == Types::NULL {
             if !source.is_only(Keyword::Type) {
-                node.entries.retain(|(keyword, _)| keyword.is_annotation());
-                (node.types, node.nullable) = (Types::ALL, false);
-                node.set_types(Types::NULL);
+                node.reduce_to(Types::NULL);
+                node.nullable = false;
                 self.null_spellings.push((node.place, None));
                 self.replace(id, node);
             }
@@ -69,7 +68,9 @@ impl Tree {
             });
         let spelling = match () {
             () if ends_in_null => Some(Nullable::AnyOf),
-            () if in_type && !in_union && takes_null => Some(Nullable::TypeArray),
+            () if in_type && !in_union && takes_null && lists_null_last(source) => {
+                Some(Nullable::TypeArray)
+            }
             () => None,
         };
         self.null_spellings.push((node.place, spelling));
@@ -111,6 +112,12 @@ impl Tree {
                 .map(|(place, _)| (NULL_RESPELLED, *place, "null is spelled another way".into())),
         );
     }
+}
+
+fn lists_null_last(node: &Node) -> bool {
+    let last = |keyword: Keyword| node.data(keyword)?.as_array()?.last();
+    last(Keyword::Type).and_then(Json::as_str) == Some("null")
+        && last(Keyword::Enum).is_none_or(Json::is_null)
 }
 
 fn strip_null(node: &mut Node) {

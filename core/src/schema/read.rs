@@ -27,8 +27,16 @@ pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, 
         return Err(tree.remark(SCHEMA_INVALID, place, message));
     };
     tree.add(Node::any(root));
-    let mut reader =
-        Reader { tree, schema, root, dialect, limits, links: None, tables: Vec::new() };
+    let mut reader = Reader {
+        tree,
+        schema,
+        root,
+        dialect,
+        limits,
+        subschemas: 0,
+        links: None,
+        tables: Vec::new(),
+    };
     let node = reader.node(schema, root, &Scope::default())?;
     reader.tree.replace(Id::ROOT, node);
     reader.read_targets()?;
@@ -43,6 +51,7 @@ pub(super) struct Reader<'a> {
     pub(super) root: Place,
     pub(super) dialect: Dialect,
     limits: &'a Limits,
+    subschemas: usize,
     /// Made at the first reference or identifier, since most schemas have neither.
     pub(super) links: Option<Box<Links>>,
     /// Each `$defs` or `definitions`, with how many members it has.
@@ -65,7 +74,8 @@ impl Reader<'_> {
         place: Place,
         outer: &Scope,
     ) -> Result<Node, Remark> {
-        if self.tree.len() > self.limits.schema_nodes {
+        self.subschemas += 1;
+        if self.subschemas > self.limits.schema_nodes {
             let cause = format!("has more than {} subschemas", self.limits.schema_nodes);
             return Err(over_limit(self.tree.pointer(self.root), &cause, "schemaNodes"));
         }
@@ -228,7 +238,16 @@ impl Reader<'_> {
             ));
         };
         node.types = types;
-        let written = self.without_repeats(node.place, key, value);
+        let mut written = self.without_repeats(node.place, key, value);
+        if let Some([only]) = written.as_array() {
+            written = only.clone();
+            self.tree.note_keyword(
+                DIALECT_UPGRADED,
+                node.place,
+                key.clone(),
+                "written without a list",
+            );
+        }
         node.set(Keyword::Type, Held::Data(written));
         Ok(())
     }

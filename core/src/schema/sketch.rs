@@ -278,10 +278,11 @@ impl Sketch<'_> {
             (K::AnyOf, Held::List(ids)) => format!("at least one of {}", all(ids, " | ")),
             (K::OneOf, Held::List(ids)) => format!("exactly one of {}", all(ids, " | ")),
             (_, Held::Conditional { when, then, otherwise }) if then.or(*otherwise).is_some() => {
-                let part = |word: &str, id: &Option<Id>| {
-                    id.map(|id| format!(" {word} {}", drawn(id))).unwrap_or_default()
+                let part = |lead: &str, id: &Option<Id>| {
+                    id.map(|id| format!(", {lead} must match {}", drawn(id))).unwrap_or_default()
                 };
-                format!("if {}{}{}", drawn(*when), part("then", then), part("else", otherwise))
+                let (then, otherwise) = (part("it", then), part("otherwise it", otherwise));
+                format!("if it matches {}{then}{otherwise}", drawn(*when))
             }
             _ => return None,
         })

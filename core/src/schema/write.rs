@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use super::{Held, Id, Keyword, Node, Nullable, Tree, Types};
 use crate::json::{Json, Text, Writer};
 
+const NULL: &str = r#"{"type":"null"}"#;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Style {
     pub(crate) nullable: Nullable,
@@ -119,13 +121,20 @@ impl<'a> Scribe<'a> {
             {
                 return self.plain(&with_null_listed(node), out);
             }
+            _ if self.style.bare_unions => {
+                return out.key("anyOf").array(|out| {
+                    out.object(|out| self.plain(&Node { nullable: false, ..node.clone() }, out));
+                    out.raw(NULL);
+                });
+            }
             _ => return self.inside_any_of(node, out),
         }
         self.plain(node, out);
     }
 
     fn plain(&mut self, node: &Node, out: &mut Writer) {
-        if self.style.bare_references && node.has(Keyword::Ref) && node.entries.len() > 1 {
+        let is_alone = node.entries.len() == 1 && !node.nullable;
+        if self.style.bare_references && node.has(Keyword::Ref) && !is_alone {
             return self.inside_any_of(node, out);
         }
         node.entries.iter().for_each(|(keyword, held)| self.entry(node, *keyword, held, out));
@@ -148,7 +157,7 @@ impl<'a> Scribe<'a> {
                         });
                     }
                     if node.nullable && self.style.nullable != Nullable::Keyword {
-                        out.raw(r#"{"type":"null"}"#);
+                        out.raw(NULL);
                     }
                 });
             }

@@ -60,6 +60,9 @@ impl Toolset {
     pub fn express(&self, name: &str, arguments: &str) -> Result<Expressed, Error> {
         let (advertised, tool) = self.by_source_name(name)?;
         let (value, judge) = (self.read_arguments(arguments)?.value, self.judge(tool));
+        if value.as_object().is_none() {
+            return Err(Error::input("the arguments must be an object"));
+        }
         let wire =
             tool.fitted.plan.express(&tool.tree, &value, &|id, value| judge.accepts(id, value));
         Ok(Expressed { name: advertised.to_string(), arguments: wire.to_string() })
@@ -123,7 +126,7 @@ impl Toolset {
         })?;
         // The backend's parser might keep another of two equal keys than the one that was validated.
         let is_unchanged =
-            !sent.repeats_keys && !text.starts_with('\u{feff}') && value.is_copy_of(&sent.value);
+            !sent.is_ambiguous && !text.starts_with('\u{feff}') && value.is_copy_of(&sent.value);
         if sent.has_long_integers || has_long_integers {
             note_unsafe_integers(&value, &mut Vec::new(), is_rounded, &mut repairs);
         }

@@ -102,7 +102,9 @@ impl Tool {
                         out.key(key).raw(&schema);
                         self.listed.1 = out.len() - schema.len()..out.len();
                     }
-                    _ => out.key(key).value(value),
+                    _ => crate::fields::sound(key, value, &mut self.remarks)
+                        .iter()
+                        .for_each(|value| out.key(key).value(value)),
                 }
             }
             if let Some(description) =
@@ -121,8 +123,15 @@ impl Tool {
                 self.remarks.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
             })
             .ok()?;
-        // Clients of the 2025 revisions refuse the whole list over a root that does not say so.
-        if tree[Id::ROOT].admits == Types::OBJECT && tree[Id::ROOT].types != Types::OBJECT {
+        // Clients of the 2025 revisions refuse the whole list over a root that is no plain object.
+        let root = &tree[Id::ROOT];
+        let implies_object = root.admits == Types::ALL && !root.nullable;
+        if root.admits != Types::OBJECT && !implies_object {
+            let message = "takes more than objects, which older clients refuse; wrap it in one";
+            self.remarks.push(OUTPUT_SCHEMA_DROPPED.at("/outputSchema", message));
+            return None;
+        }
+        if tree[Id::ROOT].types != Types::OBJECT {
             tree.note(
                 crate::fit::ROOT_COMPLETED,
                 tree[Id::ROOT].place,
