@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod engine;
 mod filter;
 #[cfg(feature = "graphql")]
 mod graphql;

@@ -1,0 +1,119 @@
+//! Input that would take too much time, memory or stack. A test that ends has shown there is no hang.
+
+use serde_json::{Value, json};
+
+use super::{Fitted, fit, options, taking, target_names};
+
+fn nested(levels: usize, wrap: impl Fn(Value) -> Value, core: Value) -> Value {
+    (0..levels).fold(core, |inner, _| wrap(inner))
+}
+
+/// Definitions of which each refers to the next in the way that `link` says.
+fn chain(length: usize, link: impl Fn(Value) -> Value) -> Value {
+    let mut schema = taking(json!({ "$ref": "#/$defs/0" }));
+    for index in 0..length {
+        schema["$defs"][index.to_string()] =
+            link(json!({ "$ref": format!("#/$defs/{}", index + 1) }));
+    }
+    schema["$defs"][length.to_string()] = json!({ "type": "string" });
+    schema
+}
+
+#[track_caller]
+fn assert_over(fitted: &Fitted, limit: &str) {
+    assert_eq!(fitted.codes(), ["over-limit"]);
+    let message = &fitted.toolset.findings()[0].message;
+    assert!(message.contains(&format!("`{limit}`")), "{message}");
+}
+
+#[test]
+fn each_limit_is_named_and_can_be_changed() {
+    let error = toolshape::fit("[    ]", &options(&json!({ "limits": { "inputBytes": 5 } })));
+    assert!(error.unwrap_err().to_string().contains("`inputBytes`"));
+    let small = fit(&json!({}), json!({ "limits": { "argumentBytes": 5 } }));
+    assert!(small.refusal(json!({ "long": 1 })).contains("`argumentBytes`"));
+    let three = taking(taking(taking(json!({}))));
+    assert_over(&fit(&three, json!({ "limits": { "schemaNodes": 2 } })), "schemaNodes");
+    let deep = nested(70, taking, json!({}));
+    assert_over(&fit(&deep, "mcp"), "depth");
+    assert!(fit(&deep, json!({ "limits": { "depth": 256 } })).schema().is_object());
+}
+
+#[test]
+fn a_schema_at_the_depth_limit_works_on_every_target() {
+    let schema = nested(63, taking, json!({ "type": "integer" }));
+    let value = |core: Value| nested(63, |inner| json!({ "x": inner }), core);
+    for target in target_names() {
+        let fitted = fit(&schema, target);
+        assert_eq!(fitted.call(&fitted.express(&value(json!("1")))), Ok(value(json!(1))));
+        assert!(fitted.refusal(fitted.express(&value(json!("a")))).ends_with("of type integer"));
+    }
+}
+
+#[test]
+fn deep_arguments_are_refused_even_inside_json_text() {
+    let fitted = fit(&taking(json!({})), "openai-strict");
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    let refusal = fitted.toolset.call("t", &format!("{{\"x\":{deep}}}")).unwrap_err();
+    assert!(refusal.to_string().contains("`depth`"));
+    assert!(fitted.refusal(json!({ "x": deep })).contains("depth"));
+}
+
+#[test]
+fn references_that_multiply_on_one_value_are_refused() {
+    for keyword in ["allOf", "anyOf"] {
+        assert_over(
+            &fit(&chain(60, |next| json!({ keyword: [next, next] })), "mcp"),
+            "schemaNodes",
+        );
+    }
+    assert_over(&fit(&chain(5000, |next| next), "mcp"), "depth");
+}
+
+#[test]
+fn references_that_fan_out_into_properties_stay_small() {
+    let fan = |next| json!({ "type": "object", "properties": { "a": next, "b": next, "c": next } });
+    let value = json!({ "x": nested(60, |inner| json!({ "b": inner }), json!("end")) });
+    for target in target_names() {
+        let fitted = fit(&chain(60, fan), target.as_str());
+        assert!(fitted.toolset.tools().len() < 100_000, "{target}");
+        assert_eq!(fitted.call(&fitted.express(&value)).as_ref(), Ok(&value), "{target}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_definitions_compiles_within_the_stack() {
+    let schema = chain(5000, |next| json!({ "type": "object", "properties": { "a": next } }));
+    for target in ["mcp", "portable"] {
+        let fitted = fit(&schema, target);
+        assert!(fitted.call(&json!({ "x": { "a": {} } })).is_ok());
+        assert_eq!(fitted.refusal(json!({ "x": { "a": true } })), "$.x.a: must be of type object");
+    }
+}
+
+#[test]
+fn branches_that_recur_alike_do_not_double_the_work_at_each_level() {
+    let branch = |tag: &str| {
+        let properties = json!({ "next": { "$ref": "#/$defs/A" }, "tag": { "const": tag } });
+        json!({ "type": "object", "properties": properties, "required": ["tag"] })
+    };
+    let mut schema = taking(json!({ "$ref": "#/$defs/A" }));
+    schema["$defs"]["A"] = json!({ "anyOf": [branch("a"), branch("b")] });
+    let value =
+        |core| json!({ "x": nested(100, |next| json!({ "next": next, "tag": "b" }), core) });
+    for target in ["mcp", "openai-strict"] {
+        let fitted = fit(&schema, target);
+        let good = value(json!({ "tag": "a" }));
+        assert_eq!(fitted.call(&fitted.express(&good)), Ok(good));
+        assert!(fitted.call(&value(json!({ "tag": "c" }))).is_err());
+    }
+}
+
+#[test]
+fn a_catastrophic_pattern_does_not_hang() {
+    let text = "a".repeat(5000) + "!";
+    for pattern in ["^(a+)+$", "^(?=a)(a|aa)+$", r"^((a*)*)\1$", "^(?:(?!b)a+)+$"] {
+        let fitted = fit(&taking(json!({ "items": { "pattern": pattern } })), "mcp");
+        assert!(fitted.refusal(json!({ "x": [text] })).contains("must match the pattern"));
+    }
+}

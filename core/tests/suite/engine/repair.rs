@@ -1,0 +1,87 @@
+//! Slips that have one reading are mended, and reported.
+
+use serde_json::{Value, json};
+
+use super::{fit, parse, taking};
+
+fn optional(x: &Value) -> Value {
+    json!({ "type": "object", "properties": { "x": x } })
+}
+
+#[test]
+fn each_slip_is_mended_unless_repair_is_off() {
+    let list = json!({ "type": "array", "items": { "type": "integer" } });
+    let nullable = json!({ "type": ["integer", "null"] });
+    for (schema, sent, mended, codes) in [
+        (&nullable, json!("5"), json!({ "x": 5 }), "repair-unquoted"),
+        (&json!({ "type": "boolean" }), json!("true"), json!({ "x": true }), "repair-unquoted"),
+        (&list, json!("[1]"), json!({ "x": [1] }), "repair-json-text"),
+        (
+            &taking(nullable.clone()),
+            json!("{\"x\":1}"),
+            json!({ "x": { "x": 1 } }),
+            "repair-json-text",
+        ),
+        (&nullable, json!("null"), json!({ "x": null }), "repair-null-word"),
+        (&list, json!(null), json!({}), "repair-placeholder"),
+        (&json!({ "type": "integer" }), json!(""), json!({}), "repair-placeholder"),
+        (&list, json!(1), json!({ "x": [1] }), "repair-lone-value"),
+        (&list, json!("1"), json!({ "x": [1] }), "repair-lone-value repair-unquoted"),
+        (&json!({ "enum": ["Open"] }), json!("OPEN"), json!({ "x": "Open" }), "repair-enum-case"),
+        (&json!({ "type": "string" }), json!(1.5), json!({ "x": "1.5" }), "repair-quoted"),
+    ] {
+        let sent = json!({ "x": sent });
+        for target in ["mcp", "portable", "gemini"] {
+            let text = sent.to_string();
+            let call = fit(&optional(schema), target).toolset.call("t", &text).unwrap();
+            assert_eq!(parse(&call.arguments), mended, "{sent}");
+            let reported: Vec<&str> = call.repairs.iter().map(|it| it.code.as_str()).collect();
+            assert_eq!((reported.join(" ").as_str(), &*call.repairs[0].pointer), (codes, "/x"));
+        }
+        assert!(fit(&optional(schema), json!({ "repair": false })).call(&sent).is_err(), "{sent}");
+    }
+}
+
+#[test]
+fn a_valid_value_is_left_alone_beside_one_that_is_mended() {
+    let properties =
+        json!({ "a": { "type": ["string", "integer", "null"] }, "b": { "type": "integer" } });
+    let fitted = fit(&json!({ "properties": properties }), "mcp");
+    for valid in ["5", "null", ""] {
+        assert_eq!(
+            fitted.call(&json!({ "a": valid, "b": "1" })),
+            Ok(json!({ "a": valid, "b": 1 }))
+        );
+    }
+}
+
+#[test]
+fn nothing_is_guessed() {
+    for (schema, sent) in [
+        (json!({ "enum": ["ab", "AB"] }), json!("Ab")),
+        (json!({ "type": "integer" }), json!("1.5")),
+        (json!({ "type": "integer" }), json!("007")),
+        (json!({ "type": "integer" }), json!(null)),
+        (json!({ "type": "boolean" }), json!("yes")),
+        (json!({ "maximum": 5 }), json!(99)),
+        (json!({ "maxLength": 1 }), json!("99")),
+        (json!({ "type": ["string", "array"], "maxLength": 1 }), json!("ab")),
+        (json!({ "type": "array", "items": { "type": "string" } }), json!("[\"cut sho")),
+    ] {
+        assert!(fit(&taking(schema), "mcp").call(&json!({ "x": sent })).is_err(), "{sent}");
+    }
+}
+
+#[test]
+fn long_integers_keep_their_digits_or_are_reported() {
+    let integer = fit(&taking(json!({ "type": "integer" })), "openai-strict").toolset;
+    for sent in [r#"{"x":9007199254740993}"#, r#"{"x":"9007199254740993"}"#] {
+        let call = integer.call("t", sent).unwrap();
+        assert_eq!(call.arguments, r#"{"x":9007199254740993}"#);
+        assert_eq!(call.repairs.last().unwrap().code, "unsafe-integer");
+    }
+    let (text, sent) =
+        (fit(&taking(json!({ "type": "string" })), "mcp").toolset, r#"{"x":9007199254740993}"#);
+    assert_eq!(text.call("t", sent).unwrap().arguments, r#"{"x":"9007199254740993"}"#);
+    assert!(text.call_rounded("t", sent).is_err());
+}
