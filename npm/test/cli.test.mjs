@@ -24,6 +24,7 @@ function toolshape(status, args, input = "") {
     input,
     encoding: "utf8",
     cwd: folder,
+    maxBuffer: 1 << 24,
   });
   assert.equal(run.status, status, run.stderr);
   return run;
@@ -84,6 +85,13 @@ test("call prints the restored call, with every digit", () => {
   assert.match(stdout, /"id": 4611686018427387907,\s+"priority": 2/);
   assert.equal(JSON.parse(stdout).name, "tickets.update");
   assert.match(stderr, /\/priority: /);
+});
+
+test("call prints arguments as large as the limit allows", () => {
+  const args = { text: "\n".repeat(4_000_000) };
+  const tool = save("open.json", '{"name":"t","inputSchema":{"type":"object"}}');
+  const { stdout } = toolshape(0, ["call", tool, "t", "-", "-t", "mcp"], JSON.stringify(args));
+  assert.ok(JSON.parse(stdout).arguments.text === args.text);
 });
 
 test("call exits with 1 for a refusal", () => {

@@ -19,17 +19,19 @@ export function printJson(value: unknown): void {
 /** As {@link printJson}, but nothing is parsed, which would round integers and reorder numeric keys. */
 export function printJsonText(json: string): void {
   let depth = 0;
+  let isInString = false;
   const newLine = (change: number): string => {
     depth += change;
     return `\n${"  ".repeat(depth)}`;
   };
-  const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:\s]/g;
-  const indented = json.replace(tokens, (token) => {
+  const indented = json.replace(/\\.|\{\}|\[\]|["{}[\],:\s]/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    if (isInString) return token;
     if (token === "{" || token === "[") return token + newLine(1);
     if (token === "}" || token === "]") return newLine(-1) + token;
     if (token === ",") return token + newLine(0);
     if (token === ":") return ": ";
-    return token.startsWith('"') ? token : token.replace(/\s/g, "");
+    return token.trim();
   });
   process.stdout.write(`${indented}\n`);
 }

@@ -1,33 +1,39 @@
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { CARGO_TARGET_DIR, checkout, emptyFolder, run } from "./project.mjs";
 
-// Outside the workspace its profiles do not apply, and other settings would rebuild every dependency.
-const profiles = join(emptyFolder(), "profiles.toml");
 const manifest = readFileSync(join(checkout, "Cargo.toml"), "utf8");
-const unoptimised = "[profile.dev.package.toolshape]\nopt-level = 0\n";
-writeFileSync(profiles, [...manifest.match(/^\[profile\..*\n(?:.+\n)*/gm), unoptimised].join(""));
+const cargo = (folder, ...args) => run(folder, "cargo", args, { CARGO_TARGET_DIR });
 
-const cargo = (folder, ...args) =>
-  run(folder, "cargo", ["--config", profiles, ...args], { CARGO_TARGET_DIR });
+/** Runs `crate/` with the workspace's versions and profile, so that only toolshape is compiled. */
+async function assertUsable(source) {
+  const project = emptyFolder();
+  cpSync(join(import.meta.dirname, "crate"), project, { recursive: true });
+  cpSync(join(checkout, "Cargo.lock"), join(project, "Cargo.lock"));
+  const additions = [
+    `toolshape = { ${source} }\n`,
+    ...manifest.match(/^\[profile\.dev.*\n(?:.+\n)*/gm),
+    "[profile.dev.package.toolshape]\nopt-level = 0\n",
+  ];
+  writeFileSync(join(project, "Cargo.toml"), additions.join("\n"), { flag: "a" });
+  assert.equal(await cargo(project, "run"), '{"labels":{"team":"billing"}}\n');
+}
 
-test("the crate is packaged with its licence, and builds from the package", async () => {
-  const command = ["package", "--package", "toolshape", "--locked", "--allow-dirty"];
-  assert.match(await cargo(checkout, ...command, "--list"), /^LICENSE$/m);
-  await cargo(checkout, ...command);
+test("the packaged crate has its licence, builds and works", async () => {
+  // Cargo's own verification would build every dependency again.
+  await cargo(checkout, "package", "--package", "toolshape", "--no-verify", "--allow-dirty");
+  const [, version] = /^version = "(.+)"/m.exec(manifest);
+  const archive = join(CARGO_TARGET_DIR, "package", `toolshape-${version}.crate`);
+  const unpacked = emptyFolder();
+  await run(unpacked, "tar", ["-xzf", archive, "--strip-components", "1"]);
+  assert.ok(existsSync(join(unpacked, "LICENSE")));
+  await assertUsable(`path = ${JSON.stringify(unpacked)}`);
 });
 
 test("the last commit works as a git dependency", async () => {
-  const project = emptyFolder();
-  cpSync(join(import.meta.dirname, "crate"), project, { recursive: true });
-  // For the versions that are built already.
-  cpSync(join(checkout, "Cargo.lock"), join(project, "Cargo.lock"));
   const commit = (await run(checkout, "git", ["rev-parse", "HEAD"])).trim();
-  const dependency = `toolshape = { git = "${pathToFileURL(checkout)}", rev = "${commit}" }\n`;
-  writeFileSync(join(project, "Cargo.toml"), dependency, { flag: "a" });
-
-  assert.equal(await cargo(project, "run"), '{"labels":{"team":"billing"}}\n');
+  await assertUsable(`git = "${pathToFileURL(checkout)}", rev = "${commit}"`);
 });
