@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { assertCommandsWork } from "./command.mjs";
 import { CARGO_TARGET_DIR, checkout, EXERCISED, newProject, run } from "./project.mjs";
 
 test("the last commit installs from a git URL, which builds it", async () => {
@@ -10,4 +11,5 @@ test("the last commit installs from a git URL, which builds it", async () => {
   await run(project, "npm", ["install", url, "--no-audit"], { CARGO_TARGET_DIR });
 
   assert.deepEqual(JSON.parse(await run(project, process.execPath, ["node.js"])), EXERCISED);
+  await assertCommandsWork(project);
 });

@@ -42,6 +42,7 @@ export const EXERCISED = {
   refusedAt: "$.id",
   graphql: { id: "b1" },
   protobuf: { title: "Emma" },
+  adapter: "a_b",
   trap: "internal",
   afterTrap: { id: 7, labels: { team: "billing" } },
 };

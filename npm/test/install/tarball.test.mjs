@@ -13,6 +13,7 @@ import { test } from "node:test";
 import * as esbuild from "esbuild";
 import { chromium } from "playwright-core";
 import * as vite from "vite";
+import { assertCommandsWork } from "./command.mjs";
 import { checkout, EXERCISED, emptyFolder, newProject, run } from "./project.mjs";
 
 const NODE_VERSIONS = ["20.20.2", "24.16.0"];
@@ -22,13 +23,14 @@ const tool = (name) => join(import.meta.dirname, "node_modules/.bin", name);
 const project = newProject();
 const pack = ["pack", "--ignore-scripts", "--silent", "--pack-destination", project];
 const tarball = join(project, (await run(checkout, "npm", pack)).trim());
-const install = ["install", tarball, "--ignore-scripts", "--prefer-offline", "--no-audit"];
-await run(project, "npm", install, { PATH: await pathWithOnly(process.execPath) });
+const install = ["install", tarball, "--ignore-scripts", "--engine-strict", "--no-audit"];
+await run(project, "npm", install, { PATH: await pathWithNode(NODE_VERSIONS[0]) });
 
-/** A PATH that has `node`, npm and a shell, and so no Rust. */
-async function pathWithOnly(node) {
+/** A PATH that has only Node, npm and a shell, and so no Rust. */
+async function pathWithNode(version) {
   const folder = emptyFolder();
-  symlinkSync(node, join(folder, "node"));
+  const node = await run(checkout, "scripts/setup.sh", ["node", version]);
+  symlinkSync(node.trim(), join(folder, "node"));
   for (const name of ["npm", "npx", "sh"]) {
     const program = await run(checkout, "sh", ["-c", `command -v ${name}`]);
     symlinkSync(program.trim(), join(folder, name));
@@ -53,18 +55,19 @@ test("attw finds nothing", () => run(checkout, tool("attw"), [tarball, "--no-def
 
 for (const version of NODE_VERSIONS) {
   test(`Node ${Number.parseInt(version, 10)}`, async (context) => {
-    const node = await run(checkout, "scripts/setup.sh", ["node", version]);
-    const PATH = await pathWithOnly(node.trim());
+    const PATH = await pathWithNode(version);
     await context.test("import", () => assertExercised(project, "node.js", PATH));
     await context.test("require", () => assertExercised(project, "node.cjs", PATH));
+    await context.test("proxy and serve", () => assertCommandsWork(project, { PATH }));
   });
 }
 
-test("the library works with none of the command's dependencies present", async () => {
+test("every entry works with no SDK or gRPC client present", async () => {
   const bare = newProject();
-  const installed = "node_modules/toolshape";
-  const filter = (path) => path !== join(project, installed, "node_modules");
-  cpSync(join(project, installed), join(bare, installed), { recursive: true, filter });
+  for (const installed of ["node_modules/toolshape", "node_modules/eventsource-parser"]) {
+    const filter = (path) => path !== join(project, installed, "node_modules");
+    cpSync(join(project, installed), join(bare, installed), { recursive: true, filter });
+  }
   await assertExercised(bare, "node.js");
 });
 

@@ -3,6 +3,7 @@
 import { fit } from "toolshape";
 import { compose } from "toolshape/compose";
 import { fromGraphQL } from "toolshape/graphql";
+import { withToolshape } from "toolshape/mcp";
 import { fromProtobuf } from "toolshape/protobuf";
 
 export const books = () =>
@@ -34,6 +35,7 @@ export function exercise() {
     refusedAt: label(0).errors[0].path,
     graphql: requestFor(books(), { id: "b1" }).variables,
     protobuf: requestFor(shelves(), { title: "Emma" }).body,
+    adapter: listedThroughAdapter({ name: "a.b", inputSchema }).name,
     trap: kindOfTrapIn(() => label(7)),
     afterTrap: label(7).arguments,
   };
@@ -42,6 +44,15 @@ export function exercise() {
 function requestFor(catalog, args) {
   const { tools, call } = fit(catalog);
   return call(tools[0].name, args).request;
+}
+
+function listedThroughAdapter(tool) {
+  const sent = [];
+  const wire = { send: async (message) => sent.push(message) };
+  const server = withToolshape(wire, { target: "openai-strict" });
+  server.onmessage = ({ id }) => server.send({ jsonrpc: "2.0", id, result: { tools: [tool] } });
+  wire.onmessage({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+  return sent[0].result.tools[0];
 }
 
 /** Wasm has its answer decoded while it holds a lock, which an abrupt exit leaves shut for good. */
