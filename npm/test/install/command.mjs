@@ -37,7 +37,8 @@ async function converse(cwd, env, args, requests) {
   const child = spawn("npx", ["--no", "--", "toolshape", ...args], options);
   const closed = once(child, "close");
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const send = (message) =>
+    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const ask = async (method, params) => {
     send({ id: method, method, params });
     const { value } = await lines.next();
