@@ -104,7 +104,7 @@ clean:
 	rm -rf web-demo/node_modules web-demo/dist
 
 $(NODE_MODULES): package-lock.json | tools
-	npm ci --ignore-scripts --no-audit --no-fund
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
 $(INSTALL_TOOLS): npm/test/install/package-lock.json | tools
 	npm ci --prefix npm/test/install --ignore-scripts --no-audit --no-fund

@@ -8,7 +8,7 @@ const DEEPEST = 1024;
 /** `value` as JSON text, with `undefined` as null. `what` names it in an error. */
 export function stringify(value: unknown, what: string, kind: ErrorKind = "invalid-input"): string {
   try {
-    return wellFormed(stringifyAnyDepth(value) ?? "null");
+    return stringifyAnyDepth(value) ?? "null";
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     throw new ToolshapeError(kind, `${what} cannot be written as JSON: ${reason}`, { cause });
@@ -50,12 +50,6 @@ export function parseKeepingDigits(json: string): Record<string, unknown> {
 export function text(value: unknown, what: string): string {
   if (typeof value === "string") return value;
   throw new ToolshapeError("invalid-input", `${what} must be a string, not ${typeof value}`);
-}
-
-/** Half a character, as `slice` can leave, becomes U+FFFD. Only such halves are escaped this way. */
-function wellFormed(json: string): string {
-  if (!json.includes("\\ud")) return json;
-  return json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"));
 }
 
 /** What overflows the stack is cut short, so that the core can refuse it in its usual words. */
