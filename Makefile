@@ -22,21 +22,28 @@ SITE := web-demo/dist/index.html
 SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/public -type f)
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
+COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
+	wasm/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
+COMPONENT := wit/dist/toolshape.wasm
+COMPONENT_IS_OPTIMISED := wit/dist/.optimised
+HOST := --package toolshape-host --profile host
+
 .PHONY: demo test build bench quick package test-rust test-node lint docs format tools path clean
 
 demo: quick
 	@node examples/demo.mjs
 
-test: test-rust test-node test-playground
+test: test-rust test-node test-host test-playground
 
 # Everything that ships.
-build: package
+build: package $(COMPONENT_IS_OPTIMISED)
 	@$(MAKE) --silent $(SITE)
 
 bench: package
 	@$(MAKE) --silent $(SITE)
 	@export CHROMIUM=$$(scripts/chromium.sh); \
 		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
+	@$(MAKE) --silent bench-component
 
 # The npm package with an unoptimised module, unless the optimised one is current.
 quick: $(DIST)
@@ -79,10 +86,41 @@ test-playground: $(SITE)
 screenshot: $(SITE)
 	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
 
+.PHONY: component gateway test-host test-corpus golden bench-component
+# The component, unoptimised unless the optimised one is current.
+component: $(COMPONENT)
+
+# The example gateway, as target/host/examples/gateway.
+gateway: component
+	cargo build $(HOST) --example gateway
+
+test-host: quick component
+	cargo test $(HOST)
+	node --test host-tests/node/*.test.mjs
+
+# Makes the native crate's answers the expected ones. Read what changes.
+golden: | tools
+	UPDATE_GOLDEN=1 cargo test --test suite golden
+
+# Every build must give the native crate's answers for a folder of real tools/list results.
+CORPUS ?= ../shared/corpus/tools
+test-corpus: export GOLDEN_DIR := $(CURDIR)/target/corpus-cases
+test-corpus: quick component
+	node host-tests/node/corpus.mjs $(CORPUS) $(GOLDEN_DIR)
+	$(MAKE) golden
+	cargo test $(HOST) --test component golden::the_plain
+	node --test --test-reporter dot host-tests/node/golden.test.mjs
+
+bench-component: $(COMPONENT_IS_OPTIMISED)
+	cargo bench --package toolshape-host --bench call
+
 lint: quick
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets -- -D warnings
-	cargo clippy --package toolshape-wasm --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --all-targets -- -D warnings
+	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
+	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
+	cargo clippy --package toolshape-wasm --package toolshape-component \
+		--target wasm32-unknown-unknown -- -D warnings
 	biome ci --error-on-warnings
 
 docs: quick
@@ -103,6 +141,8 @@ clean:
 	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm
 	rm -rf web-demo/node_modules web-demo/dist
 
+	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm wit/dist
+
 $(NODE_MODULES): package-lock.json | tools
 	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
@@ -114,6 +154,14 @@ $(WASM): $(RUST_SOURCES) | tools
 
 $(WASM_IS_OPTIMISED): $(RUST_SOURCES) | $(NODE_MODULES)
 	@scripts/build-wasm.sh release $(RUST_SOURCES)
+	@touch $@
+
+$(COMPONENT): $(COMPONENT_SOURCES) | $(NODE_MODULES)
+	@rm -f $(COMPONENT_IS_OPTIMISED)
+	node scripts/build-component.mjs quick
+
+$(COMPONENT_IS_OPTIMISED): $(COMPONENT_SOURCES) | $(NODE_MODULES)
+	node scripts/build-component.mjs release
 	@touch $@
 
 $(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)

@@ -6,7 +6,8 @@ set -euo pipefail
 
 cache=${TOOLSHAPE_CACHE:?run this through make}
 bindgen_version=${BINDGEN_VERSION:?run this through make}
-least_rust=$(sed -n 's/^rust-version = "1\.\(.*\)"/\1/p' Cargo.toml)
+# wasmtime asks for a newer Rust than the crate does.
+least_rust=$(sed -n 's/^rust-version = "1\.\(.*\)"/\1/p' host-tests/Cargo.toml)
 rust_version=1.96.0
 node_version=24.16.0
 wasm_pack_version=0.14.0
