@@ -1,0 +1,87 @@
+// The golden cases through the npm package. The native crate and the component answer them too.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { check, createFilter, fit, ToolshapeError, targetForClient, targets } from "toolshape";
+import {
+  compose,
+  defineTool,
+  failure,
+  omit,
+  override,
+  partial,
+  pick,
+  success,
+} from "toolshape/compose";
+import { fromGraphQL } from "toolshape/graphql";
+import { fieldMaskFromPaths, fieldMaskToPaths, fromProtobuf } from "toolshape/protobuf";
+import { assertSameJson, names, readCase } from "./cases.mjs";
+
+const bytes = (list) => list && Uint8Array.from(list);
+const toolset = (it) => fit(input(it), it.options);
+
+function input({ tools, graphql, protobuf }) {
+  if (graphql) return fromGraphQL(graphql);
+  if (protobuf) return fromProtobuf({ ...protobuf, descriptorSet: bytes(protobuf.descriptorSet) });
+  return tools;
+}
+
+function call(it) {
+  const call = toolset(it).call(it.name, it.arguments);
+  if (!call.ok) return call;
+  const { ok, name, headers, repairs, request } = call;
+  const restored = typeof it.arguments === "string" ? call.argumentsJson : call.arguments;
+  const isBinary = request?.body instanceof Uint8Array;
+  const plain = isBinary ? { ...request, body: [...request.body] } : request;
+  return { ok, name, arguments: restored, headers, repairs, request: plain };
+}
+
+function filter({ options, targetByClient, messages }) {
+  const filter = createFilter({ ...options, targetByClient }).fork();
+  return messages.map(({ client, server, headers }) =>
+    client === undefined ? filter.fromServer(server) : filter.fromClient(client, { headers }),
+  );
+}
+
+const operations = {
+  fit: (it) => (({ tools, findings }) => ({ tools, findings }))(toolset(it)),
+  check: (it) => check(input(it), it.options),
+  declarations: (it) => toolset(it).declarations(it.form),
+  call,
+  express: (it) => toolset(it).express(it.name, it.arguments),
+  result: (it) => toolset(it).result(it.name, bytes(it.replyBytes) ?? it.reply),
+  checkHeaders: (it) => toolset(it).checkHeaders(it.name, it.arguments, it.headers),
+  targets: () => targets().map(({ name, summary }) => ({ name, summary })),
+  targetForClient: (it) => targetForClient(it.name),
+  catalog: input,
+  fieldMaskToPaths: (it) => fieldMaskToPaths(it.mask),
+  fieldMaskFromPaths: (it) => fieldMaskFromPaths(it.paths),
+  filter,
+  compose: (it) => compose(...it.blocks.map((it) => (it.override ? override(it.override) : it))),
+  pick: (it) => pick(it.schema, it.names),
+  omit: (it) => omit(it.schema, it.names),
+  partial: (it) => partial(it.schema),
+  success: (it) => success(it.data, it.context),
+  failure: (it) => failure(it.message, it.context),
+  outcomeSchema: (it) =>
+    defineTool({ name: "t", input: { type: "object" }, output: it.schema, handler() {} })
+      .outputSchema,
+};
+
+function answer(it) {
+  try {
+    return operations[it.operation](it);
+  } catch (error) {
+    if (!(error instanceof ToolshapeError)) throw error;
+    return { error: { kind: error.kind, message: error.message, location: error.location } };
+  }
+}
+
+test("there are golden cases", () => assert.ok(names.length > 0));
+
+for (const name of names) {
+  test(`npm: ${name}`, () => {
+    const it = readCase(name);
+    assertSameJson(answer(it), it.expected);
+  });
+}
