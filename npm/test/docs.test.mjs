@@ -21,6 +21,8 @@ function importExamples(page) {
 }
 
 test("the examples in api.md hold", () => importExamples("api.md"));
+
+test("the example in gateways.md holds", () => importExamples("gateways.md"));
 test("the examples in profiles.md hold", () => importExamples("profiles.md"));
 test("the examples in graphql.md hold", () => importExamples("graphql.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
