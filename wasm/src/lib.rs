@@ -7,6 +7,8 @@ mod boundary;
 mod compose;
 mod filter;
 mod graphql;
+#[cfg(target_arch = "wasm32")]
+mod heap;
 mod inbox;
 mod protobuf;
 #[cfg(target_arch = "wasm32")]
