@@ -39,7 +39,7 @@ function* toolsOf(set) {
   }
 }
 
-function compareCalls(sets, rounds) {
+function compareCalls(context, sets, rounds) {
   const random = new Random(20_250_901);
   const seen = { accepted: 0, repaired: 0, refused: 0 };
   for (const { name, slots, coerce, toolset } of sets.flatMap((set) => [...toolsOf(set)])) {
@@ -57,6 +57,7 @@ function compareCalls(sets, rounds) {
       if (expected) assert.deepEqual(passedOn, expected, story);
     }
   }
+  context.diagnostic(JSON.stringify(seen));
   for (const [outcome, count] of Object.entries(seen))
     assert.ok(count > 100, `${count} ${outcome}`);
 }
@@ -90,10 +91,11 @@ function compareResponses(sets, rounds) {
   assert.ok(withData > 100, `${withData} responses had data`);
 }
 
-test("calls agree with variable coercion", () => compareCalls([readFixture()], 1500));
+test("calls agree with variable coercion", (context) =>
+  compareCalls(context, [readFixture()], 1500));
 
-test("calls agree with variable coercion on real schemas", { skip: corpusIsMissing }, () =>
-  compareCalls(readCorpus(), 12),
+test("calls agree with variable coercion on real schemas", { skip: corpusIsMissing }, (context) =>
+  compareCalls(context, readCorpus(), 12),
 );
 
 test("output schemas accept every response", () => compareResponses([readFixture()], 200));
