@@ -1,14 +1,18 @@
-//! Rust's allocator, with memory that grows by an eighth at a time.
+//! The allocator `talc`, with memory that grows by an eighth at a time.
 //!
 //! Alone it grows by single pages, and V8 answers the growth of a large memory by collecting all of
 //! the host's garbage, which then takes longer than our own work.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::arch::wasm32::memory_size;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
+
 const PAGE_BYTES: usize = 1 << 16;
+
+static TALC: WasmDynamicTalc = new_wasm_dynamic_allocator();
 
 #[global_allocator]
 static HEAP: Heap = Heap { pages: AtomicUsize::new(0) };
@@ -32,9 +36,9 @@ impl Heap {
         if let Ok(spare) = Layout::array::<u8>(memory_size::<0>().div_ceil(8) * PAGE_BYTES) {
             // SAFETY: the layout is not empty, and the block is freed as it was allocated.
             unsafe {
-                let block = black_box(System.alloc(spare));
+                let block = black_box(TALC.alloc(spare));
                 if !block.is_null() {
-                    System.dealloc(block, spare);
+                    TALC.dealloc(block, spare);
                 }
             }
         }
@@ -42,17 +46,17 @@ impl Heap {
     }
 }
 
-// SAFETY: every call goes to `System` unchanged.
+// SAFETY: every call goes to `TALC` unchanged.
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.after_allocating(unsafe { System.alloc(layout) })
+        self.after_allocating(unsafe { TALC.alloc(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        self.after_allocating(unsafe { System.realloc(block, layout, size) })
+        self.after_allocating(unsafe { TALC.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        unsafe { TALC.dealloc(block, layout) }
     }
 }

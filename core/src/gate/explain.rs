@@ -161,10 +161,7 @@ impl Explainer<'_> {
                 );
             }
             (K::Enum, Held::Data(Json::Array(values))) => values.contains(value),
-            (_, Held::Data(data)) => judge
-                .compiler
-                .keyword(keyword, data)
-                .is_none_or(|validator| validator.is_valid(value)),
+            (_, Held::Data(data)) => judge.holds(keyword, data, value).unwrap_or(true),
             (K::Not, Held::One(id)) => !judge.accepts(*id, value),
             (K::PropertyNames, Held::One(id)) => value
                 .as_object()

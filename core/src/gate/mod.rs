@@ -10,9 +10,10 @@ mod report;
 mod union;
 
 use std::cell::Cell;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
-use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
+use foldhash::HashMap;
+use jsonschema::{Draft, PatternCache, PatternOptions, Registry, Validator};
 use serde::Deserialize;
 
 pub(crate) use phrase::{listed, undeclared};
@@ -21,7 +22,7 @@ pub(crate) use repair::{
 };
 pub use report::{CallError, Refusal};
 
-use crate::json::{Instance, Json};
+use crate::json::{Instance, Json, Text};
 use crate::schema::{Id, Keyword, Style, Tree};
 
 /// Steps that one match may take back. Patterns without lookaround or backreference take none.
@@ -35,6 +36,8 @@ pub(crate) struct Gate {
     whole: OnceLock<Result<Validator<Instance>, String>>,
     /// For any one subschema.
     parts: OnceLock<Result<Validator<Instance>, String>>,
+    /// For single constraints, by keyword and JSON text.
+    keywords: Mutex<HashMap<(Keyword, String), Option<Validator<Instance>>>>,
 }
 
 /// What the validators of one toolset have in common.
@@ -49,13 +52,22 @@ impl Compiler {
         Self { asserts_formats, ..Self::default() }
     }
 
+    /// On wasm, `jsonschema` compiles the root's metaschema anew for every validator, and that of
+    /// 2020-12 takes longer than most tools. Ours were checked when they were read, so they are
+    /// reached through a root of draft 4, whose metaschema is the smallest.
     fn compile(&self, schema: &serde_json::Value) -> Result<Validator<Instance>, String> {
+        const URI: &str = "urn:toolshape:schema";
+        let registry = Registry::new()
+            .add(URI, Draft::Draft202012.create_resource_ref(schema))
+            .and_then(|builder| builder.draft(Draft::Draft202012).prepare())
+            .map_err(|error| error.to_string())?;
         jsonschema::options_for::<Instance>()
-            .with_draft(Draft::Draft202012)
+            .with_draft(Draft::Draft4)
+            .with_registry(&registry)
             .should_validate_formats(self.asserts_formats)
             .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
             .with_pattern_cache(self.patterns.clone())
-            .build(schema)
+            .build(&serde_json::json!({ "$ref": URI }))
             .map_err(|error| error.to_string())
     }
 
@@ -86,7 +98,6 @@ pub(crate) struct Judge<'a> {
     plan: &'a crate::fit::Plan,
     compiler: &'a Compiler,
     questions: Cell<usize>,
-    matchers: std::cell::RefCell<crate::json::Map<Option<Validator<Instance>>>>,
 }
 
 impl Gate {
@@ -96,14 +107,7 @@ impl Gate {
         plan: &'a crate::fit::Plan,
         compiler: &'a Compiler,
     ) -> Judge<'a> {
-        Judge {
-            gate: self,
-            tree,
-            plan,
-            compiler,
-            questions: Cell::new(QUESTIONS),
-            matchers: Default::default(),
-        }
+        Judge { gate: self, tree, plan, compiler, questions: Cell::new(QUESTIONS) }
     }
 }
 
@@ -147,11 +151,17 @@ impl Judge<'_> {
         self.questions.set(QUESTIONS);
     }
 
-    fn key_matches(&self, pattern: &crate::json::Text, key: &crate::json::Text) -> bool {
-        let mut matchers = self.matchers.borrow_mut();
-        let matcher = matchers.entry(pattern.clone()).or_insert_with(|| {
-            self.compiler.keyword(Keyword::Pattern, &Json::String(pattern.clone()))
-        });
-        matcher.as_ref().is_some_and(|matcher| matcher.is_valid(&Json::String(key.clone())))
+    /// Whether the value meets the one constraint `keyword: data`, if that compiles.
+    fn holds(&self, keyword: Keyword, data: &Json, value: &Json) -> Option<bool> {
+        let mut known = self.gate.keywords.lock().ok()?;
+        let validator = known
+            .entry((keyword, data.to_string()))
+            .or_insert_with(|| self.compiler.keyword(keyword, data));
+        Some(validator.as_ref()?.is_valid(value))
+    }
+
+    fn key_matches(&self, pattern: &Text, key: &Text) -> bool {
+        let (pattern, key) = (Json::String(pattern.clone()), Json::String(key.clone()));
+        self.holds(Keyword::Pattern, &pattern, &key).unwrap_or(false)
     }
 }
