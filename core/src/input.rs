@@ -32,6 +32,15 @@ pub(crate) struct SourceTool<'a> {
     pub(crate) schema: &'a Json,
 }
 
+/// The key in a tool's `_meta` that, if false, keeps it out of a budget for strict tools.
+pub(crate) const STRICT_MARK: &str = "toolshape/strict";
+
+impl SourceTool<'_> {
+    pub(crate) fn may_be_strict(&self) -> bool {
+        self.members.get("_meta").and_then(|meta| meta.get(STRICT_MARK)) != Some(&Json::Bool(false))
+    }
+}
+
 impl Input {
     pub(crate) fn read(text: &str, limits: &Limits) -> Result<Self, Error> {
         limits.admit(text.len())?;

@@ -169,7 +169,7 @@ impl Names {
     pub(crate) fn legal(&mut self, original: &str, alphabet: Option<Alphabet>) -> Text {
         let Some(alphabet) = alphabet else { return self.fresh(original) };
         let mut wish = alphabet.respell(original);
-        let lost_letters = original.chars().any(|character| !character.is_ascii());
+        let lost_letters = !original.is_ascii();
         if wish.len() > alphabet.max_length || self.has(&wish) || lost_letters {
             let suffix = format!("_{:06x}", fingerprint(original) & 0xff_ffff);
             wish =

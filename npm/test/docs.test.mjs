@@ -20,9 +20,11 @@ function importExamples(page) {
   return import(`data:text/javascript;base64,${Buffer.from(module).toString("base64")}`);
 }
 
+test("the example in the README holds", () => importExamples("../README.md"));
 test("the examples in api.md hold", () => importExamples("api.md"));
 
 test("the example in gateways.md holds", () => importExamples("gateways.md"));
+test("the examples in calls.md hold", () => importExamples("calls.md"));
 test("the examples in profiles.md hold", () => importExamples("profiles.md"));
 test("the examples in graphql.md hold", () => importExamples("graphql.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));

@@ -290,7 +290,7 @@ const CASES = {
 const WARNINGS = {
   "max-request-bytes": "target-disagrees",
   "max-tools": "target-disagrees",
-  "strict-budget": "not-strict",
+  
 };
 
 const parts = ({ rule }) => (typeof rule === "string" ? [rule] : Object.entries(rule)[0]);

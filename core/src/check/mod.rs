@@ -25,7 +25,9 @@ type Breach = (String, String);
 pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
     let target = Compiled::for_target(&options.target)?;
     let input = Input::read(input, &options.limits)?;
-    let rules = graded_rules(&target, options);
+    let has_budget = target.allowed.strict_budget.is_some();
+    let (strict_rules, other_rules) =
+        (graded_rules(&target, options, true), graded_rules(&target, options, !has_budget));
     let mut request = Request::new(target.allowed.strict_budget);
     let (mut findings, mut names) = (input.findings.clone(), Set::default());
     for tool in input.tools(&options.limits) {
@@ -37,7 +39,8 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
             ),
             Ok(tool) => {
                 findings.extend(mistyped_fields(&tool));
-                findings.extend(check_tool(&tool, &rules, &mut request, options));
+                let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
+                findings.extend(check_tool(&tool, rules, &mut request, options));
             }
             Err((name, remark)) => findings.push(remark.about(&name)),
         }
@@ -55,10 +58,10 @@ fn mistyped_fields(tool: &SourceTool<'_>) -> impl Iterator<Item = Finding> {
 }
 
 /// The target's rules, errors first, with the option `maxBytes` in place of its own.
-fn graded_rules(target: &Compiled, options: &Options) -> Vec<(Rule, Grade)> {
+fn graded_rules(target: &Compiled, options: &Options, is_strict: bool) -> Vec<(Rule, Grade)> {
     let grade = |effect| if effect == Effect::Refused { Grade::Error } else { Grade::Warning };
-    let mut rules: Vec<_> =
-        target.profile.rules.iter().map(|it| (it.rule.clone(), grade(it.effect))).collect();
+    let entries = target.profile.rules.iter().filter(|entry| is_strict || !entry.strict_only);
+    let mut rules: Vec<_> = entries.map(|it| (it.rule.clone(), grade(it.effect))).collect();
     if let Some(most) = options.max_bytes {
         rules.retain(|(rule, _)| !matches!(rule, Rule::MaxBytes(_)));
         rules.extend((most > 0).then_some((Rule::MaxBytes(most), Grade::Warning)));

@@ -44,7 +44,8 @@ impl<'a> Whole<'a> {
     ) -> Self {
         let measure = tree.map(|tree| tree.measure(Id::ROOT)).unwrap_or_default();
         let bytes = tool.schema.to_string().len();
-        let left = request.strict_budget.map(|budget| budget.less(&measure));
+        let budget = request.strict_budget.filter(|_| tool.may_be_strict());
+        let left = budget.map(|budget| budget.less(&measure));
         *request = Request {
             tools: request.tools + 1,
             bytes: request.bytes + bytes,

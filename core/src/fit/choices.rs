@@ -53,7 +53,6 @@ impl Choices {
 
 impl Fitter<'_> {
     /// The node as an enum. Otherwise the node without one, and with its members described.
-    #[expect(clippy::result_large_err, reason = "both outcomes are drafts")]
     pub(super) fn choices(&mut self, node: Node, types: Types, spot: Spot) -> Result<Draft, Draft> {
         let Some(listed) = node.choices() else { return Err(node.into()) };
         let values = distinct(listed.iter().filter(|value| types.meets(Types::of(value))));

@@ -50,7 +50,7 @@ impl Fitter<'_> {
         for (keyword, held) in
             part.entries.into_iter().filter(|(keyword, _)| *keyword != Keyword::Type)
         {
-            let same_keyword = |(own, own_held): &&mut (Keyword, Held)| match (&*own_held, &held) {
+            let same_keyword = |(own, own_held): &&mut (Keyword, Held)| match (own_held, &held) {
                 (Held::Extension(own), Held::Extension(other)) => own.0 == other.0,
                 _ => *own == keyword,
             };

@@ -337,8 +337,12 @@ impl Fitter<'_> {
                 _ => matches!(held, Held::One(id) if self.tree[*id].is_any()),
             };
             let change = match (node.get(keyword), &held) {
-                (None, Some(added)) if says_nothing(added) => Some("added"),
-                (Some(dropped), None) if says_nothing(dropped) => Some("left out"),
+                (None, Some(added)) if says_nothing(added) => {
+                    Some("added: the target wants it, though it constrains nothing")
+                }
+                (Some(dropped), None) if says_nothing(dropped) => {
+                    Some("left out: it constrains nothing")
+                }
                 _ => None,
             };
             if let Some(change) = change {

@@ -3,7 +3,7 @@
 //! [`matches`] is what restoring goes by, so [`Overlap`] may rely on nothing that it does not check.
 
 use super::codec::{Codec, CodecId, Plan};
-use super::record::{Member, Role};
+use super::record::{Member, Null, Record, Role};
 use crate::json::{Json, Text};
 use crate::schema::{Id, Keyword, Node, Tree, Types};
 
@@ -182,8 +182,9 @@ impl Overlap<'_> {
         (other, other_codec): (&Node, Option<&Codec>),
         confusable: impl Fn(Side, Side) -> bool,
     ) -> bool {
-        let record =
-            |codec| if let Some(&Codec::Record(ref record)) = codec { Some(record) } else { None };
+        fn record(codec: Option<&Codec>) -> Option<&Record> {
+            if let Codec::Record(record) = codec? { Some(record) } else { None }
+        }
         let member = |codec, name: &Text| {
             record(codec)
                 .and_then(|record| record.members.get(name))
@@ -204,10 +205,7 @@ impl Overlap<'_> {
                     None if is_open => {
                         ours.role != theirs.role || self.plan.active(ours.codec).is_some()
                     }
-                    None => matches!(
-                        ours.role,
-                        Role::Property { null: super::record::Null::ByOmission, .. }
-                    ),
+                    None => matches!(ours.role, Role::Property { null: Null::ByOmission, .. }),
                 }
             })
     }

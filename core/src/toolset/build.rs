@@ -21,7 +21,8 @@ use crate::schema::Nullable;
 const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
 
 /// The tool does not fit in what is left of the request's budget for strict tools, so it is fitted
-/// without the strict rules and declared `strict: false`. Tools claim the budget in input order.
+/// without the strict rules and declared `strict: false`, and its `_meta` says
+/// `"toolshape/strict": false`. Tools claim the budget in input order.
 const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
 
 /// The options ask for something that the target refuses, or the tools are more than it takes in
@@ -99,7 +100,7 @@ impl Settings {
         budget: &mut Option<Budget>,
     ) -> Result<Tool, Remark> {
         let target = &self.target;
-        if budget.is_none_or(|budget| budget.tools > 0) {
+        if budget.is_none_or(|budget| budget.tools > 0 && source.may_be_strict()) {
             let tool = Tool::new(source, self, &target.allowed, target.profile.strict)?;
             let left = budget.map(|budget| budget.less(&tool.fitted.measure));
             if left != Some(None) {
@@ -108,10 +109,13 @@ impl Settings {
             }
         }
         let mut tool = Tool::new(source, self, &target.not_strict, Some(false))?;
-        tool.remarks.push(NOT_STRICT.at(
+        if source.may_be_strict() {
+            tool.lost_strictness = true;
+            tool.remarks.push(NOT_STRICT.at(
             "/inputSchema",
             "declared `strict: false`: the request's budget for strict tools has no room for it",
         ));
+        }
         Ok(tool)
     }
 

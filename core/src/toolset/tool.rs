@@ -8,7 +8,7 @@ use crate::finding::{Code, Finding, Grade, Remark};
 use crate::fit::{Fitted, fit_schema};
 use crate::gate::Gate;
 use crate::headers::{self, Header};
-use crate::input::SourceTool;
+use crate::input::{STRICT_MARK, SourceTool};
 use crate::json::{Json, Text, Writer, text};
 use crate::limits::Limits;
 use crate::profile::Allowed;
@@ -30,6 +30,7 @@ pub(super) struct Tool {
     pub(super) remarks: Vec<Remark>,
     description: Option<Text>,
     strict: Option<bool>,
+    pub(super) lost_strictness: bool,
     /// The advertised input schema, until the tool is listed.
     pub(super) schema: String,
     /// Where the tool and its input schema stand in the toolset's listing.
@@ -70,6 +71,7 @@ impl Tool {
             remarks: Vec::from_iter(dropped),
             description: description.filter(|_| !is_dropped),
             strict,
+            lost_strictness: false,
             schema,
             listed: (0..0, 0..0),
         })
@@ -95,6 +97,7 @@ impl Tool {
                     ("name", _) => out.key(key).string(name),
                     ("description", Some(description)) => out.key(key).string(description),
                     ("description", None) if value.as_str() == Some("") => {}
+                    ("_meta", _) if self.lost_strictness => {}
                     ("outputSchema", _) => {
                         output.iter().for_each(|schema| out.key(key).raw(schema))
                     }
@@ -111,6 +114,12 @@ impl Tool {
                 self.description.as_ref().filter(|_| !source.members.contains_key("description"))
             {
                 out.key("description").string(description);
+            }
+            if self.lost_strictness {
+                let meta = source.members.get("_meta").and_then(Json::as_object);
+                let mut meta = meta.cloned().unwrap_or_default();
+                meta.insert(STRICT_MARK.into(), Json::Bool(false));
+                out.key("_meta").value(&meta.into());
             }
         });
         self.listed.0.end = out.len();

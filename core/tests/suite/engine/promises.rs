@@ -33,7 +33,7 @@ pub(super) fn legal(fitted: &Fitted, with: &Value) -> Result<(), String> {
     faults.retain(|fault| match fault.code.as_str() {
         "max-bytes" => !admitted("over-budget"),
         "no-empty-properties" => !admitted("root-empty"),
-        _ => !admitted("not-strict"),
+        _ => true,
     });
     faults.first().map_or(Ok(()), |fault| Err(format!("illegal: {fault:?}")))
 }

@@ -113,3 +113,16 @@ fn a_catalog_is_never_taken_for_a_plain_list() {
     let error = toolshape::fit(&catalog.to_string(), &options(&json!({}))).unwrap_err();
     assert!(error.to_string().contains("`version` must be a number"));
 }
+
+#[test]
+fn a_tool_past_the_strict_budget_is_marked_so_that_check_and_fit_agree() {
+    let schema = taking(json!({ "type": "integer", "minimum": 1 }));
+    let tool = |n| json!({ "name": format!("t{n}"), "_meta": { "k": 1 }, "inputSchema": schema });
+    let strict = options(&json!("anthropic-strict"));
+    let first = toolshape::fit(&(0..21).map(tool).collect::<Value>().to_string(), &strict).unwrap();
+    assert_eq!(parse(first.tools())[19]["_meta"], json!({ "k": 1 }));
+    assert_eq!(parse(first.tools())[20]["_meta"], json!({ "k": 1, "toolshape/strict": false }));
+    assert_eq!(toolshape::check(first.tools(), &strict).unwrap(), []);
+    let again = toolshape::fit(first.tools(), &strict).unwrap();
+    assert_eq!((again.tools(), again.findings()), (first.tools(), &[][..]));
+}
