@@ -138,7 +138,11 @@ impl Header {
     pub(crate) fn mirror(&self, arguments: &Json) -> Option<(String, String)> {
         let text = match follow(arguments, &self.source_path)? {
             Json::String(text) => encode(text),
-            Json::Number(number) if self.types == Types::INTEGER && !number.is_plain_integer() => {
+            Json::Number(number)
+                if self.types == Types::INTEGER
+                    && !number.is_plain_integer()
+                    && !number.is_unsafe() =>
+            {
                 format!("{}", number.to_f64() + 0.0)
             }
             value @ (Json::Number(_) | Json::Bool(_)) => value.to_string(),
@@ -147,11 +151,13 @@ impl Header {
         Some((format!("{PREFIX}{}", self.name), text))
     }
 
-    /// Compares the headers of a request with its arguments as they were sent.
-    pub(crate) fn check(
+    /// Compares the headers of a request with its arguments as they were sent. `mirrored` gives the
+    /// headers of the accepted call, in which a repair or a default may have supplied the value.
+    pub(crate) fn check<'a>(
         &self,
         sent: &Json,
         headers: &[(String, String)],
+        mirrored: &dyn Fn() -> &'a [(String, String)],
     ) -> Result<(), HeaderMismatch> {
         let Some(path) = &self.wire_path else { return Ok(()) };
         let name = format!("{PREFIX}{}", self.name);
@@ -161,8 +167,15 @@ impl Header {
             .map(|(_, value)| value.as_str())
             .collect();
         let argument = follow(sent, path).filter(|value| Types::SCALAR.meets(Types::of(value)));
-        let fault = match (argument, &given[..]) {
+        let supplied = || {
+            let (_, header) = mirrored().iter().find(|(key, _)| *key == name)?;
+            decode(header).map(Json::string)
+        };
+        let argument = argument.cloned().or_else(supplied);
+        let fault = match (&argument, &given[..]) {
             (None, []) => return Ok(()),
+            // A client need not know of a default.
+            (_, []) if is_left_out(sent, path) => return Ok(()),
             (None, _) => "is present, but its argument is not",
             (Some(_), []) => "is missing",
             (Some(argument), [header]) => match decode(header) {
@@ -178,6 +191,13 @@ impl Header {
 
 fn follow<'a>(arguments: &'a Json, path: &[Text]) -> Option<&'a Json> {
     path.iter().try_fold(arguments, |value, key| value.get(key))
+}
+
+fn is_left_out(value: &Json, path: &[Text]) -> bool {
+    let Some((members, (key, rest))) = value.as_object().zip(path.split_first()) else {
+        return false;
+    };
+    members.get(key).is_none_or(|member| is_left_out(member, rest))
 }
 
 fn agrees(argument: &Json, text: &str) -> bool {

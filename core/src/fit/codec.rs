@@ -30,7 +30,8 @@ pub(crate) struct Plan {
     /// Each codec, and whether it changes any value.
     codecs: Vec<(Codec, bool)>,
     pub(super) root: Option<CodecId>,
-    pub(super) all_required: bool,
+    /// So null stands for an optional property that is left out.
+    pub(crate) all_required: bool,
 }
 
 impl Plan {

@@ -23,12 +23,14 @@ pub(crate) use repair::{
 pub use report::{CallError, Refusal};
 
 use crate::json::{Instance, Json, Text};
-use crate::schema::{Id, Keyword, Style, Tree};
+use crate::schema::{Construct, Id, Keyword, Style, Tree, longest_subject};
 
 /// Steps that one match may take back. Patterns without lookaround or backreference take none.
 const BACKTRACK_LIMIT: usize = 100_000;
 /// How many questions about parts one call may ask.
 const QUESTIONS: usize = 200_000;
+/// How many of them a failed match counts as, if it may have run to the limit on backtracking.
+const FAILED_MATCH: usize = 2_000;
 
 /// The validators of one tool, each compiled when it is first needed.
 #[derive(Default)]
@@ -137,9 +139,19 @@ impl Judge<'_> {
             .gate
             .parts
             .get_or_init(|| self.compiler.compile_text(&self.tree.write_dispatcher(roots())));
-        dispatcher.as_ref().is_ok_and(|validator| {
+        let is_valid = dispatcher.as_ref().is_ok_and(|validator| {
             validator.is_valid(&Json::object([(id.to_text(), value.clone())]))
-        })
+        });
+        if !is_valid && value.as_str().is_some() && self.may_backtrack(id, value) {
+            self.questions.set(self.questions.get().saturating_sub(FAILED_MATCH));
+        }
+        is_valid
+    }
+
+    fn may_backtrack(&self, id: Id, value: &Json) -> bool {
+        let parts = self.parts(&[id], value);
+        let mut patterns = parts.iter().filter_map(|node| node.data(Keyword::Pattern)?.as_str());
+        patterns.any(|it| Construct::Lookaround.is_in(it) || Construct::Backreference.is_in(it))
     }
 
     /// Whether explaining or repairing has gone on for too long. It then makes do with what it has.
@@ -153,6 +165,10 @@ impl Judge<'_> {
 
     /// Whether the value meets the one constraint `keyword: data`, if that compiles.
     fn holds(&self, keyword: Keyword, data: &Json, value: &Json) -> Option<bool> {
+        let most = data.as_str().filter(|_| keyword == Keyword::Pattern).and_then(longest_subject);
+        if most.zip(value.as_str()).is_some_and(|(most, text)| text.chars().count() > most) {
+            return Some(false);
+        }
         let mut known = self.gate.keywords.lock().ok()?;
         let validator = known
             .entry((keyword, data.to_string()))

@@ -270,7 +270,10 @@ impl Mender<'_> {
             let (ids, step) = (judge.schemas_for_member(parts, key), Step::Key(key.clone()));
             let is_optional =
                 !required.contains(key) && parts.iter().any(|node| node.property(key).is_some());
-            match self.part(step.clone(), &ids, member, true) {
+            // Where null leaves a field out, the word for it must not clear the field.
+            let declines =
+                is_optional && judge.plan.all_required && member.as_str() == Some("null");
+            match (!declines).then(|| self.part(step.clone(), &ids, member, true)).flatten() {
                 Some(part) => drop(kept.insert(key.clone(), mended.absorb(part))),
                 None if is_optional
                     && is_placeholder(member)

@@ -2,7 +2,7 @@
 
 use super::explain::Explainer;
 use super::{Judge, phrase};
-use crate::json::{Json, Text};
+use crate::json::{Json, Set, Text};
 use crate::path::Step;
 use crate::schema::{Id, Keyword, Node, Types};
 
@@ -28,13 +28,19 @@ impl Judge<'_> {
                 .find_map(|id| self.choices_of(id, &Json::Bool(true)))
                 .map(<[Json]>::to_vec)
         };
-        parts.first()?.iter().flat_map(|node| node.properties()).find_map(|(name, _)| {
-            let values: Vec<Vec<Json>> =
-                parts.iter().map(|parts| values_in(parts, name)).collect::<Option<_>>()?;
-            values
-                .windows(2)
-                .any(|pair| pair.first() != pair.last())
-                .then(|| Tag { name: name.clone(), values })
+        let tags =
+            parts.first()?.iter().flat_map(|node| node.properties()).filter_map(|(name, _)| {
+                let values: Vec<Vec<Json>> =
+                    parts.iter().map(|parts| values_in(parts, name)).collect::<Option<_>>()?;
+                values
+                    .windows(2)
+                    .any(|pair| pair.first() != pair.last())
+                    .then(|| Tag { name: name.clone(), values })
+            });
+        // The fewer values the branches share, the better it tells them apart.
+        tags.min_by_key(|tag| {
+            let all = tag.values.iter().flatten().map(Json::to_string);
+            all.clone().count() - all.collect::<Set<_>>().len()
         })
     }
 

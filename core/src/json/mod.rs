@@ -68,6 +68,12 @@ impl Number {
         self.is_plain_integer() || self.to_f64().fract() == 0.0
     }
 
+    /// Whether it is an integer that a double may round. From 1e21 on, only plain digits count: an
+    /// exponent there is how doubles are written.
+    pub(crate) fn is_long_integer(&self) -> bool {
+        self.is_unsafe() && (self.is_plain_integer() || self.to_f64().abs() < 1e21)
+    }
+
     /// Whether it lies where doubles no longer hold every integer.
     pub(crate) fn is_unsafe(&self) -> bool {
         self.to_f64().abs() > MAX_SAFE_INTEGER

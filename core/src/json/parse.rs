@@ -125,7 +125,7 @@ impl Parser<'_> {
             let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
             return Err(JiterError { error_type, index: start });
         }
-        self.parsed.has_long_integers |= long && plain;
+        self.parsed.has_long_integers |= long && number.is_long_integer();
         Ok(Json::Number(number))
     }
 

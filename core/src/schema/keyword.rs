@@ -1,7 +1,7 @@
 //! The keywords of JSON Schema 2020-12 that a [`Node`](super::Node) can hold.
 
 use super::Types;
-use super::pattern::is_pattern;
+
 use crate::json::{Json, Text, text};
 
 macro_rules! keywords {
@@ -147,7 +147,7 @@ impl Keyword {
                 value.as_object().is_some_and(|lists| lists.values().all(is_names)),
                 "an object of lists of names",
             ),
-            K::Pattern => (value.as_str().is_some_and(is_pattern), "a regular expression"),
+
             K::AllOf | K::AnyOf | K::OneOf | K::PrefixItems => {
                 (false, "a list of one or more schemas")
             }

@@ -1,6 +1,7 @@
 //! Schemas as a typed tree: one dialect, references resolved, and null as a flag.
 
 mod dialect;
+mod flavour;
 mod keyword;
 mod link;
 mod measure;
@@ -21,7 +22,7 @@ pub(crate) use keyword::{Keyword, Keywords};
 pub(crate) use measure::{Measure, Recursion};
 pub(crate) use node::{Held, Node};
 pub use null::Nullable;
-pub(crate) use pattern::{Construct, is_anchored};
+pub(crate) use pattern::{Construct, is_anchored, longest_subject};
 pub(crate) use read::read;
 pub(crate) use sketch::Detail;
 pub(crate) use types::Types;

@@ -46,6 +46,15 @@ pub(super) fn is_pattern(pattern: &str) -> bool {
     jsonschema_regex::is_valid_ecma_regex(pattern) || crate::gate::can_match(pattern)
 }
 
+/// The most characters that a string can have and match, for a pattern that may look through the
+/// whole string from each place in it. The validator's limit on backtracking does not count that.
+pub(crate) fn longest_subject(pattern: &str) -> Option<usize> {
+    let is_quadratic = !pattern.starts_with('^')
+        && Construct::Lookaround.is_in(pattern)
+        && (pattern.contains(['*', '+']) || pattern.contains(",}"));
+    is_quadratic.then_some(10_000)
+}
+
 /// Whether a match of `pattern` always spans the whole string.
 pub(crate) fn is_anchored(pattern: &str) -> bool {
     let Some(body) = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$')) else {

@@ -1,6 +1,7 @@
 //! JSON to a [`Tree`].
 
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
+use super::flavour::respelled;
 use super::link::{Links, REFERENCE_RESPELLED};
 use super::pattern::is_pattern;
 use super::resolve::Scope;
@@ -12,6 +13,10 @@ use crate::limits::{Limits, over_limit};
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
 /// 2020-12. The tool is left out, since its calls could not be checked.
 pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error);
+
+/// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
+/// `{,n}` or `[\w-.]`, or `[^]` or escaped surrogates.
+const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
 
 /// `true` is written as `{}` and `false` as `{"not": {}}`, or as `maxItems` where it ends a list.
 /// Several hosts lose all of a server's tools over one boolean schema.
@@ -152,6 +157,10 @@ impl Reader<'_> {
             // Generators write null for what was not set, and draft 3 marked a property as required.
             (_, Json::Null) | (K::Required, Json::Bool(_)) => return self.ignore(node.place, key),
             (K::Ref, Json::String(reference)) => return self.refer(node, key, reference, scope),
+            (K::Pattern, Json::String(pattern)) => {
+                let place = self.tree.place(node.place, key.clone());
+                Held::Data(Json::String(self.pattern(pattern, place)?))
+            }
             (K::Type, _) => return self.types(node, key, value),
             (K::AdditionalProperties | K::UnevaluatedProperties | K::UnevaluatedItems, _) => {
                 let place = self.tree.place(node.place, key.clone());
@@ -177,10 +186,11 @@ impl Reader<'_> {
                 let mut ids = Map::with_capacity_and_hasher(members.len(), Default::default());
                 for (name, member) in members.iter() {
                     let place = self.tree.place(table, name.clone());
-                    if keyword == K::PatternProperties && !is_pattern(name) {
-                        return Err(self.invalid(place, "named by a regular expression"));
-                    }
-                    ids.insert(name.clone(), self.subschema(member, place, scope)?);
+                    let name = match keyword {
+                        K::PatternProperties => self.pattern(name, place)?,
+                        _ => name.clone(),
+                    };
+                    ids.insert(name, self.subschema(member, place, scope)?);
                 }
                 Held::Named(Box::new(ids))
             }
@@ -200,6 +210,16 @@ impl Reader<'_> {
         };
         node.set(keyword, held);
         Ok(())
+    }
+
+    fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, Remark> {
+        let respelled = respelled(written).map(Text::from);
+        if respelled.is_some() {
+            self.tree.note(PATTERN_RESPELLED, place, "written as plain ECMA-262");
+        }
+        let pattern = respelled.unwrap_or_else(|| written.clone());
+        let expected = "a regular expression of ECMA-262";
+        if is_pattern(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
     }
 
     fn ignore(&mut self, place: Place, key: &Text) -> Result<(), Remark> {

@@ -213,7 +213,7 @@ fn note_unsafe_integers(
         Json::Object(members) => {
             members.iter().for_each(|(key, member)| visit(Step::Key(key.clone()), member))
         }
-        Json::Number(number) if number.is_plain_integer() && number.is_unsafe() => {
+        Json::Number(number) if number.is_long_integer() => {
             let message = match is_rounded {
                 true => {
                     "an integer beyond 2^53 may have been rounded before it got here; pass the arguments as JSON text"

@@ -4,6 +4,7 @@ mod build;
 mod call;
 mod tool;
 
+use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 pub use build::fit;
@@ -110,7 +111,10 @@ impl Toolset {
         };
         // Arguments that cannot be read hold no value, and `call` will refuse them.
         let sent = self.read_arguments(arguments).map(|parsed| parsed.value).unwrap_or_default();
-        tool.headers.iter().try_for_each(|header| header.check(&sent, headers))
+        let mirrored = LazyCell::new(|| {
+            self.call(name, arguments).map(|call| call.headers).unwrap_or_default()
+        });
+        tool.headers.iter().try_for_each(|header| header.check(&sent, headers, &|| &mirrored))
     }
 
     pub(crate) fn advertises(&self, name: &str) -> bool {

@@ -80,14 +80,14 @@ fn paths_are_those_that_the_model_wrote() {
 #[test]
 fn a_tagged_union_reports_the_branch_that_its_tag_names() {
     let branch = |kind: &str, size: &str| {
-        let properties = json!({ "kind": { "const": kind }, "size": { "type": size } });
+        let properties = json!({ "unit": { "enum": ["px", kind] }, "kind": { "const": kind }, "size": { "type": size } });
         json!({ "type": "object", "properties": properties, "required": ["kind", "size"] })
     };
     let schema = taking(json!({ "oneOf": [branch("a", "string"), branch("b", "integer")] }));
     for target in ["mcp", "openai-strict"] {
         let refusal = |x: Value| strictly(&schema, target).refusal(json!({ "x": x }));
         assert_eq!(
-            refusal(json!({ "kind": "b", "size": "s" })),
+            refusal(json!({ "unit": "px", "kind": "b", "size": "s" })),
             "$.x.size: must be of type integer"
         );
         assert_eq!(

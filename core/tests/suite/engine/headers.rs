@@ -96,3 +96,23 @@ fn the_server_refuses_headers_that_disagree() {
         );
     }
 }
+
+#[test]
+fn a_value_that_repair_would_uncover_needs_its_header() {
+    let toolset = fit(&taking(taking(mirrored("string"))), "mcp").toolset;
+    let hidden = json!({ "x": r#"{"x":"eu"}"# }).to_string();
+    let with = |value: &str| [("Mcp-Param-H".to_owned(), value.to_owned())];
+    assert!(toolset.check_headers("t", &hidden, &[]).is_err());
+    assert!(toolset.check_headers("t", &hidden, &with("us")).is_err());
+    assert!(toolset.check_headers("t", &hidden, &with("eu")).is_ok());
+}
+
+#[test]
+fn a_default_may_have_its_header_or_none() {
+    let x = json!({ "type": "string", "default": "eu", "x-mcp-header": "H" });
+    let toolset =
+        fit(&json!({ "properties": { "x": x } }), json!({ "applyDefaults": true })).toolset;
+    assert!(toolset.check_headers("t", "{}", &toolset.call("t", "{}").unwrap().headers).is_ok());
+    assert!(toolset.check_headers("t", "{}", &[]).is_ok());
+    assert!(toolset.check_headers("t", "{}", &[("Mcp-Param-H".into(), "us".into())]).is_err());
+}

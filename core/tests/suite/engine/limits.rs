@@ -117,3 +117,13 @@ fn a_catastrophic_pattern_does_not_hang() {
         assert!(fitted.refusal(json!({ "x": [text] })).contains("must match the pattern"));
     }
 }
+
+#[test]
+fn lookaround_costs_a_bounded_time_on_a_long_string_or_on_many() {
+    let fitted = fit(&taking(json!({ "type": "string", "pattern": "(?=.*x)a" })), "mcp");
+    assert!(fitted.call(&json!({ "x": "ax" })).is_ok());
+    assert!(fitted.refusal(json!({ "x": "a".repeat(1_000_000) })).contains("must match"));
+    let fitted = fit(&taking(json!({ "items": { "pattern": r"^(?=a)(a+)+\1$" } })), "mcp");
+    let items = vec!["a".repeat(40) + "!"; 20_000];
+    assert!(fitted.refusal(json!({ "x": items })).contains("must match"));
+}

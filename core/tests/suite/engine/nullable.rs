@@ -73,9 +73,11 @@ fn under_omit_a_required_null_is_left_out() {
 
 #[test]
 fn declining_a_field_in_strict_mode_never_clears_it() {
-    let schema = json!({ "type": "object", "properties": { "x": { "type": ["string", "null"] } } });
+    let schema =
+        json!({ "type": "object", "properties": { "x": { "type": ["integer", "null"] } } });
     let fitted = fit(&schema, "openai-strict");
     assert_eq!(fitted.call(&json!({ "x": null, "set_to_null": [] })), Ok(json!({})));
+    assert_eq!(fitted.call(&json!({ "x": "null", "set_to_null": [] })), Ok(json!({})));
     assert_eq!(fitted.call(&json!({ "x": null, "set_to_null": ["x"] })), Ok(json!({ "x": null })));
     assert_eq!(
         fitted.refusal(json!({ "x": "a", "set_to_null": ["x"] })),

@@ -126,3 +126,13 @@ fn a_tool_past_the_strict_budget_is_marked_so_that_check_and_fit_agree() {
     let again = toolshape::fit(first.tools(), &strict).unwrap();
     assert_eq!((again.tools(), again.findings()), (first.tools(), &[][..]));
 }
+
+#[test]
+fn patterns_of_other_flavours_are_enforced() {
+    for pattern in [r"\A[\w-.]{,3}\Z", r"^a[^]b$", r"^[^\ud800-\udfff]{3}$"] {
+        let fitted = fit(&taking(json!({ "type": "string", "pattern": pattern })), "mcp");
+        assert_eq!(fitted.codes(), ["pattern-respelled"]);
+        assert!(fitted.call(&json!({ "x": "a-b" })).is_ok(), "{pattern}");
+        assert!(fitted.refusal(json!({ "x": "a-bc" })).contains("must match the pattern"));
+    }
+}

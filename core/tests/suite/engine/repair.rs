@@ -80,6 +80,8 @@ fn long_integers_keep_their_digits_or_are_reported() {
         assert_eq!(call.arguments, r#"{"x":9007199254740993}"#);
         assert_eq!(call.repairs.last().unwrap().code, "unsafe-integer");
     }
+    let repairs = integer.call("t", r#"{"x":9007199254740993.0}"#).unwrap().repairs;
+    assert_eq!(repairs[0].code, "unsafe-integer");
     let (text, sent) =
         (fit(&taking(json!({ "type": "string" })), "mcp").toolset, r#"{"x":9007199254740993}"#);
     assert_eq!(text.call("t", sent).unwrap().arguments, r#"{"x":"9007199254740993"}"#);
