@@ -22,6 +22,12 @@ test("JSON: takes every kind of document, and keeps the last good result", async
   await app.cell("reply", "gemini").click();
   await expect(page.getByLabel("Target", { exact: true })).toHaveValue("gemini");
 
+  await app.write(
+    app.source,
+    `{"name": "deep", "inputSchema": ${'{"not":'.repeat(600)}{}${"}".repeat(601)}`,
+  );
+  await expect(app.problems).toContainText("levels deep");
+
   await app.write(app.source, [tool("mended"), { name: "bare" }, 7]);
   await expect(app.toolNames).toHaveText(["mended"]);
   await expect(app.stale).toBeHidden();

@@ -10,8 +10,8 @@ import { CopyButton } from "./CopyButton";
 export function ExportView(): JSX.Element {
   const file = exported.value;
   const choices: [ExportForm, string][] = [
-    ["tools", "Fitted MCP tools"],
-    ["declarations", "Vendor declarations"],
+    ["tools", "MCP tools"],
+    ["declarations", "Declarations"],
   ];
   if (targets.value.some(({ name, hasChatForm }) => name === target.value && hasChatForm)) {
     choices.push(["chat-completions", "Chat Completions"]);

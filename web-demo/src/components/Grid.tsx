@@ -2,8 +2,8 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Row, Verdict } from "../engine/types";
-import { rows, target, targets, tool } from "../state/results";
-import { update } from "../state/store";
+import { analysis, isStale, rows, target, targets, tool } from "../state/results";
+import { edition, update } from "../state/store";
 import { count, VERDICT_LABELS } from "./words";
 
 /** With more tools than this, a filter is offered. */
@@ -55,10 +55,14 @@ export function Grid(): JSX.Element {
     <section class="card overview" aria-labelledby="overview">
       <div class="bar">
         <h2 id="overview">Your tools as they are</h2>
-        <p class="summary">
-          {target.value} refuses {refused === 0 ? "none" : refused} of{" "}
-          {count(rows.value.length, "tool")}
-        </p>
+        {isStale.value ? (
+          <StaleNote />
+        ) : (
+          <p class="summary">
+            {target.value} refuses {refused === 0 ? "none" : refused} of{" "}
+            {count(rows.value.length, "tool")}
+          </p>
+        )}
         <span class="spacer" />
         {hasFilter && (
           <input
@@ -118,6 +122,22 @@ export function Grid(): JSX.Element {
         )}
       </div>
     </section>
+  );
+}
+
+function StaleNote(): JSX.Element {
+  return (
+    <p class="stale-note" role="status">
+      <span class="mark mangled" />
+      <span>
+        <strong>Stale.</strong> This is the last good result.
+      </span>
+      {analysis.value.isPartial && (
+        <button type="button" class="button" onClick={() => edition.value++}>
+          Show the usable tools
+        </button>
+      )}
+    </p>
   );
 }
 

@@ -34,7 +34,9 @@ function Entry({ severity, message, place }: Problem): JSX.Element {
       />
       <span>
         {prose(message)}
-        {isShown && "line" in place && <small>{`${place.file}, line ${place.line}`}</small>}
+        {isShown && "line" in place && !message.includes(`${place.file}:`) && (
+          <small>{`${place.file}, line ${place.line}`}</small>
+        )}
       </span>
     </>
   );

@@ -9,7 +9,6 @@ import {
   rows,
   targets,
 } from "../state/results";
-import { edition } from "../state/store";
 import { Detail } from "./Detail";
 import { Grid } from "./Grid";
 import { UsageBar } from "./UsageBar";
@@ -19,7 +18,6 @@ export function Results(): JSX.Element {
   return (
     <div class={`results ${isStale.value ? "stale" : ""}`}>
       <Progress />
-      {isStale.value && <StaleBanner />}
       <Grid />
       {inspection.value ? <Detail inspection={inspection.value} /> : <div class="card detail" />}
       <UsageBar />
@@ -31,22 +29,6 @@ function Progress(): JSX.Element | null {
   return pendingJobs.value > 0 ? (
     <div class="progress" role="progressbar" aria-label="Working" />
   ) : null;
-}
-
-function StaleBanner(): JSX.Element {
-  return (
-    <p class="stale-banner" role="status">
-      <span class="mark mangled" />
-      <span>
-        <strong>Stale.</strong> The source has an error, so this is the last good result.
-      </span>
-      {analysis.value.isPartial && (
-        <button type="button" class="button" onClick={() => edition.value++}>
-          Show the usable tools
-        </button>
-      )}
-    </p>
-  );
 }
 
 function Placeholder(): JSX.Element {

@@ -4,26 +4,43 @@ const LIMITS = { scanLimit: 5000, timeout: 100 };
 /** The codes below the surrogates, which the diff would refuse to part. */
 const CODES = 0xd800;
 
+interface Lines {
+  /** A character for each line. */
+  coded: string;
+  offsetOf(line: number): number;
+}
+
 /**
- * Compares whole lines. A diff of characters pairs up stray quotes
- * and braces in JSON. Each line is given a character here, so that the same algorithm serves.
+ * Compares indented JSON by whole lines, which are equal only under the same parents. A plain diff
+ * pairs up stray braces, and the `"type"` of one property with that of another.
  */
 export function lineDiff(a: string, b: string): readonly Change[] {
   const codes = new Map<string, string>();
-  const encode = (text: string): { coded: string; offset: (line: number) => number } => {
-    let coded = "";
-    const starts = [0];
-    for (const line of text.split("\n")) {
-      if (!codes.has(line)) codes.set(line, String.fromCharCode(codes.size));
-      coded += codes.get(line);
-      starts.push((starts.at(-1) ?? 0) + line.length + 1);
-    }
-    return { coded, offset: (line) => Math.min(starts[line] ?? 0, text.length) };
-  };
-  const [before, after] = [encode(a), encode(b)];
+  const [before, after] = [encode(a, codes), encode(b, codes)];
   if (codes.size > CODES) return diff(a, b, LIMITS);
   return diff(before.coded, after.coded, LIMITS).map(
     ({ fromA, toA, fromB, toB }) =>
-      new Change(before.offset(fromA), before.offset(toA), after.offset(fromB), after.offset(toB)),
+      new Change(
+        before.offsetOf(fromA),
+        before.offsetOf(toA),
+        after.offsetOf(fromB),
+        after.offsetOf(toB),
+      ),
   );
+}
+
+function encode(json: string, codes: Map<string, string>): Lines {
+  let coded = "";
+  const starts = [0];
+  const parents: string[] = [];
+  for (const line of json.split("\n")) {
+    const key = `${parents.at(-1)}${line}`;
+    const code = codes.get(key) ?? String.fromCharCode(codes.size);
+    codes.set(key, code);
+    coded += code;
+    starts.push((starts.at(-1) ?? 0) + line.length + 1);
+    if (/[{[]$/.test(line)) parents.push(code);
+    else if (/^ *[}\]]/.test(line)) parents.pop();
+  }
+  return { coded, offsetOf: (line) => Math.min(starts[line] ?? 0, json.length) };
 }

@@ -37,6 +37,11 @@ export function syntaxError(file: string, text: string): Problem | undefined {
   return first;
 }
 
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
+}
+
 /** Works on the text, so that long integers keep their digits. */
 export function indent(json: string): string {
   return applyEdits(json, format(json, undefined, { tabSize: 2, insertSpaces: true, eol: "\n" }));

@@ -4,6 +4,7 @@ import {
   type Finding,
   type FitOptions,
   fit,
+  type Grade,
   type Tool,
   type Toolset,
   ToolshapeError,
@@ -25,6 +26,7 @@ import type {
 
 /** Short values stay on one line, and a line fits one side of the diff. */
 const LINE_LENGTH = 56;
+const GRAVITY: Grade[] = ["error", "warning", "reversible", "enforced", "exact"];
 
 /** One usable source, checked against every target, and fitted for the one that is asked about. */
 export class Session {
@@ -89,7 +91,7 @@ export class Session {
       source: version(source, verdictOf(faults)),
       fitted: this.#fittedVersion(subject),
       faults: faults.map(placed),
-      changes: changes.map(placed),
+      changes: changes.toSorted(gravestFirst).map(placed),
     };
   }
 
@@ -131,6 +133,10 @@ export class Session {
 
 function fitOptions({ target, options }: Subject): FitOptions {
   return { target, ...options };
+}
+
+function gravestFirst(a: Finding, b: Finding): number {
+  return GRAVITY.indexOf(a.grade) - GRAVITY.indexOf(b.grade);
 }
 
 function verdictOf(findings: Finding[]): Verdict {

@@ -4,8 +4,11 @@ import { type Catalog, type Finding, type Location, type Tool, ToolshapeError } 
 import { fromGraphQL, type GraphQLOptions } from "toolshape/graphql";
 import { fromProtobuf } from "toolshape/protobuf";
 import type { Role, SourceFile } from "../state/workspace";
-import { pathOfPointer, syntaxError } from "./json";
+import { nestsDeeperThan, pathOfPointer, syntaxError } from "./json";
 import type { JsonPath, Place, Problem, Source } from "./types";
+
+/** Far past what toolshape fits, and well within what the page can print and search. */
+const MAX_DEPTH = 500;
 
 export interface Tools {
   /** What `fit` takes. */
@@ -42,6 +45,9 @@ export function readSource({ kind, files, encoding }: Source): Tools {
 function readJson(file: SourceFile): Tools {
   if (!file.text.trim()) throw new UnusableSource("Paste a tool, or a `tools/list` result.");
   const document = parse(file);
+  if (nestsDeeperThan(document, MAX_DEPTH)) {
+    throw new UnusableSource(`The JSON nests more than ${MAX_DEPTH} levels deep. Flatten it.`);
+  }
   const located = locateTools(document);
   const isCatalog = typeof document === "object" && document !== null && "backend" in document;
   return {

@@ -56,7 +56,7 @@ export const FIRST_EXAMPLES: Record<Kind, Example> = {
   },
   protobuf: {
     title: "A FieldMask update",
-    summary: "A gRPC method, with its mask checked and converted.",
+    summary: "A gRPC method, whose mask is checked.",
     workspace: withDefaults({
       kind: "protobuf",
       files: [{ name: "hotel.proto", role: "proto", text: hotel }],
