@@ -1,12 +1,13 @@
-// From a keystroke to the next frame with the corpus's largest server loaded, as a ratio to the same
-// in the opening example. The pauses let the worker's answers arrive between keys.
+// From a keystroke to the next frame with the corpus's largest servers loaded, as a ratio to the
+// same in the opening example. The pauses let the worker's answers arrive between keys.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { withPage } from "../web-demo/test/site.js";
 
 const KEYS = Number(process.env.KEYS ?? 60);
-const server = fileURLToPath(new URL("../../shared/corpus/tools/coingecko.json", import.meta.url));
+const corpus = fileURLToPath(new URL("../../shared/corpus/tools/", import.meta.url));
+const SERVERS = { "most bytes": "coingecko.json", "most tools": "github.json" };
 
 /** Sorted, in milliseconds. */
 async function delays(page) {
@@ -28,16 +29,19 @@ async function measure(page) {
     );
   });
   const small = await delays(page);
-  await page.locator("input[type=file]").setInputFiles(server);
-  await page.getByLabel("Filter the tools").waitFor();
-  const large = await delays(page);
-
-  console.log("A keystroke in the playground: the largest server, against the opening example");
-  for (const [name, share] of Object.entries({ median: 0.5, "95th percentile": 0.95 })) {
-    const [ours, base] = [large, small].map((times) => times[Math.floor(times.length * share)]);
-    console.log(`  ${name}: ${(ours / base).toFixed(2)}× (${ours.toFixed(0)} ms)`);
+  console.log("A keystroke in the playground, against one in the opening example");
+  for (const [label, file] of Object.entries(SERVERS)) {
+    const [{ name }] = JSON.parse(readFileSync(corpus + file, "utf8")).tools;
+    await page.locator("input[type=file]").setInputFiles(corpus + file);
+    await page.getByRole("heading", { name }).waitFor();
+    const large = await delays(page);
+    const ratio = (share) => {
+      const [ours, base] = [large, small].map((times) => times[Math.floor(times.length * share)]);
+      return `${(ours / base).toFixed(2)}× (${ours.toFixed(0)} ms)`;
+    };
+    console.log(`  ${label}: median ${ratio(0.5)}, 95th percentile ${ratio(0.95)}`);
   }
 }
 
-if (existsSync(server)) await withPage({}, measure);
+if (existsSync(corpus)) await withPage({}, measure);
 else console.log("The playground's benchmark is skipped: the corpus is absent.");

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { check, fit, targets } from "toolshape";
-import { expect, test } from "./playground.js";
+import { expect, test, tool } from "./playground.js";
 
 const tracker = readFileSync(new URL("../src/examples/tracker.json", import.meta.url), "utf8");
 
@@ -9,11 +9,11 @@ test("the grid has the package's verdicts, in words and shapes, and follows the 
   app,
   page,
 }) => {
-  const expected = JSON.parse(tracker).tools.flatMap((tool) =>
+  const expected = JSON.parse(tracker).tools.flatMap((source) =>
     targets().map(({ name }) => {
-      const grades = check(tool, { target: name }).map(({ grade }) => grade);
+      const grades = check(source, { target: name }).map(({ grade }) => grade);
       const verdict = grades.includes("error") ? "refused" : grades.length ? "mangled" : "fine";
-      return `${tool.name} on ${name}: ${verdict}`;
+      return `${source.name} on ${name}: ${verdict}`;
     }),
   );
   const cells = await page
@@ -60,6 +60,16 @@ test("the diff shows both versions, and a finding leads to its place", async ({ 
   const lit = page.locator(".diff .cm-spotlight").first();
   await expect(lit).toHaveText('"labels": {');
   await expect(lit).toBeInViewport();
+});
+
+test("the diff opens at the first change, below lines that wrap", async ({ app, page }) => {
+  const long = { type: "string", description: "A long story. ".repeat(150) };
+  const properties = { a: long, b: long, c: { type: "integer", const: 1 } };
+  await app.write(app.source, tool("wordy", properties));
+  await app.cell("wordy", "gemini").click();
+  await expect(
+    page.locator(".cm-merge-a .cm-changedLine", { hasText: '"const"' }),
+  ).toBeInViewport();
 });
 
 test("a call is restored, repaired or refused", async ({ app }) => {

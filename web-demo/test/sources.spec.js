@@ -61,7 +61,7 @@ test("GraphQL: makes a request, maps scalars, and marks a half-typed operation",
   await app.choose("Try a call");
   await expect(app.region("Backend request")).toContainText("query FindBooks");
   await app.expectJson("Restored arguments", {
-    where: { anyOf: [{ genre: "HISTORY" }, { title: "Dune" }] },
+    where: { or: [{ genre: "HISTORY" }, { title: "Dune" }] },
     first: 5,
   });
 
@@ -94,6 +94,11 @@ test("protobuf: converts a mask, encodes, and marks a syntax error", async ({ ap
   await page.getByLabel("Backend's encoding").selectOption("binary");
   await expect(app.region("Backend request")).toContainText("0a 01 61");
   await page.keyboard.press("Escape");
+
+  // An edited source gets a made-up call, whose mask must be valid too.
+  await app.source.press("Enter");
+  await app.cell("UpdateRoom", "mcp").click();
+  await expect(app.arguments).toContainText('"updateMask": "*"');
 
   await app.write(app.source, 'syntax = "proto3";\nmesage Room {}');
   await expect(page.locator(".cm-lintRange-error")).toHaveText("mesage");

@@ -1,5 +1,5 @@
 import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from "@codemirror/merge";
-import type { EditorState } from "@codemirror/state";
+import { type EditorState, StateEffect } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
@@ -85,15 +85,21 @@ function unified(parent: HTMLElement, source: string, fitted: string): View {
   };
 }
 
-/** Unlike `scrollIntoView`, it leaves the page where it is. */
 function scrollToFirstChange(view: EditorView, scroller: HTMLElement): void {
-  const first = getChunks(view.state)?.chunks[0];
-  if (!first) return;
-  view.requestMeasure({
-    read: () => view.lineBlockAt(first.fromB).top,
-    write(top) {
-      if (top > scroller.clientHeight / 3) scroller.scrollTop = top - CONTEXT_PX;
-    },
+  const position = getChunks(view.state)?.chunks[0]?.fromB;
+  if (position === undefined) return;
+  // CodeMirror measures the wrapped lines first, but would then scroll the whole page too.
+  const onlyWithin = EditorView.scrollHandler.of((_view, _range, { y }) => {
+    if (y !== "start") return false;
+    const { top } = view.lineBlockAt(position);
+    if (top > scroller.clientHeight / 3) scroller.scrollTop = top - CONTEXT_PX;
+    return true;
+  });
+  view.dispatch({
+    effects: [
+      StateEffect.appendConfig.of(onlyWithin),
+      EditorView.scrollIntoView(position, { y: "start" }),
+    ],
   });
 }
 

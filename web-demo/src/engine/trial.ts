@@ -52,20 +52,26 @@ function invent(toolset: Toolset, { name, inputSchema }: Tool): Values {
     const fuller = { ...values, [key]: value };
     if (isAccepted(fuller)) values = fuller;
   }
-  return values;
+  // The root may ask for several of its optional arguments at once.
+  return [values, Object.fromEntries(full)].find(isAccepted) ?? values;
 }
 
 function sampleOf(schema: object, skipNonRequired: boolean): Values {
   try {
     const metered = withReadLimit(schema);
-    const options = { skipNonRequired, quiet: true, enablePatterns: true, maxSampleDepth: 5 };
+    const options = { skipNonRequired, quiet: true, enablePatterns: true, maxSampleDepth: 8 };
     const values = sample(metered, options, metered);
     const isObject = typeof values === "object" && values !== null && !Array.isArray(values);
-    return isObject ? JSON.parse(JSON.stringify(values)) : {};
+    return isObject ? JSON.parse(JSON.stringify(values), withWholeMasks) : {};
   } catch {
     // No example is better than no answer: the visitor can still write the call.
     return {};
   }
+}
+
+/** A made-up word names no field, and `*` names them all. */
+function withWholeMasks(key: string, value: unknown): unknown {
+  return key === "updateMask" && typeof value === "string" ? "*" : value;
 }
 
 /** A copy that throws once it has been read too often, and asks for no huge lists or strings. */

@@ -50,7 +50,7 @@ export const FIRST_EXAMPLES: Record<Kind, Example> = {
       target: "gemini",
     }),
     calls: {
-      FindBooks: { where: { anyOf: [{ genre: "HISTORY" }, { title: "Dune" }] }, first: 5 },
+      FindBooks: { where: { or: [{ genre: "HISTORY" }, { title: "Dune" }] }, first: 5 },
       LendBook: { book: "b-17", until: "2027-03-01" },
     },
   },

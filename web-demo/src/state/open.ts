@@ -91,7 +91,8 @@ async function read(file: File): Promise<SourceFile> {
   }
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-    return { name, role: roleOf(name, text), text };
+    // These are the line ends that the editor would give it.
+    return { name, role: roleOf(name, text), text: text.replace(/\r\n?/g, "\n") };
   } catch {
     throw new OpenError(`${name} could not be read as UTF-8 text. Save it as UTF-8.`);
   }
