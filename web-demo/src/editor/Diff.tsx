@@ -1,5 +1,5 @@
 import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from "@codemirror/merge";
-import { type EditorState, StateEffect } from "@codemirror/state";
+import type { EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
@@ -51,16 +51,20 @@ function sideBySide(parent: HTMLElement, source: string, fitted: string): View {
     b: { doc: fitted, extensions: [basics("json", "Fitted tool"), readOnly] },
     ...BY_LINES,
   });
-  scrollToFirstChange(merge.b, merge.dom);
+  const stopFollowing = followFirstChange(merge.b, merge.dom);
   return {
     show(pointer) {
+      if (pointer !== undefined) stopFollowing();
       const { doc } = merge.a.state;
       spotlightRange(
         merge.a,
         pointer === undefined ? undefined : rangeOfPath(doc, pathOfPointer(pointer)),
       );
     },
-    destroy: () => merge.destroy(),
+    destroy() {
+      stopFollowing();
+      merge.destroy();
+    },
   };
 }
 
@@ -74,33 +78,37 @@ function unified(parent: HTMLElement, source: string, fitted: string): View {
       unifiedMergeView({ original: source, mergeControls: false, ...BY_LINES }),
     ],
   });
-  scrollToFirstChange(view, view.scrollDOM);
+  const stopFollowing = followFirstChange(view, view.scrollDOM);
   return {
     show(pointer) {
+      if (pointer !== undefined) stopFollowing();
       if (pointer === undefined) return spotlightRange(view);
       const range = rangeOfPath(getOriginalDoc(view.state), pathOfPointer(pointer));
       spotlightRange(view, inFitted(view.state, range));
     },
-    destroy: () => view.destroy(),
+    destroy() {
+      stopFollowing();
+      view.destroy();
+    },
   };
 }
 
-function scrollToFirstChange(view: EditorView, scroller: HTMLElement): void {
-  const position = getChunks(view.state)?.chunks[0]?.fromB;
-  if (position === undefined) return;
-  // CodeMirror measures the wrapped lines first, but would then scroll the whole page too.
-  const onlyWithin = EditorView.scrollHandler.of((_view, _range, { y }) => {
-    if (y !== "start") return false;
+/**
+ * Scrolls to the first change. Wrapped lines are measured bit by bit, which moves it, so it is
+ * followed until the visitor takes over or the returned function is called.
+ */
+function followFirstChange(view: EditorView, scroller: HTMLElement): () => void {
+  const position = getChunks(view.state)?.chunks[0]?.fromB ?? 0;
+  const observer = new ResizeObserver(() => {
     const { top } = view.lineBlockAt(position);
-    if (top > scroller.clientHeight / 3) scroller.scrollTop = top - CONTEXT_PX;
-    return true;
+    scroller.scrollTop = top > scroller.clientHeight / 3 ? top - CONTEXT_PX : 0;
   });
-  view.dispatch({
-    effects: [
-      StateEffect.appendConfig.of(onlyWithin),
-      EditorView.scrollIntoView(position, { y: "start" }),
-    ],
-  });
+  observer.observe(view.contentDOM);
+  const stop = (): void => observer.disconnect();
+  for (const type of ["wheel", "pointerdown", "keydown"]) {
+    scroller.addEventListener(type, stop, { passive: true });
+  }
+  return stop;
 }
 
 /** What a range of the source has become. */
