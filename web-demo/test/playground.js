@@ -71,12 +71,13 @@ class Playground {
     await this.button(title).click();
   }
 
+  /** Pastes over all that the editor holds. */
   async write(editor, content) {
     await editor.focus();
     await this.page.keyboard.press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(
-      typeof content === "string" ? content : JSON.stringify(content, null, 2),
-    );
+    const text = typeof content === "string" ? content : JSON.stringify(content, null, 2);
+    await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+    await this.page.keyboard.press("ControlOrMeta+v");
   }
 
   open(files) {

@@ -70,6 +70,9 @@ test("the diff opens at the first change, below lines that wrap", async ({ app, 
   await expect(
     page.locator(".cm-merge-a .cm-changedLine", { hasText: '"const"' }),
   ).toBeInViewport();
+  const top = async (side) =>
+    (await page.locator(`.cm-merge-${side} .cm-line`).last().boundingBox()).y;
+  await expect.poll(async () => Math.abs((await top("a")) - (await top("b")))).toBeLessThan(2);
 });
 
 test("a call is restored, repaired or refused", async ({ app }) => {

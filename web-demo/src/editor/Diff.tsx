@@ -45,10 +45,14 @@ export function Diff({ source, fitted, isUnified, spotlight }: Props): JSX.Eleme
 }
 
 function sideBySide(parent: HTMLElement, source: string, fitted: string): View {
-  const merge = new MergeView({
+  // The view misses a change of height while it waits for a frame. Reconfiguring realigns the sides.
+  const realign = EditorView.updateListener.of(({ heightChanged }) => {
+    if (heightChanged) merge.reconfigure({});
+  });
+  const merge: MergeView = new MergeView({
     parent,
-    a: { doc: source, extensions: [basics("json", "Source tool"), readOnly] },
-    b: { doc: fitted, extensions: [basics("json", "Fitted tool"), readOnly] },
+    a: { doc: source, extensions: [basics("json", "Source tool"), readOnly, realign] },
+    b: { doc: fitted, extensions: [basics("json", "Fitted tool"), readOnly, realign] },
     ...BY_LINES,
   });
   const stopFollowing = followFirstChange(merge.b, merge.dom);
