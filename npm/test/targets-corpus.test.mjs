@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { check, fit, targets } from "toolshape";
 import { corpusIsMissing, readServers, SHARED } from "./targets/corpus.mjs";
 import { brokenPromises, withCalls } from "./targets/promises.mjs";
@@ -66,10 +67,16 @@ describe("the tools of real servers", { skip: corpusIsMissing }, () => {
         const toolset = fit(tools, { target });
         assert.equal(toolset.tools.length, tools.length, file);
         const declarations = toolset.declarations();
+        const inSchemas = toolset.findings.filter((it) => it.pointer.startsWith("/inputSchema"));
+        const reported = new Set(inSchemas.map(({ tool }) => tool));
         for (const [index, tool] of toolset.tools.entries()) {
+          const { name, inputSchema } = tools[index];
+          const isExplained =
+            reported.has(name) || isDeepStrictEqual(tool.inputSchema, inputSchema);
           const leftStrict = target === "anthropic-strict" && !declarations[index].strict;
           const binding = leftStrict ? "anthropic" : target;
           const broken = [
+            ...(isExplained ? [] : ["changed without a finding"]),
             ...breaches(binding, tool, { mangles: true }),
             ...(target === "portable" ? faults(OPENCODE, tool) : []),
             ...check(tool, { target: binding }).map((it) => `check: ${it.code} ${it.pointer}`),

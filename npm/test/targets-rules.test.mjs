@@ -10,6 +10,7 @@ function assertMended(rule, rules, target) {
   const [fitted] = toolset.tools;
   assert.deepEqual(faults(rules, fitted), [], JSON.stringify(fitted));
   assert.deepEqual(check(fitted, { target }), []);
+  assert.notDeepEqual(toolset.findings, []);
 
   const source = withCalls(rule.example);
   assert.notDeepEqual(source.calls, []);
