@@ -1,5 +1,7 @@
 //! The rules about a tool as a whole, and about the tools of one request together.
 
+use jsonschema::meta::MetaValidator;
+
 use super::Breach;
 use crate::input::SourceTool;
 use crate::json::Json;
@@ -123,8 +125,12 @@ impl<'a> Whole<'a> {
 }
 
 fn metaschema_breach(schema: &Json) -> Option<Breach> {
+    thread_local! {
+        // Under wasm the crate keeps none, and building one costs more than all other rules together.
+        static METASCHEMA: MetaValidator<'static> = jsonschema::draft202012::meta::validator();
+    }
     let document = schema.to_serde();
-    let error = jsonschema::draft202012::meta::validate(&document).err()?;
+    let error = METASCHEMA.with(|metaschema| metaschema.validate(&document)).err()?;
     Some((
         format!("/inputSchema{}", error.instance_path()),
         format!("is not valid in JSON Schema 2020-12: {}", error.masked()),
