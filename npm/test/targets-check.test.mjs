@@ -290,7 +290,6 @@ const CASES = {
 const WARNINGS = {
   "max-request-bytes": "target-disagrees",
   "max-tools": "target-disagrees",
-  
 };
 
 const parts = ({ rule }) => (typeof rule === "string" ? [rule] : Object.entries(rule)[0]);

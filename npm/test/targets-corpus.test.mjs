@@ -79,7 +79,7 @@ describe("the tools of real servers", { skip: corpusIsMissing }, () => {
             ...(isExplained ? [] : ["changed without a finding"]),
             ...breaches(binding, tool, { mangles: true }),
             ...(target === "portable" ? faults(OPENCODE, tool) : []),
-            ...check(tool, { target: binding }).map((it) => `check: ${it.code} ${it.pointer}`),
+            ...check(tool, { target }).map((it) => `check: ${it.code} ${it.pointer}`),
             ...brokenPromises(toolset, target, sources[index], counts),
           ];
           found.push(...broken.map((fault) => `${file} ${tool.name}: ${fault}`));
