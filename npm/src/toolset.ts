@@ -91,6 +91,7 @@ export type HeaderCheck = { ok: true } | { ok: false; error: { code: -32020; mes
  */
 export function fit(input: ToolsInput, options?: FitOptions): Toolset {
   const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
+  const methods: Methods = new Map();
   let findings: Finding[] | undefined;
   return {
     tools: JSON.parse(handle.fit()),
@@ -102,7 +103,7 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
       findings = value;
     },
     declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
-    call: (name, args) => call(handle, toolName(name), args),
+    call: (name, args) => call(handle, methods, toolName(name), args),
     express: (name, args) => express(handle, toolName(name), argumentsText(args)),
     result: (name, reply) => result(handle, toolName(name), reply),
     checkHeaders: (name, args, headers) =>
@@ -120,12 +121,23 @@ export function check(input: ToolsInput, options?: FitOptions): Finding[] {
   return JSON.parse(enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }
 
+/** By advertised name, where binary requests went, so that later ones need only their bytes. */
+type Methods = Map<string, { service: string; method: string }>;
+
 /** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
-function call(handle: Handle, name: string, args: Arguments | undefined): Call {
+function call(handle: Handle, methods: Methods, name: string, args: Arguments | undefined): Call {
   const sent = argumentsText(args);
   const wasObject = typeof args !== "string";
-  const answer = handle.ask((wasm, id) => wasm.toolset_call(id, name, post(wasm, sent), wasObject));
+  const known = methods.get(name);
+  const answer = handle.ask((wasm, id) =>
+    wasm.toolset_call(id, name, post(wasm, sent), wasObject, known !== undefined),
+  );
   if (answer === true) return accepted(name, sent);
+  if (answer instanceof Uint8Array) {
+    const call = accepted(name, sent);
+    if (known) call.request = { service: known.service, method: known.method, body: answer };
+    return call;
+  }
 
   const lines = typeof answer === "string" ? answer : answer[0];
   const lineEnd = lines.indexOf("\n");
@@ -134,6 +146,7 @@ function call(handle: Handle, name: string, args: Arguments | undefined): Call {
   const fields = JSON.parse(lines.slice(0, lineEnd));
   if (fields.ok === false) return fields;
   if (typeof answer !== "string") {
+    methods.set(name, { service: fields.request.service, method: fields.request.method });
     fields.request.body = answer[1];
   } else if (fields.request && fields.repairs?.some(isUnsafeInteger)) {
     fields.request = parseKeepingDigits(lines.slice(0, lineEnd)).request;

@@ -29,7 +29,9 @@ test("a saved catalog makes requests in its encoding, on every target", () => {
 
 test("a binary body is the caller's own, and later calls leave it alone", () => {
   const toolset = fit(fromProtobuf({ files, encoding: "binary" }), { target: "mcp" });
-  const { body } = toolset.call("UpdateRoom", args).request;
+  const first = toolset.call("UpdateRoom", args);
+  const { body } = first.request;
+  assert.deepEqual(toolset.call("UpdateRoom", args), first);
   assert.deepEqual(toolset.call("UpdateRoom", {}).request.body, new Uint8Array());
   assert.deepEqual(body, BODIES.binary);
 });

@@ -79,13 +79,21 @@ pub fn toolset_declarations(id: f64, options: JsValue) -> Result<Option<String>,
 
 /// Answers `true` if the call goes on just as it came. Otherwise the answer's first line has the
 /// fields that differ from such a call, if any do, and the rest is the arguments, if they changed.
-/// A binary request's body comes beside that text.
-#[wasm_bindgen(unchecked_return_type = "true | string | [string, Uint8Array] | undefined")]
-pub fn toolset_call(id: f64, name: &str, length: usize, was_object: bool) -> JsValue {
+/// A binary request's body comes beside that text, or in place of `true` if the caller `knows_method`.
+#[wasm_bindgen(
+    unchecked_return_type = "true | string | Uint8Array | [string, Uint8Array] | undefined"
+)]
+pub fn toolset_call(
+    id: f64,
+    name: &str,
+    length: usize,
+    was_object: bool,
+    knows_method: bool,
+) -> JsValue {
     let call = if was_object { Toolset::call_rounded } else { Toolset::call };
     let answer = with_toolset(id, |toolset| {
         inbox::read(length, |sent| match call(toolset, name, sent) {
-            Ok(call) => accepted(&call, name, sent),
+            Ok(call) => accepted(&call, name, sent, knows_method),
             Err(Refusal { errors, result, .. }) => {
                 format!("{{\"ok\":false,\"errors\":{},\"result\":{result}}}\n", json(&errors))
                     .into()
@@ -95,7 +103,7 @@ pub fn toolset_call(id: f64, name: &str, length: usize, was_object: bool) -> JsV
     answer.unwrap_or(JsValue::UNDEFINED)
 }
 
-fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str) -> JsValue {
+fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str, knows_method: bool) -> JsValue {
     #[derive(Serialize)]
     struct Fields<'a> {
         name: &'a str,
@@ -108,8 +116,14 @@ fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str) -> JsValue {
     let is_plain = name == advertised_name && headers.is_empty() && repairs.is_empty();
     let changed = if std::ptr::eq(&**arguments, sent) { "" } else { arguments };
     let fields = if is_plain { String::new() } else { json(&Fields { name, headers, repairs }) };
+    let is_as_sent = is_plain && changed.is_empty();
+    if let Some(Request::Protobuf(protobuf::Request { body: Body::Binary(bytes), .. })) = request
+        && is_as_sent
+        && knows_method
+    {
+        return Uint8Array::from(bytes.as_slice()).into();
+    }
     let Some(request) = request else {
-        let is_as_sent = is_plain && changed.is_empty();
         return if is_as_sent { JsValue::TRUE } else { [&fields, "\n", changed].concat().into() };
     };
     let (request, bytes) = request_parts(request);
