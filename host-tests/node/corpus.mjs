@@ -3,7 +3,7 @@
 
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { targets } from "toolshape";
+import { fit, targets } from "toolshape";
 
 const [from, to] = process.argv.slice(2);
 rmSync(to, { recursive: true, force: true });
@@ -16,7 +16,7 @@ for (const file of readdirSync(from)) {
   const { tools } = JSON.parse(readFileSync(join(from, file), "utf8"));
   for (const { name: target } of targets()) {
     // Some of these calls are accepted, some repaired and some refused.
-    const calls = tools.map(({ name, inputSchema }, index) => {
+    const calls = fit(tools, { target }).tools.map(({ name, inputSchema }, index) => {
       const values = Object.keys(inputSchema?.properties ?? {}).map((key) => [key, "1"]);
       const params = { name, arguments: Object.fromEntries(values) };
       return { client: rpc({ id: index + 1, method: "tools/call", params }) };

@@ -1,6 +1,6 @@
 //! The component under wasmtime. These share one binary, so that it is compiled once.
 
-#![expect(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+#![expect(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod from_json;
 mod golden;
