@@ -152,6 +152,8 @@ class WasmFilter implements Filter {
 function isWatched(handle: FilterHandle, isFromClient: boolean, message: object | null): boolean {
   const { jsonrpc, method } = (message ?? {}) as { jsonrpc?: unknown; method?: unknown };
   if (jsonrpc !== "2.0" || (method !== undefined && typeof method !== "string")) return true;
+  // The commonest message is always watched, and asking would copy its method into wasm.
+  if (isFromClient && method === "tools/call") return true;
   return enter(() => handle.watches(isFromClient, method));
 }
 
@@ -159,7 +161,7 @@ function readOutcome<Message>(json: string, isParsed: boolean): FilterOutcome<Me
   const outcome = JSON.parse(json);
   for (const delivery of outcome.deliveries) {
     if (isParsed) delivery.message = JSON.parse(delivery.message);
-    delivery.headers = Object.fromEntries(delivery.headers);
+    delivery.headers = delivery.headers.length === 0 ? {} : Object.fromEntries(delivery.headers);
   }
   return outcome;
 }
