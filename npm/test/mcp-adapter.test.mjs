@@ -123,6 +123,7 @@ for (const sdk of [V1, V2]) {
     const { tools } = await client.listTools();
     assert.equal(tools[0].name, "echo");
     assert.ok(!tools.some(({ name }) => name === "broken"));
+    assert.deepEqual([tools[1].name, "description" in tools[1]], ["undescribed", false]);
     assert.match(logged.mock.calls[0].arguments[0], /^toolshape: error\[.+\] broken: /);
   });
 }

@@ -133,7 +133,7 @@ test("piped messages are all answered, with every digit, and nothing else is pri
   assert.match(stdout, /"n":9007199254740993/);
   assert.deepEqual(
     answers.get(2).result.tools.map(({ name }) => name),
-    ["echo"],
+    ["echo", "undescribed"],
   );
   assert.match(stderr, /warning\[message-dropped\].*error\[.+\] broken.*error\[.+\] dangling/s);
 });
@@ -162,6 +162,27 @@ test("the proxy ends a child that ignores signals, and that child's own", async 
   // Both hold the proxy's standard error, so it closes only when they have ended.
   assert.equal(await running.exited, 143);
 });
+
+test("the proxy ends what its child has left running", async (context) => {
+  const running = start(context, ["proxy", "--", ...SCRIPTED, "--littering"]);
+  await running.logged(/ready/);
+  running.write(call(1, "exit"));
+  assert.equal(await running.exited, 7);
+  assert.doesNotMatch(running.log(), /outlived/);
+});
+
+for (const sdk of [V1, V2]) {
+  test(`a null description does not cost a ${sdk.name} client the list`, async (context) => {
+    const direct = await sdk.connect(context, sdk.stdio(SCRIPTED));
+    await assert.rejects(direct.listTools(), /description/);
+    const client = await sdk.connect(context, sdk.stdio(proxy("gemini", "--", ...SCRIPTED)));
+    const [first, second] = (await client.listTools()).tools;
+    assert.deepEqual(
+      [first.name, second.name, "description" in second],
+      ["echo", "undescribed", false],
+    );
+  });
+}
 
 test("wrong usage is explained, and repeats no credential", async (context) => {
   const cases = [
@@ -286,6 +307,22 @@ test("--url keeps every digit, both ways", async (context) => {
   assert.match(stdout, /"id":-9007199254740995\}/);
 });
 
+test("--url hides each spelling of a credential, and changes nothing else", async (context) => {
+  const result = (url, key, value) =>
+    `{"url":"${url}","${key}":["\\"\\\\",9007199254740993,1.50,"${value}"],"2":0,"1":0}`;
+  const url = await listen(context, ({ url }, response) => {
+    const echo = result(url, "s3cret", "\\u00733cret-and-more");
+    response.setHeader("content-type", "application/json");
+    response.end(`{"jsonrpc":"2.0","id":1,"result":${echo}}`);
+  });
+  const headers = ["-H", "X-Key: s3cret", "-H", "X-Token: s3cret-and-more"];
+  const { stdout } = await run(context, ["proxy", "--url", `${url}/?key=ab+cd/ef==`, ...headers], {
+    input: JSON.stringify(request(1, "ping")),
+  });
+  const hidden = result("/?key=[redacted]", "[redacted]", "[redacted]");
+  assert.equal(stdout, `{"jsonrpc":"2.0","id":1,"result":${hidden}}\n`);
+});
+
 test("--url says that a server is down", async (context) => {
   const input = JSON.stringify(INITIALIZE);
   const { stdout } = await run(context, ["proxy", "--url", await closedUrl()], { input });
@@ -301,8 +338,36 @@ test("check prints a table of a live server's tools against targets", async (con
   const scripted = await run(context, ["check", "-t", "mcp", "--", ...SCRIPTED]);
   assert.equal(
     scripted.stdout.replace(/\d+ errors?/g, "errors"),
-    "tool      mcp\necho      ok\nbroken    errors\nexit      ok\ndangling  errors\nwait      ok\n",
+    [
+      "tool         mcp",
+      "echo         ok",
+      "broken       errors",
+      "undescribed  errors",
+      "exit         ok",
+      "dangling     errors",
+      "wait         ok\n",
+    ].join("\n"),
   );
+});
+
+test("check ends a server that stays, and that server's own children", async (context) => {
+  const { status, stdout } = await run(context, ["check", "--", ...SCRIPTED, "--stubborn"]);
+  assert.equal(status, 1);
+  assert.match(stdout, /^wait /m);
+});
+
+test("check passes an interrupt on to its server", async (context) => {
+  const silent = 'setInterval(() => {}, 1000); console.error("ready")';
+  const running = start(context, ["check", "--", process.execPath, "-e", silent]);
+  await running.logged(/ready/);
+  running.child.kill("SIGINT");
+  assert.equal(await running.exited, 130);
+});
+
+test("check lists a server of 2026-07-28 that has malformed tools", async (context) => {
+  const args = ["check", "-t", "mcp", "--", ...SCRIPTED, "--modern"];
+  const { stdout, stderr } = await run(context, args);
+  assert.match(stdout, /^echo +ok\nbroken +\d+ errors.*^wait +ok$/ms, stderr);
 });
 
 test("check lists an HTTP server of either era, or says why not", async (context) => {
@@ -329,6 +394,7 @@ test("check lists an HTTP server of either era, or says why not", async (context
     [["--url", echo, ...AUTHORIZATION], /HTTP 401 Unauthorized: Bearer \[redacted\]/],
     [["--url", await listen(context, () => {}), "--timeout", "0.2"], /timed out/],
     [["--", "./no-such-server"], /cannot start/],
+    [["--", process.execPath, "-e", ""], /did not list its tools: Connection closed/],
     [["tools.json", "--url", echo], /name one thing/],
   ];
   for (const [args, expected] of cases) {

@@ -156,6 +156,8 @@ test("a GraphQL backend's failures are results that name the cause, and are neve
     ],
     [(_, out) => out.writeHead(307, { location: "/graphql" }).end(), /HTTP 307/],
     [(_, out) => out.writeHead(400).end('{"errors":[{"message":"too complex"}]}'), /too complex/],
+    [(_, out) => out.writeHead(401).end('{"errors":"no"}'), /HTTP 401 Unauthorized: .*"no"/],
+    [(_, out) => out.writeHead(429).end('{"errors":[{"code":5}]}'), /HTTP 429 .*"code":5/],
     [(_, out) => out.end("x".repeat(50_001)), /larger than 50000 bytes/],
     [(_, out) => out.destroy(), /the request to 127.0.0.1:\d+ failed: /],
     [() => {}, /did not answer within 2 s/],

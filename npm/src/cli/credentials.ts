@@ -14,7 +14,8 @@ export const HEADER_HELP =
 export class Remote {
   readonly url: URL;
   readonly headers = new Headers();
-  readonly #secrets = new Set<string>();
+  /** Longest first, since one may hold another. */
+  #secrets: string[] = [];
 
   /** No error repeats a value, since that may be the credential. */
   constructor(flag: string, url: string, headers: string[] = [], schemes = ["http", "https"]) {
@@ -29,6 +30,10 @@ export class Remote {
     }
     this.url = parsed;
     for (const [name, value] of parsed.searchParams) this.#noteIfCredential(name, value);
+    // Also as written: decoding turns the `+` of a base64 key into a space.
+    for (const [, name = "", value = ""] of parsed.search.matchAll(/([^&=]*)=([^&]*)/g)) {
+      this.#noteIfCredential(name, value);
+    }
     for (const header of headers) this.#addHeader(header);
   }
 
@@ -39,20 +44,23 @@ export class Remote {
     return hidden;
   }
 
-  /** The same for JSON text, which is written anew only if one of its strings has a credential. */
+  /** The same for the keys and strings of JSON text. The rest stays, so numbers keep their digits. */
   redactJson(json: string): string {
-    if (this.#secrets.size === 0) return json;
-    let hasChanged = false;
+    if (this.#secrets.length === 0) return json;
+    let hidden = "";
+    let done = 0;
     try {
-      const value = JSON.parse(json, (_, member) => {
-        const hidden = typeof member === "string" ? this.redact(member) : member;
-        hasChanged ||= hidden !== member;
-        return hidden;
-      });
-      return hasChanged ? JSON.stringify(value) : json;
+      for (const [start, end] of stringsOf(json)) {
+        const value: string = JSON.parse(json.slice(start, end));
+        const redacted = this.redact(value);
+        if (redacted === value) continue;
+        hidden += json.slice(done, start) + JSON.stringify(redacted);
+        done = end;
+      }
     } catch {
       return this.redact(json);
     }
+    return hidden + json.slice(done);
   }
 
   #addHeader(header: string): void {
@@ -84,6 +92,17 @@ export class Remote {
   #note(secret: string): void {
     const escaped = JSON.stringify(secret).slice(1, -1);
     const spellings = [secret, escaped, escaped.replaceAll("/", "\\/"), encodeURIComponent(secret)];
-    for (const spelling of spellings) this.#secrets.add(spelling);
+    this.#secrets = [...new Set([...this.#secrets, ...spellings])];
+    this.#secrets.sort((a, b) => b.length - a.length);
+  }
+}
+
+/** Where each string of JSON text starts and ends, with its quotes. */
+function* stringsOf(json: string): Generator<[number, number]> {
+  let start: number | undefined;
+  for (const { 0: token, index } of json.matchAll(/\\.|"/g)) {
+    if (token !== '"') continue;
+    if (start !== undefined) yield [start, index + 1];
+    start = start === undefined ? index : undefined;
   }
 }

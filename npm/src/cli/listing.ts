@@ -8,19 +8,18 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { LIST, reasonOf } from "../mcp/rpc.js";
+import { LIST, peek, reasonOf } from "../mcp/rpc.js";
+import { ChildTransport } from "./child-transport.js";
 import type { Remote } from "./credentials.js";
 import { httpFailure, unreachable } from "./failures.js";
 import { UsageError } from "./output.js";
-import { type CommandLine, cannotStart } from "./upstream.js";
+import type { CommandLine } from "./upstream.js";
 import { version } from "./version.js";
 
-type Page = { tools?: unknown; nextCursor?: unknown };
+type Page = { nextCursor?: unknown };
 
 const MAX_PAGES = 1000;
 
-/** The SDK's own schema would refuse a whole list for one of the faults that we look for. */
 const ANY_PAGE: StandardSchemaV1<Page> = {
   "~standard": { version: 1, vendor: "toolshape", validate: (value) => ({ value: value as Page }) },
 };
@@ -52,14 +51,15 @@ async function list(
   const transport = transportTo(server);
   try {
     await client.connect(transport, { timeout });
+    const takeTools = setToolsAside(transport);
     const pages: unknown[][] = [];
     let cursor: unknown;
     do {
       const params = cursor ? { cursor } : {};
       const page = await client.request({ method: LIST, params }, ANY_PAGE, { timeout });
-      if (!Array.isArray(page.tools))
-        throw new UsageError("the server's list has no array `tools`");
-      if (pages.push(page.tools) > MAX_PAGES) {
+      const tools = takeTools();
+      if (tools === undefined) throw new UsageError("the server's list has no array `tools`");
+      if (pages.push(tools) > MAX_PAGES) {
         throw new UsageError(`the server's list has more than ${MAX_PAGES} pages`);
       }
       cursor = page.nextCursor;
@@ -75,20 +75,32 @@ async function list(
   }
 }
 
+/**
+ * The SDK would refuse a whole list for one of the faults that we look for, so it is shown no tool.
+ * The function that is returned gives those of the last page.
+ */
+function setToolsAside(transport: Transport): () => unknown[] | undefined {
+  const deliver = transport.onmessage;
+  const pages: unknown[][] = [];
+  transport.onmessage = (message, extra) => {
+    const tools = peek(message).result?.tools;
+    if (Array.isArray(tools)) pages.push(tools.splice(0));
+    deliver?.(message, extra);
+  };
+  return () => pages.pop();
+}
+
 function transportTo(server: CommandLine | Remote): Transport {
   if (!Array.isArray(server)) {
     const requestInit = { headers: server.headers };
     return new StreamableHTTPClientTransport(server.url, { requestInit });
   }
-  const [command, ...args] = server;
-  return new StdioClientTransport({ command, args, env: process.env as Record<string, string> });
+  return new ChildTransport(server);
 }
 
 function explained(server: CommandLine | Remote, error: unknown): UsageError {
   if (error instanceof UsageError) return error;
   if (Array.isArray(server)) {
-    const failure = error as NodeJS.ErrnoException;
-    if (failure.syscall?.startsWith("spawn")) return cannotStart(server[0], failure);
     return new UsageError(`${server[0]} did not list its tools: ${reasonOf(error)}`);
   }
   if (!(error instanceof SdkHttpError)) return new UsageError(unreachable(server, error));

@@ -9,9 +9,13 @@ const PAGES = [
   [
     tool("echo", { id: { type: "integer" }, note: { type: "string" } }),
     { name: "broken", inputSchema: 7 },
+    { ...tool("undescribed"), description: null },
   ],
   [tool("exit"), tool("dangling", { a: { $ref: "#/$defs/gone" } }), tool("wait")],
 ];
+
+const isModern = process.argv[2] === "--modern";
+const revision = isModern && { resultType: "complete", ttlMs: 0, cacheScope: "private" };
 
 if (process.argv[2] === "--stubborn") {
   process.on("SIGTERM", () => {});
@@ -21,20 +25,31 @@ if (process.argv[2] === "--stubborn") {
   spawn(process.execPath, ["-e", forever], { stdio: "inherit" });
 }
 
+if (process.argv[2] === "--littering") {
+  // It ignores SIGTERM and holds only standard error, so nothing else makes the proxy wait for it.
+  const helper =
+    'process.on("SIGTERM", () => {}); setTimeout(() => console.error("outlived"), 20000); ' +
+    'console.error("ready")';
+  spawn(process.execPath, ["-e", helper], { stdio: ["ignore", "ignore", "inherit"] });
+}
+
 console.log("Starting up...");
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
-  if (method === "initialize") {
+  if (method === "initialize" && isModern) {
+    send({ id, error: { code: -32601, message: "Method not found" } });
+  } else if (method === "server/discover" && isModern) {
+    const offer = { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } };
+    send({ id, result: { ...offer, ...revision } });
+  } else if (method === "initialize") {
     const serverInfo = { name: "scripted", version: "1" };
     send({
       id,
       result: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo },
     });
   } else if (method === "tools/list") {
-    send({
-      id,
-      result: params?.cursor ? { tools: PAGES[1] } : { tools: PAGES[0], nextCursor: "2" },
-    });
+    const page = params?.cursor ? { tools: PAGES[1] } : { tools: PAGES[0], nextCursor: "2" };
+    send({ id, result: { ...page, ...revision } });
   } else if (method === "notifications/cancelled") {
     console.error(`cancelled ${params.requestId}`);
   } else if (params?.name === "exit") {

@@ -1,9 +1,10 @@
-// A stdio server behind the proxy.
+// A stdio server behind the proxy, or under `check`.
 
 import type { ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
 import spawn from "cross-spawn";
 import { type CommandLine, cannotStart } from "../upstream.js";
 import { readLines, roomIn, writeLine } from "./lines.js";
@@ -11,6 +12,7 @@ import type { Upstream } from "./run.js";
 
 /** Shorter than the two seconds that the SDK's clients give the proxy itself. */
 const KILL_AFTER_MS = 1500;
+const POLL_MS = 25;
 
 /** A group of its own lets a signal reach the server behind a launcher such as `npx` or `sh`. */
 const HAS_GROUPS = process.platform !== "win32";
@@ -27,27 +29,34 @@ export async function startChild([program, ...args]: CommandLine): Promise<Upstr
   // Writing to a server that has ended fails, and its exit code says more.
   child.stdin.on("error", () => {});
 
-  function kill(signal: NodeJS.Signals): void {
+  /** Says whether anything was left to get the signal. */
+  function kill(signal: NodeJS.Signals | 0): boolean {
     try {
-      if (HAS_GROUPS) process.kill(-(child.pid as number), signal);
-      else child.kill(signal);
+      return HAS_GROUPS ? process.kill(-(child.pid as number), signal) : child.kill(signal);
     } catch {
-      // All of it has ended already.
+      return false;
     }
   }
+  let isKilled = false;
   function stop(signal: NodeJS.Signals): void {
     child.stdin.end();
     kill(signal);
-    setTimeout(() => kill("SIGKILL"), KILL_AFTER_MS);
+    setTimeout(() => {
+      kill("SIGKILL");
+      isKilled = true;
+    }, KILL_AFTER_MS).unref();
   }
-  // What the server has left running would keep its output open.
-  child.once("exit", () => stop("SIGTERM"));
+  /** Waits for what the server has left running too, which would otherwise outlive us. */
+  async function ended(): Promise<number> {
+    const [code, signal] = await once(child, "exit");
+    stop("SIGTERM");
+    while (!isKilled && kill(0)) await delay(POLL_MS);
+    return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+  }
 
   return {
     messages: readLines(child.stdout),
-    exitCode: once(child, "exit").then(
-      ([code, signal]) => code ?? 128 + constants.signals[signal as NodeJS.Signals],
-    ),
+    exitCode: ended(),
     send: (message) => writeLine(child.stdin, message),
     room: () => roomIn(child.stdin),
     finish: () => child.stdin.end(),

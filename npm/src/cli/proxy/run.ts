@@ -23,6 +23,8 @@ export interface Upstream {
   stop(signal: NodeJS.Signals): void;
 }
 
+export const STOP_SIGNALS = ["SIGHUP", "SIGINT", "SIGTERM"] as const;
+
 /** How long the server may be silent, after the client has left, before it is stopped. */
 const PATIENCE_MS = 10_000;
 
@@ -71,7 +73,7 @@ export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks)
     }
   }
 
-  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => stop(128 + constants.signals[signal], signal));
   }
   process.stdout.on("error", () => stop(0));

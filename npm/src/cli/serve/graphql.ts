@@ -25,10 +25,15 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
         throw new Error(unreachable(remote, error));
       });
     // A server may give GraphQL errors with any status, and those say more than the status does.
-    const { data, errors } = peek(text) as { data?: unknown; errors?: unknown[] };
-    if (errors?.length || (status < 300 && data !== undefined)) return text;
+    const { data, errors } = peek(text) as { data?: unknown; errors?: unknown };
+    if (areGraphQLErrors(errors) || (status < 300 && data !== undefined)) return text;
     throw new Error(`${httpFailure(remote, status, text)}; that is no GraphQL response`);
   };
+}
+
+/** A gateway in front of the backend may have an `errors` of its own kind. */
+function areGraphQLErrors(errors: unknown): boolean {
+  return Array.isArray(errors) && errors.some((error) => typeof error?.message === "string");
 }
 
 async function read(response: Response, maxBytes: number): Promise<string> {
