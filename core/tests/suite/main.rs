@@ -1,5 +1,8 @@
 //! Tests of the public API.
 
+// Tells Clippy that the helpers here are test code too, and may panic.
+#![cfg(test)]
+
 mod engine;
 mod filter;
 #[cfg(all(feature = "graphql", feature = "protobuf"))]
