@@ -86,6 +86,17 @@ test-playground: $(SITE)
 screenshot: $(SITE)
 	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
 
+# Each fuzz target for some seconds. The core has no unsafe code, so no sanitizer is needed.
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+FUZZ_SECONDS ?= 600
+.PHONY: fuzz
+fuzz: export PATH := $(TOOLSHAPE_CACHE)/cargo-fuzz/bin:$(PATH)
+fuzz: | tools
+	@command -v cargo-fuzz >/dev/null || cargo install --debug cargo-fuzz --root $(TOOLSHAPE_CACHE)/cargo-fuzz
+	@for target in $(FUZZ_TARGETS); do mkdir -p fuzz/corpus/$$target; \
+		cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target fuzz/seeds/$$target \
+			-- -dict=fuzz/words.dict -max_total_time=$(FUZZ_SECONDS) -timeout=20 || exit; done
+
 .PHONY: component gateway test-host test-corpus golden bench-component
 # The component, unoptimised unless the optimised one is current.
 component: $(COMPONENT)

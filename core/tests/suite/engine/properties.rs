@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::closed::closed;
 use super::generate::Generator;
 use super::promises::{advertised, guarded, legal, lossless, reported, validator};
 use super::{fit, target_names};
@@ -14,60 +15,13 @@ fn seeds() -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Position {
-    Root,
-    Member,
-    /// One branch of a member that is only a union.
-    Branch,
-    /// One of several schemas that apply to the same value.
-    Part,
-}
-
-/// The schema with its silent objects closed. What this refuses is within the accepted loss.
-fn closed(schema: &Value, position: Position) -> Value {
-    let Some(members) = schema.as_object() else { return schema.clone() };
-    let has = |keys: &[&str]| keys.iter().any(|key| members.contains_key(*key));
-    let is_combined = has(&["$ref", "allOf", "anyOf", "oneOf", "if"]);
-    let is_union = position == Position::Member && !has(&["properties"]);
-    let within = |(key, value): (&String, &Value)| {
-        let position = match key.as_str() {
-            "anyOf" | "oneOf" if is_union => Position::Branch,
-            "anyOf" | "oneOf" | "allOf" | "then" | "$defs" => Position::Part,
-            _ => Position::Member,
-        };
-        let value = match (key.as_str(), value) {
-            ("properties" | "$defs", Value::Object(named)) => {
-                named.iter().map(|(name, it)| (name, closed(it, position))).collect()
-            }
-            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(list)) => {
-                list.iter().map(|it| closed(it, position)).collect()
-            }
-            ("items" | "additionalProperties" | "then", _) => closed(value, position),
-            _ => value.clone(),
-        };
-        (key.clone(), value)
-    };
-    let mut result: Value = members.iter().map(within).collect();
-    let declares = schema["properties"].as_object().is_some_and(|it| !it.is_empty());
-    let is_free_form = !declares && !is_combined && !has(&["patternProperties"]);
-    match position {
-        Position::Member | Position::Branch if is_free_form => {
-            result.as_object_mut().unwrap().entry("additionalProperties").or_insert(json!(true));
-        }
-        Position::Root | Position::Member => result["unevaluatedProperties"] = json!(false),
-        _ => {}
-    }
-    result
-}
-
 /// Runs each seed's schema with the options that `choose` makes, and shows the smallest failures.
 fn hold(choose: impl Fn(&mut Generator) -> Vec<Value>) {
     let (mut failures, mut round_trips) = (Vec::new(), 0);
     for seed in seeds() {
         let mut generator = Generator::new(seed);
         let schema = generator.root();
-        let (source, closed) = (validator(&schema), validator(&closed(&schema, Position::Root)));
+        let (source, closed) = (validator(&schema), validator(&closed(&schema)));
         let values = (0..60).map(|_| generator.value(&schema, 5));
         let values: Vec<_> = values
             .filter(|value| value.is_object() && source.is_valid(value) && closed.is_valid(value))
