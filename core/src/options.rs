@@ -68,7 +68,9 @@ pub fn parse_options<T: DeserializeOwned>(value: serde_json::Value) -> Result<T,
     serde_path_to_error::deserialize(value).map_err(|error| {
         let fault = error.inner().to_string().replace("expected usize", "expected a whole number");
         match error.path().to_string() {
-            path if path == "." || fault.contains(&format!("field `{path}`")) => Error::option(format!("options: {fault}")),
+            path if path == "." || fault.contains(&format!("field `{path}`")) => {
+                Error::option(format!("options: {fault}"))
+            }
             path => Error::option(format!("option `{path}`: {fault}")),
         }
     })

@@ -52,4 +52,3 @@ fn close(schema: &Value, position: Position) -> Value {
     }
     result
 }
-

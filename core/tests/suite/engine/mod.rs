@@ -24,4 +24,3 @@ use serde_json::{Value, json};
 fn taking(x: Value) -> Value {
     json!({ "type": "object", "properties": { "x": x }, "required": ["x"] })
 }
-
