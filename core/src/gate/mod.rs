@@ -38,9 +38,12 @@ pub(crate) struct Gate {
     whole: OnceLock<Result<Validator<Instance>, String>>,
     /// For any one subschema.
     parts: OnceLock<Result<Validator<Instance>, String>>,
-    /// For single constraints, by keyword and JSON text.
-    keywords: Mutex<HashMap<(Keyword, String), Option<Validator<Instance>>>>,
+
+    keywords: Mutex<HashMap<Constraint, Option<Validator<Instance>>>>,
 }
+
+/// A keyword, and the JSON text of its value.
+type Constraint = (Keyword, String);
 
 /// What the validators of one toolset have in common.
 #[derive(Clone, Default)]
