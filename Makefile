@@ -125,13 +125,20 @@ test-corpus: quick component
 bench-component: $(COMPONENT_IS_OPTIMISED)
 	cargo bench --package toolshape-host --bench call
 
-lint: quick
+.PHONY: lint-rust lint-web
+lint: lint-rust lint-web
+
+lint-rust: | tools
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --all-targets -- -D warnings
 	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
 	cargo clippy --package toolshape-wasm --package toolshape-component \
 		--target wasm32-unknown-unknown -- -D warnings
+
+# The build runs the type checker.
+lint-web: quick
 	biome ci --error-on-warnings
 
 docs: quick
@@ -149,9 +156,7 @@ path:
 	@echo "$$PATH"
 
 clean:
-	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm
 	rm -rf web-demo/node_modules web-demo/dist
-
 	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm wit/dist
 
 $(NODE_MODULES): package-lock.json | tools

@@ -9,7 +9,8 @@ import { fromGraphQL } from "toolshape/graphql";
 const ROUNDS = 5;
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const named = (count, make) => Object.fromEntries(times(count, (index) => [`p${index}`, make(index)]));
+const named = (count, make) =>
+  Object.fromEntries(times(count, (index) => [`p${index}`, make(index)]));
 const object = (properties, rest) => ({ type: "object", properties, ...rest });
 const field = () => ({ type: ["string", "null"], maxLength: 20, description: "Some words." });
 const tool = (inputSchema, name = "t") => ({ name, inputSchema });
@@ -25,8 +26,22 @@ const fitAndCall = (tools, args) => () => {
 
 /** Each has its usual size, and makes the job for a size. */
 const DIMENSIONS = {
-  tools: [500, (n) => fitAndCall(times(n, (i) => tool(object(named(8, field)), `t${i}`)), {})],
-  properties: [400, (n) => fitAndCall([tool(object(named(n, field)))], named(n, () => "a"))],
+  tools: [
+    500,
+    (n) =>
+      fitAndCall(
+        times(n, (i) => tool(object(named(8, field)), `t${i}`)),
+        {},
+      ),
+  ],
+  properties: [
+    400,
+    (n) =>
+      fitAndCall(
+        [tool(object(named(n, field)))],
+        named(n, () => "a"),
+      ),
+  ],
   "enum members": [
     5000,
     (n) => fitAndCall([tool(object({ x: { enum: times(n, (i) => `m${i}`) } }))], { x: "m1" }),
@@ -35,7 +50,17 @@ const DIMENSIONS = {
     300,
     (n) => {
       const $defs = named(n, () => object(named(3, field)));
-      return fitAndCall([tool(object(named(n, (i) => ({ $ref: `#/$defs/p${i}` })), { $defs }))], {});
+      return fitAndCall(
+        [
+          tool(
+            object(
+              named(n, (i) => ({ $ref: `#/$defs/p${i}` })),
+              { $defs },
+            ),
+          ),
+        ],
+        {},
+      );
     },
   ],
   operations: [
@@ -85,6 +110,8 @@ if (chosen) {
     const [small, large] = [measureApart(name, usual), measureApart(name, usual * 10)];
     const ratio = (key) => (large[key] / small[key]).toFixed(1);
     const figures = `${large.milliseconds.toFixed(0)} ms, ${(large.bytes / 1e6).toFixed(0)} MB`;
-    console.log(`  ${name.padEnd(15)} time ${ratio("milliseconds")}, memory ${ratio("bytes")} (${figures})`);
+    console.log(
+      `  ${name.padEnd(15)} time ${ratio("milliseconds")}, memory ${ratio("bytes")} (${figures})`,
+    );
   }
 }

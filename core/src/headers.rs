@@ -119,7 +119,7 @@ impl Header {
                 "withheld: the target does not take it; `call` still returns the header"
             }
             None => {
-                "withheld: the property or an object around it is nullable or re-encoded; `call` still returns the header"
+                "withheld: the property has no plain `type`, or it or an object around it is nullable or re-encoded; `call` still returns the header"
             }
             Some(id) if tree[id].types == Types::NUMBER && !takes_numbers => {
                 "withheld: MCP forbids it on a `number`; make it an `integer` or set `numberHeaders`. `call` still returns the header"

@@ -25,7 +25,8 @@ fn target(choice: u8) -> Value {
 
 /// Any JSON as a schema: it is left out or made legal, and its valid values make the round trip.
 pub fn read_schema(choice: u8, schema: &Value, value: &Value) {
-    let (target, exact) = (target(choice), fit(schema, json!({ "target": "mcp", "repair": false })));
+    let (target, exact) =
+        (target(choice), fit(schema, json!({ "target": "mcp", "repair": false })));
     let fitted = fit(schema, target.clone());
     if fitted.schema().is_null() {
         return;

@@ -28,7 +28,8 @@ libfuzzer_sys::fuzz_target!(|conversation: &str| {
             }
         };
         while let Some((to, text)) = sent.pop() {
-            serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).unwrap();
+            serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}'))
+                .unwrap();
             let message: Value = serde_json::from_str(&text).unwrap_or_default();
             match message["method"].as_str().filter(|_| to == Side::Server) {
                 Some("tools/call") if is_known => {

@@ -157,8 +157,14 @@ function isWatched(handle: FilterHandle, isFromClient: boolean, message: object 
   return enter(() => handle.watches(isFromClient, method));
 }
 
-function readOutcome<Message>(json: string, isParsed: boolean): FilterOutcome<Message> {
-  const outcome = JSON.parse(json);
+/** `answer` in `wasm/src/filter.rs` describes the text. */
+function readOutcome<Message>(answer: string, isParsed: boolean): FilterOutcome<Message> {
+  const outcome = answer.startsWith(">")
+    ? {
+        deliveries: [{ to: "server", message: answer.slice(1), headers: [], repairs: [] }],
+        findings: [],
+      }
+    : JSON.parse(answer);
   for (const delivery of outcome.deliveries) {
     if (isParsed) delivery.message = JSON.parse(delivery.message);
     delivery.headers = delivery.headers.length === 0 ? {} : Object.fromEntries(delivery.headers);

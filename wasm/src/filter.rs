@@ -1,13 +1,13 @@
 //! `createFilter`.
 
-use toolshape::filter::{Arrival, Filter, Side};
+use toolshape::filter::{Arrival, Filter, Outcome, Side};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::boundary::{self, Thrown, json};
 use crate::inbox;
 
-/// A `length` is that of the message in the inbox. Its outcome is JSON text, or nothing to forward it.
+/// A `length` is that of the message in the inbox. No answer means: forward it.
 #[wasm_bindgen]
 pub struct FilterHandle(Filter);
 
@@ -38,10 +38,26 @@ impl FilterHandle {
         let mut arrival = Arrival::default();
         arrival.headers = pairs.as_deref();
         arrival.was_parsed = was_parsed;
-        inbox::read(length, |message| self.0.client_sent(message, arrival)).as_ref().map(json)
+        inbox::read(length, |message| self.0.client_sent(message, arrival)).map(answer)
     }
 
     pub fn server_sent(&mut self, length: usize) -> Option<String> {
-        inbox::read(length, |message| self.0.server_sent(message)).as_ref().map(json)
+        inbox::read(length, |message| self.0.server_sent(message)).map(answer)
+    }
+}
+
+/// The outcome as JSON text or, for just a message to the server, `>` and that message. Most calls
+/// end so, and are spared being escaped and parsed twice.
+fn answer(outcome: Outcome) -> String {
+    match &outcome.deliveries[..] {
+        [only]
+            if only.to == Side::Server
+                && only.headers.is_empty()
+                && only.repairs.is_empty()
+                && outcome.findings.is_empty() =>
+        {
+            [">", &only.message].concat()
+        }
+        _ => json(&outcome),
     }
 }

@@ -23,3 +23,8 @@ use bindings::exports::toolshape::core as api;
 struct Component;
 
 bindings::export!(Component with_types_in bindings);
+
+/// Faster and smaller than the standard library's allocator.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -158,6 +158,8 @@ fn would_be_rounded(call: &Call<'_>) -> bool {
     }
     // The call was accepted, so its depth is within the limit.
     let Cow::Owned(arguments) = &call.arguments else { return false };
-    json::parse(arguments, usize::MAX)
-        .is_ok_and(|parsed| parsed.has_long_integers && has_long_integer(&parsed.value))
+    let mut runs = arguments.as_bytes().split(|byte| !byte.is_ascii_digit());
+    runs.any(|digits| digits.len() > 15)
+        && json::parse(arguments, usize::MAX)
+            .is_ok_and(|parsed| parsed.has_long_integers && has_long_integer(&parsed.value))
 }

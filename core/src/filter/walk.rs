@@ -51,7 +51,11 @@ impl Filter {
             headers: arrival.headers.map(<[_]>::to_vec),
             was_parsed: arrival.was_parsed,
         };
-        if let Some(walk) = self.walks.iter_mut().find(|walk| walk.audience == audience) {
+        // A listing begun before the tools changed may lack the one that is called.
+        let generation = self.known.lock().generation;
+        let is_current =
+            |walk: &&mut Walk| walk.audience == audience && walk.generation == generation;
+        if let Some(walk) = self.walks.iter_mut().find(is_current) {
             walk.held.push(held);
             return Outcome::default();
         }

@@ -17,6 +17,8 @@ const TARGET_TOO_SMALL: Code = Code::new("target-too-small", Grade::Error);
 /// Inlining and re-encoding stop at this depth even where the target sets no limit.
 const LEVELS: usize = 32;
 const REFERENCES: usize = 64;
+/// Where no enum is larger than this, a limit on their size would take all of them at once.
+const SMALL_ENUM: usize = 16;
 
 /// How much of the source one pass may spell out. The rest is described.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,8 @@ pub(super) struct Allowance {
     pub(super) keeps_references: bool,
     /// Members of one enum.
     pub(super) enum_size: usize,
+    /// Members of all enums. The first to come get them.
+    pub(super) enum_values: usize,
     /// Properties of one object.
     pub(super) width: usize,
     /// Nodes in the tree. Merging can multiply them without any reference.
@@ -65,6 +69,7 @@ pub(crate) fn fit_schema(
         keeps_references: allowed.keeps_references()
             && (recursive.is_empty() || allowed.refused_recursion != Some(Recursion::Any)),
         enum_size: usize::MAX,
+        enum_values: usize::MAX,
         width: usize::MAX,
         nodes: (tree.len() * 12).saturating_add(goal.limits.expansion_bytes).saturating_add(1000),
         doubts_references: false,
@@ -138,6 +143,7 @@ impl Search<'_> {
             unlowered: Default::default(),
             open: Vec::new(),
             spent: 0,
+            enum_values: 0,
             overran: false,
             loosened: 0,
         }
@@ -206,7 +212,10 @@ impl Search<'_> {
         if !(too_deep || too_wordy || too_many || enums_too_large) {
             return false;
         }
-        if !too_deep && !too_many && allowance.enum_size > 0 && measure.largest_enum > 0 {
+        let cuts_enums = !too_deep && !too_many && measure.largest_enum > 0;
+        if cuts_enums && allowance.enum_values > 0 && measure.largest_enum <= SMALL_ENUM {
+            allowance.enum_values = measure.enum_values.min(allowance.enum_values) * 7 / 8;
+        } else if cuts_enums && allowance.enum_size > 0 {
             allowance.enum_size = measure.largest_enum.min(allowance.enum_size) * 3 / 4;
         } else if allowance.keeps_references && self.tree.has_references() && !too_deep {
             // Levels count afresh in each definition, so fewer of them would not make fewer definitions.

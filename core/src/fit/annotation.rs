@@ -26,7 +26,8 @@ impl Fitter<'_> {
     /// Keeps the annotations that the target takes, and puts the draft's notes in its description.
     pub(super) fn annotate(&mut self, draft: &mut Draft, spot: Spot) {
         let (place, trim) = (draft.node.place, self.allowance.trim);
-        let is_encoded = draft.codec.is_some();
+        let (is_encoded, keeps_references) =
+            (draft.codec.is_some(), self.allowance.keeps_references);
         let Draft { node, notes, .. } = draft;
         node.entries.retain(|(keyword, held)| {
             let (name, is_taken) = match (keyword, held) {
@@ -37,6 +38,12 @@ impl Fitter<'_> {
                     && !matches!(keyword, Keyword::Default | Keyword::Deprecated) =>
                 {
                     return false;
+                }
+                // OpenAPI's mapping would point at definitions that are gone.
+                (_, Held::Extension(extension))
+                    if !keeps_references && extension.0 == "discriminator" =>
+                {
+                    (extension.0.clone(), false)
                 }
                 (_, Held::Extension(extension)) => {
                     (extension.0.clone(), self.allowed.keywords.has_name(&extension.0))

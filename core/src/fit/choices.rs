@@ -63,11 +63,13 @@ impl Fitter<'_> {
         let mut draft = Draft::from(node);
         if values.is_empty()
             || values.len() > self.allowance.enum_size
+            || self.enum_values + values.len() > self.allowance.enum_values
             || (!is_taken && (spot.is_plain || only == Some(Types::BOOLEAN)))
         {
             self.withhold_all(&mut draft, &[Keyword::Const, Keyword::Enum]);
             return Err(draft);
         }
+        self.enum_values += values.len();
         let place = draft.node.place;
         // The members say all that the other constraints could, short of ruling some of them out.
         if is_taken {

@@ -71,17 +71,22 @@ impl List {
     }
 
     pub(super) fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
-        // These two repairs cannot wait for validation, since the items have yet to be restored.
-        let repaired = inbound.unquoted(sent, Types::ARRAY).or_else(|| {
-            (inbound.may_repair() && crate::gate::is_lone_value(sent)).then(|| {
-                inbound.repaired(crate::gate::WRAPPED, crate::gate::WRAPPED_MESSAGE);
-                Json::array([sent.clone()])
-            })
-        });
+        let repaired = mended(sent, inbound);
         let Some(items) = repaired.as_ref().unwrap_or(sent).as_array() else { return sent.clone() };
         let restore = |(index, item)| {
             inbound.descend(self.at(index), item, &[Step::Index(index)], Some(Step::Index(index)))
         };
         Json::array(items.iter().enumerate().map(restore))
     }
+}
+
+/// A list that was sent as JSON text or as its one item. These repairs cannot wait for validation,
+/// since the items have yet to be restored.
+pub(super) fn mended(sent: &Json, inbound: &mut Inbound<'_>) -> Option<Json> {
+    inbound.unquoted(sent, Types::ARRAY).or_else(|| {
+        (inbound.may_repair() && crate::gate::is_lone_value(sent)).then(|| {
+            inbound.repaired(crate::gate::WRAPPED, crate::gate::WRAPPED_MESSAGE);
+            Json::array([sent.clone()])
+        })
+    })
 }

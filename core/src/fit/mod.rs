@@ -88,6 +88,7 @@ struct Fitter<'a> {
     /// Roughly the bytes that definitions have added.
     spent: usize,
     overran: bool,
+    enum_values: usize,
     /// How many constraints were left out.
     loosened: usize,
 }

@@ -9,16 +9,10 @@ use crate::schema::{Id, Keyword, Node, Tree, Types};
 
 const LEVELS: usize = 3;
 
-/// How closely a value must fit a branch. All but the first serve to explain or repair a bad call.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Strictness {
-    Exact,
-    /// Required properties may be missing.
-    Incomplete,
-    /// Only its type and the enums among its properties count.
-    Tagged,
-    Type,
-}
+/// What counts against a branch, by how surely it means that another was meant.
+const SLIP: usize = 1;
+const UNDECLARED_KEY: usize = 10;
+const OTHER_TAG: usize = 1000;
 
 /// An object that declares properties and is silent on others counts as closed.
 fn is_closed(tree: &Tree, node: &Node) -> bool {
@@ -37,46 +31,48 @@ fn takes_null(tree: &Tree, id: Id) -> bool {
         || inner.into_iter().any(|inner| takes_null(tree, inner))
 }
 
-pub(super) fn matches(tree: &Tree, wire: Id, value: &Json, strictness: Strictness) -> bool {
-    matches_to(tree, wire, value, strictness, LEVELS)
+pub(super) fn matches(tree: &Tree, wire: Id, value: &Json) -> bool {
+    misfit(tree, wire, value) == Some(0)
 }
 
-fn matches_to(tree: &Tree, id: Id, value: &Json, strictness: Strictness, levels: usize) -> bool {
+/// How far a value is from what a branch takes: 0 for a match, and `None` for another type.
+pub(super) fn misfit(tree: &Tree, wire: Id, value: &Json) -> Option<usize> {
+    misfit_to(tree, wire, value, LEVELS)
+}
+
+fn misfit_to(tree: &Tree, id: Id, value: &Json, levels: usize) -> Option<usize> {
     let node = tree.resolved(id);
     if value.is_null() {
-        return takes_null(tree, id);
+        return takes_null(tree, id).then_some(0);
     }
     if let branches @ [_, ..] = node.branches() {
-        return branches.iter().any(|&branch| matches_to(tree, branch, value, strictness, levels));
+        return branches.iter().filter_map(|&branch| misfit_to(tree, branch, value, levels)).min();
     }
-    if !node.types.meets(Types::of(value)) || strictness == Strictness::Type {
-        return node.types.meets(Types::of(value));
-    }
-    let inner =
-        |id: Id, value: &Json| levels == 0 || matches_to(tree, id, value, strictness, levels - 1);
-    match value {
-        Json::Object(members) if strictness == Strictness::Tagged => {
-            let is_tag = |(_, id): &(&Text, Id)| {
-                tree.resolved(*id).choices().is_some_and(|values| values.len() == 1)
-            };
-            let mut tags = node.properties().filter(is_tag).peekable();
-            tags.peek().is_some()
-                && tags.all(|(name, id)| members.get(name).is_some_and(|member| inner(id, member)))
+    let inner = |id: Id, value: &Json| match levels {
+        0 => 0,
+        _ => misfit_to(tree, id, value, levels - 1).unwrap_or(SLIP),
+    };
+    node.types.meets(Types::of(value)).then(|| match (value, node.choices()) {
+        (Json::Object(members), _) => {
+            let undeclared = if is_closed(tree, node) { UNDECLARED_KEY } else { 0 };
+            let given = members.iter().map(|(name, member)| {
+                node.property(name).map_or(undeclared, |id| inner(id, member))
+            });
+            let missing = node.required().filter(|name| !members.contains_key(*name)).map(|_| SLIP);
+            given.chain(missing).fold(0, usize::saturating_add)
         }
-        Json::Object(members) => {
-            let fits = |(name, member): (&Text, &Json)| {
-                node.property(name).map_or(!is_closed(tree, node), |id| inner(id, member))
-            };
-            members.iter().all(fits)
-                && (strictness > Strictness::Exact
-                    || node.required().all(|name| members.contains_key(name)))
-        }
-        Json::Array(items) => {
+        (Json::Array(items), _) => {
             let schema = node.one(Keyword::Items).filter(|_| !node.has(Keyword::PrefixItems));
-            schema.is_none_or(|id| items.iter().all(|item| inner(id, item)))
+            let each = items.iter().filter_map(|item| Some(inner(schema?, item)));
+            each.fold(0, usize::saturating_add)
         }
-        _ => node.choices().is_none_or(|values| values.contains(value)),
-    }
+        (_, None) => 0,
+        (_, Some(values)) if values.contains(value) => 0,
+        (Json::String(word), Some([Json::String(tag)])) if !word.eq_ignore_ascii_case(tag) => {
+            OTHER_TAG
+        }
+        _ => SLIP,
+    })
 }
 
 /// An advertised node and how its values are restored.

@@ -50,6 +50,11 @@ impl Role {
     pub(super) fn plain(name: &Text) -> Self {
         Self::Property { source: name.clone(), null: Null::AsValue, null_means_omitted: false }
     }
+
+    /// Whether null leaves the property out, so that it has another way to be null.
+    fn names_null(&self) -> bool {
+        matches!(self, Self::Property { null: Null::ByName, null_means_omitted: true, .. })
+    }
 }
 
 impl Record {
@@ -180,7 +185,11 @@ impl Record {
                 None => (name, self.rest),
             };
             let value = inbound.descend(codec, value, &at, Some(Step::Key(key.clone())));
-            put(inbound, key, value);
+            // JSON text that holds null says no more than null does.
+            let is_declined = value.is_null() && member.is_some_and(|it| it.role.names_null());
+            if !is_declined {
+                put(inbound, key, value);
+            }
         }
         for (name, member) in &self.members {
             if let Role::Property { source: key, null, .. } = &member.role
@@ -200,6 +209,8 @@ impl Record {
         };
         let is_listable =
             |member: &Member| matches!(member.role, Role::Property { null: Null::ByName, .. });
+        let mended = super::list::mended(sent, inbound);
+        let sent = mended.as_ref().unwrap_or(sent);
         let names = if sent.is_null() { Some(&[][..]) } else { sent.as_array() };
         let listed = |name: &Json| {
             name.as_text().filter(|name| self.members.get(*name).is_some_and(is_listable)).cloned()

@@ -35,6 +35,18 @@ impl Fitter<'_> {
         can_follow
     }
 
+    /// Lowers a subschema that is also written elsewhere, which costs as a reference to it would.
+    pub(super) fn lower_again(&mut self, id: Id, spot: Spot) -> Draft {
+        if self.can_follow(id, spot) {
+            return self.lower(id, Spot { references: spot.references + 1, ..spot });
+        }
+        let node = self.flatten(id);
+        let takes_null = node.admits.meets(Types::NULL);
+        let mut draft = self.as_text(node);
+        draft.node.nullable = takes_null && !draft.encodes_null;
+        draft
+    }
+
     fn guess_weight(&self, id: Id) -> usize {
         let node = &self.tree[id];
         let mut total = weight(node);

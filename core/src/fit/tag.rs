@@ -116,12 +116,11 @@ impl Tagged {
     }
 
     pub(super) fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
-        match sent
-            .get(&self.tag)
-            .filter(|_| sent.as_object().is_some_and(|members| members.len() == 1))
-        {
-            Some(inner) => inbound.descend(self.inner, inner, &[Step::Key(self.tag.clone())], None),
-            None => sent.clone(),
+        let Some(inner) = sent.get(&self.tag) else { return sent.clone() };
+        if sent.as_object().is_some_and(|members| members.len() > 1) {
+            inbound
+                .fault("additionalProperties", &crate::gate::undeclared([&self.tag].into_iter()));
         }
+        inbound.descend(self.inner, inner, &[Step::Key(self.tag.clone())], None)
     }
 }

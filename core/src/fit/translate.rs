@@ -31,7 +31,8 @@ impl Plan {
             let (steps, next) = match (current, remaining.peek()) {
                 (Codec::Union(union), _) => (
                     Vec::new(),
-                    sent.and_then(|sent| union.pick(tree, sent)).and_then(|branch| branch.codec),
+                    sent.and_then(|sent| union.pick(tree, sent))
+                        .and_then(|(branch, _)| branch.codec),
                 ),
                 (Codec::Tagged(Tagged { tag, inner }), _)
                     if sent.is_some_and(|sent| sent.get(tag).is_some()) =>

@@ -18,6 +18,23 @@ pub(crate) struct Restored {
     pub(crate) faults: Vec<Fault>,
     pub(crate) repairs: Vec<Repair>,
     pub(crate) has_long_integers: bool,
+    /// Values that matched no branch of their union, with the source branch that each was restored for.
+    guesses: Vec<(Vec<Step>, Id)>,
+}
+
+impl Restored {
+    /// A value that is valid, but not for the branch that it was restored for, may mean something
+    /// else than the model wrote. The faults are in the source's terms.
+    pub(crate) fn wrong_guesses(&self, accepts: impl Fn(Id, &Json) -> bool) -> Vec<Fault> {
+        let is_wrong = |(path, branch): &&(Vec<Step>, Id)| {
+            let part = path.iter().try_fold(&self.value, |value, step| step.of(value));
+            part.is_some_and(|part| !accepts(*branch, part))
+        };
+        let fault = |(path, _): &(Vec<Step>, Id)| {
+            Fault::new(path, "anyOf", "must be written exactly as one of its schema's branches")
+        };
+        self.guesses.iter().filter(is_wrong).take(FAULTS).map(fault).collect()
+    }
 }
 
 impl Plan {
@@ -42,6 +59,7 @@ impl Plan {
             faults: Vec::new(),
             repairs: Vec::new(),
             has_long_integers: false,
+            guesses: Vec::new(),
         };
         let mut inbound = Inbound {
             plan: self,
@@ -164,6 +182,10 @@ impl<'a> Inbound<'a> {
 
     pub(super) fn saw_long_integers(&mut self, saw: bool) {
         self.restored.has_long_integers |= saw;
+    }
+
+    pub(super) fn guessed(&mut self, branch: Id) {
+        self.restored.guesses.push((self.source_path.clone(), branch));
     }
 
     pub(super) fn repaired(&mut self, code: Code, message: &'static str) {

@@ -2,7 +2,7 @@
 
 use super::codec::{Codec, CodecId};
 use super::constraint::CONSTRAINT_ENFORCED;
-use super::overlap::{Strictness, matches};
+use super::overlap::{matches, misfit};
 use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
@@ -185,13 +185,20 @@ impl Fitter<'_> {
 }
 
 impl Union {
-    /// The branch that `sent` was written for. Tagging leaves at most one reading of a valid value.
-    pub(super) fn pick(&self, tree: &Tree, sent: &Json) -> Option<&Branch> {
-        let strictness =
-            [Strictness::Exact, Strictness::Incomplete, Strictness::Tagged, Strictness::Type];
-        strictness.into_iter().find_map(|strictness| {
-            self.branches.iter().find(|branch| matches(tree, branch.wire, sent, strictness))
-        })
+    /// The branch that `sent` was written for, and whether that is a guess. Tagging leaves at most
+    /// one reading of a valid value.
+    pub(super) fn pick(&self, tree: &Tree, sent: &Json) -> Option<(&Branch, bool)> {
+        let mut nearest: Option<(&Branch, usize)> = None;
+        for branch in &self.branches {
+            match misfit(tree, branch.wire, sent) {
+                Some(0) => return Some((branch, false)),
+                Some(distance) if nearest.is_none_or(|(_, least)| distance < least) => {
+                    nearest = Some((branch, distance));
+                }
+                _ => {}
+            }
+        }
+        nearest.map(|(branch, _)| (branch, true))
     }
 
     pub(super) fn express(&self, value: &Json, outbound: &mut Outbound<'_>) -> Json {
@@ -205,8 +212,7 @@ impl Union {
         for branch in &self.branches {
             if outbound.accepts(branch.source, value) {
                 let wire = outbound.express(branch.codec, value);
-                if matches(tree, branch.wire, &wire, Strictness::Exact) || !outbound.may_try_again()
-                {
+                if matches(tree, branch.wire, &wire) || !outbound.may_try_again() {
                     return wire;
                 }
                 first.get_or_insert(wire);
@@ -217,7 +223,10 @@ impl Union {
 
     pub(super) fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let tree = inbound.tree();
-        if let Some(branch) = self.pick(tree, sent) {
+        if let Some((branch, is_guess)) = self.pick(tree, sent) {
+            if is_guess && !Types::SCALAR.meets(Types::of(sent)) {
+                inbound.guessed(branch.source);
+            }
             return inbound.restore(branch.codec, sent);
         }
         let types = self

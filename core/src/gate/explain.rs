@@ -223,13 +223,14 @@ impl Explainer<'_> {
     }
 
     /// `all` comes in the order of rank, so that the first few invalid ones are the ones to show.
-    fn invalid_parts<'v>(&mut self, all: impl Iterator<Item = (Step, Vec<Id>, &'v Json)>) {
+    fn invalid_parts<'v>(&mut self, mut all: impl Iterator<Item = (Step, Vec<Id>, &'v Json)>) {
         let judge = self.judge;
-        let invalid = all
-            .take_while(|_| !judge.is_tired())
-            .filter(|(_, ids, part)| !judge.all_accept(ids, part));
+        let invalid = all.by_ref().take_while(|_| !judge.is_tired());
+        let invalid = invalid.filter(|(_, ids, part)| !judge.all_accept(ids, part));
+        let first: Vec<_> = invalid.take(INVALID_PARTS * 8).collect();
         // A part further on may have a shallower fault, which would rank higher.
-        for (step, ids, part) in invalid.take(INVALID_PARTS * 8) {
+        let mistyped = all.filter(|(_, ids, part)| !judge.admitted(ids).meets(Types::of(part)));
+        for (step, ids, part) in mistyped.take(INVALID_PARTS).chain(first) {
             self.at(step, |explainer| explainer.value(&ids, part));
         }
     }

@@ -242,20 +242,24 @@ impl Mender<'_> {
                     .iter()
                     .all(|name| it.value.get(name).is_some() || value.get(name).is_none())
             };
-            let tries = branches
-                .iter()
-                .filter(|&&branch| judge.tree[branch].admits.meets(Types::of(&value)));
-            let tries = tries.filter_map(|&branch| {
-                Some((branch, self.inside_with(&[branch], &value, may_wrap)?))
-            });
-            let (valid, partial): (Vec<_>, Vec<_>) = tries
-                .filter(|(_, it)| keeps_required(it))
-                .partition(|(branch, it)| judge.accepts(*branch, &it.value));
-            let is_meant =
-                |branch: Id| judge.meant(branches, &value).is_ok_and(|meant| meant == [branch]);
-            let chosen = match valid.is_empty() {
-                true => partial.into_iter().find(|(branch, _)| is_meant(*branch)).map(|(_, it)| it),
-                false => only(valid.into_iter().map(|(_, it)| it).collect()),
+            let meant = judge.meant(branches, &value).ok().filter(|meant| meant.len() == 1);
+            let mut attempt = |branch: Id| {
+                let mended =
+                    self.inside_with(&[branch], &value, may_wrap).filter(keeps_required)?;
+                Some((judge.accepts(branch, &mended.value), mended))
+            };
+            let chosen = match meant.iter().flatten().find_map(|&branch| attempt(branch)) {
+                Some((true, valid)) => Some(valid),
+                partial => {
+                    let others = branches.iter().filter(|&&branch| {
+                        judge.tree[branch].admits.meets(Types::of(&value))
+                            && meant.as_ref().is_none_or(|meant| !meant.contains(&branch))
+                    });
+                    let tries = others.filter_map(|&branch| attempt(branch));
+                    let valid: Vec<_> =
+                        tries.filter_map(|(is_valid, it)| is_valid.then_some(it)).collect();
+                    if valid.is_empty() { partial.map(|(_, it)| it) } else { only(valid) }
+                }
             };
             mended.value = chosen.map_or(value, |it| mended.absorb(it));
         }

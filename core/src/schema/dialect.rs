@@ -25,6 +25,9 @@ impl Dialect {
         let Some(uri) = schema.get("$schema").and_then(Json::as_str) else {
             return Some(Self::Draft2020);
         };
+        if uri.starts_with("https://spec.openapis.org/oas/3.") {
+            return Some(Self::Draft2020);
+        }
         let name = uri.split_once("://json-schema.org/")?.1.trim_end_matches('#');
         match name.trim_end_matches("schema").trim_end_matches('/') {
             "draft-04" | "draft-06" | "draft-07" => Some(Self::Draft7),

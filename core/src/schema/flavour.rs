@@ -9,7 +9,9 @@ const SURROGATES: RangeInclusive<u32> = 0xD800..=0xDFFF;
 const NOTHING: &str = r"[^\s\S]";
 
 /// Outside a class.
-const SPELLINGS: [(&str, &str); 7] = [
+const SPELLINGS: [(&str, &str); 9] = [
+    (r"\<", "<"),
+    (r"\>", ">"),
     ("[^]", r"[\s\S]"),
     ("[]", NOTHING),
     (r"\A", "^"),

@@ -65,14 +65,16 @@ impl Tree {
             expansion.count = expansion.count.saturating_add(inner.count);
             expansion.depth = expansion.depth.max(inner.depth + 1);
         }
+        // To learn what they evaluated, the validator goes through the parts again.
+        if self[id].has(Keyword::UnevaluatedProperties) || self[id].has(Keyword::UnevaluatedItems) {
+            expansion.count = expansion.count.saturating_mul(3);
+        }
         if expansion.depth > limits.depth {
             return Err(too_deep(self));
         }
         if expansion.count > limits.schema_nodes {
-            let cause = format!(
-                "applies more than {} subschemas to one value through references",
-                limits.schema_nodes
-            );
+            let cause =
+                format!("applies more than {} subschemas to one value", limits.schema_nodes);
             return Err(over_limit(self.pointer(place), &cause, "schemaNodes"));
         }
         let admits = self.admitted(&self[id]);

@@ -108,6 +108,11 @@ impl Sketch<'_> {
         }
         if self.text.len() == start {
             self.text.push_str(&match node.types {
+                Types::ALL
+                    if node.entries.iter().any(|(it, _)| it.applies_to() == Types::STRING) =>
+                {
+                    "string".to_owned()
+                }
                 Types::ALL => "any".to_owned(),
                 Types::NONE => "nothing".to_owned(),
                 types => types.joined("|"),

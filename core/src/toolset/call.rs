@@ -116,6 +116,10 @@ impl Toolset {
         {
             outcome = self.admit(tool, &judge, &mut restored.value);
         }
+        if outcome.is_ok() {
+            let faults = restored.wrong_guesses(|id, value| judge.accepts(id, value));
+            outcome = if faults.is_empty() { outcome } else { Err(Some(faults)) };
+        }
         let Restored { value, mut repairs, has_long_integers, .. } = restored;
         let request = outcome.map_err(|faults| {
             let mut faults = faults.unwrap_or_else(|| judge.explain(&value));

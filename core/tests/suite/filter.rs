@@ -488,3 +488,14 @@ fn in_any_order_each_request_gets_one_answer_and_no_bad_call_gets_through() {
         assert_eq!(answered, Vec::from_iter(1..=30), "seed {seed}");
     }
 }
+
+#[test]
+fn a_call_after_a_change_does_not_wait_for_a_listing_begun_before_it() {
+    let mut filter = filter_for("mcp");
+    let stale = to_server(client(&mut filter, &call(1, "old", json!({"n": 1}))));
+    filter.server_sent(&notification("notifications/tools/list_changed", json!({})));
+    let current = to_server(client(&mut filter, &call(2, "new", json!({"n": 1}))));
+    assert_ne!(current["id"], stale["id"]);
+    let listing = response(current["id"].clone(), json!({"tools": [tool("new")]}));
+    assert_eq!(to_server(filter.server_sent(&listing))["params"]["name"], "new");
+}

@@ -127,3 +127,25 @@ fn lookaround_costs_a_bounded_time_on_a_long_string_or_on_many() {
     let items = vec!["a".repeat(40) + "!"; 20_000];
     assert!(fitted.refusal(json!({ "x": items })).contains("must match"));
 }
+
+#[test]
+fn a_subschema_that_is_written_many_times_stays_within_the_budget() {
+    let map =
+        |inner| json!({ "type": "object", "additionalProperties": inner, "required": ["a", "b"] });
+    let fitted = fit(&nested(12, map, json!({ "type": "string" })), "portable");
+    assert!(fitted.toolset.tools().len() < 100_000, "{}", fitted.toolset.tools().len());
+}
+
+#[test]
+fn nested_unevaluated_properties_are_refused_before_they_cost() {
+    let closed = |inner| json!({ "allOf": [inner], "unevaluatedProperties": false });
+    assert_over(&fit(&nested(25, closed, json!({})), "mcp"), "schemaNodes");
+}
+
+#[test]
+fn a_limit_on_enum_members_takes_only_some_of_many_small_enums() {
+    let small = |index: usize| (format!("p{index}"), json!({ "enum": ["a", "b", "c"] }));
+    let properties: Value = (0..334).map(small).collect();
+    let fitted = fit(&json!({ "properties": properties }), "openai-strict");
+    assert!((200..334).contains(&fitted.toolset.tools().matches("\"enum\"").count()));
+}

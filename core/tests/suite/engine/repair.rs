@@ -87,3 +87,36 @@ fn long_integers_keep_their_digits_or_are_reported() {
     assert_eq!(text.call("t", sent).unwrap().arguments, r#"{"x":"9007199254740993"}"#);
     assert!(text.call_rounded("t", sent).is_err());
 }
+
+#[test]
+fn a_slip_inside_a_union_is_restored_for_the_branch_that_was_meant() {
+    let integer = json!({ "type": "integer" });
+    let branch = |required: &str, properties: Value| json!({ "type": "object", "properties": properties, "required": [required] });
+    let keyed = taking(json!({ "anyOf": [
+        branch("a", json!({ "a": integer })),
+        branch("b", json!({ "b": integer, "y": { "type": ["string", "null"] } })),
+    ]}));
+    let fitted = fit(&keyed, "openai-strict");
+    let sent =
+        |set_to_null: Value| json!({ "x": { "b": "1", "y": null, "set_to_null": set_to_null } });
+    assert_eq!(fitted.call(&sent(json!([]))), Ok(json!({ "x": { "b": 1 } })));
+    assert_eq!(fitted.call(&sent(json!("y"))), Ok(json!({ "x": { "b": 1, "y": null } })));
+    let tagged = taking(json!({ "anyOf": [
+        branch("k", json!({ "k": { "const": "a" } })),
+        branch("k", json!({ "k": { "const": "b" }, "j": {} })),
+    ]}));
+    let call = fit(&tagged, "portable").call(&json!({ "x": { "k": "B", "j": "[1]" } }));
+    assert_eq!(call, Ok(json!({ "x": { "k": "b", "j": [1] } })));
+}
+
+#[test]
+fn a_value_restored_for_one_branch_does_not_pass_as_another() {
+    let schema = taking(json!({ "anyOf": [
+        { "type": "object", "properties": { "j": {}, "n": { "type": "integer" } }, "required": ["n"] },
+        { "type": "object", "properties": { "m": { "type": "integer" } } },
+    ]}));
+    assert_eq!(
+        fit(&schema, "portable").refusal(json!({ "x": { "j": "1" } })),
+        "$.x: must be written exactly as one of its schema's branches"
+    );
+}
