@@ -45,9 +45,9 @@ pub(super) fn member<'a>(object: &'a str, name: &'static str) -> Option<&'a str>
 
 /// Visits each key and value. `None` if `object` is not one JSON object.
 pub(super) fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str)) -> Option<()> {
-    Cursor(object).sequence('{', '}', |cursor| {
+    Cursor(object).sequence(b'{', b'}', |cursor| {
         let key = string(cursor.value()?)?;
-        cursor.take(':')?;
+        cursor.take(b':')?;
         cursor.value().map(|value| visit(&key, value))
     })
 }
@@ -55,7 +55,7 @@ pub(super) fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str))
 /// The items of a JSON array.
 pub(super) fn items(array: &str) -> Option<Vec<&str>> {
     let mut items = Vec::new();
-    Cursor(array).sequence('[', ']', |cursor| cursor.value().map(|item| items.push(item)))?;
+    Cursor(array).sequence(b'[', b']', |cursor| cursor.value().map(|item| items.push(item)))?;
     Some(items)
 }
 
@@ -92,14 +92,14 @@ impl<'a> Cursor<'a> {
     /// Reads the whole text as entries between two brackets.
     fn sequence(
         mut self,
-        open: char,
-        close: char,
+        open: u8,
+        close: u8,
         mut entry: impl FnMut(&mut Self) -> Option<()>,
     ) -> Option<()> {
         self.take(open)?;
         if self.take(close).is_none() {
             entry(&mut self)?;
-            while self.take(',').is_some() {
+            while self.take(b',').is_some() {
                 entry(&mut self)?;
             }
             self.take(close)?;
@@ -107,18 +107,23 @@ impl<'a> Cursor<'a> {
         self.rest().is_empty().then_some(())
     }
 
-    fn take(&mut self, punctuation: char) -> Option<()> {
-        self.rest().strip_prefix(punctuation).map(|rest| self.0 = rest)
+    fn take(&mut self, punctuation: u8) -> Option<()> {
+        let rest = self.rest();
+        rest.get(1..)
+            .filter(|_| rest.as_bytes().first() == Some(&punctuation))
+            .map(|it| self.0 = it)
     }
 
     fn value(&mut self) -> Option<&'a str> {
-        let (value, rest) = self.rest().split_at_checked(value_length(self.rest())?)?;
+        let text = self.rest();
+        let (value, rest) = text.split_at_checked(value_length(text)?)?;
         self.0 = rest;
         Some(value)
     }
 
     fn rest(&self) -> &'a str {
-        self.0.trim_start_matches([' ', '\t', '\n', '\r'])
+        let blanks = self.0.bytes().take_while(|it| matches!(it, b' ' | b'\t' | b'\n' | b'\r'));
+        self.0.get(blanks.count()..).unwrap_or_default()
     }
 }
 
