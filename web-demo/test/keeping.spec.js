@@ -35,7 +35,8 @@ test("a share link carries the source, the choice and the call", async ({ app, p
   await expect(app.cell("grüße", "gemini")).toHaveAttribute("aria-pressed", "true");
   await app.expectJson("Restored arguments", { n: 12 });
 
-  // Looking at a link does not replace what was saved.
+  // Looking around in a link does not replace what was saved.
+  await app.cell("first", "openai").click();
   await app.visit();
   await expect(app.toolNames).toHaveText(["edit_event"]);
 });

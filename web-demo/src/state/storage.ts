@@ -12,6 +12,8 @@ const Saved = v.object({ workspace: Workspace, shelf: v.record(v.picklist(KINDS)
 
 /** The work that needs no saving: it was saved, or it is what the address holds. */
 let kept: Workspace;
+/** The source that a link opened. Looking around in it must not replace saved work. */
+let linked: Workspace["files"] | undefined;
 let timer: number | undefined;
 let hasFailedToSave = false;
 
@@ -19,6 +21,7 @@ export async function restoreWork(): Promise<void> {
   load();
   kept = workspace.value;
   workspace.subscribe((current) => {
+    if (current.files === linked) kept = current;
     if (current === kept) return;
     clearTimeout(timer);
     timer = setTimeout(save, SAVE_DELAY_MS);
@@ -66,7 +69,7 @@ function save(): void {
   }
 }
 
-/** Saved work is replaced only when the visitor changes what the link opened. */
+/** Saved work is replaced only when the visitor changes the source that the link opened. */
 async function openLink(): Promise<void> {
   const fragment = location.hash.slice(1);
   if (!fragment) return;
@@ -75,6 +78,7 @@ async function openLink(): Promise<void> {
     save();
     replaceWork(shared, "Opened a shared link.");
     kept = workspace.value;
+    linked = kept.files;
     setFragment(fragment);
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
