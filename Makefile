@@ -92,7 +92,8 @@ FUZZ_SECONDS ?= 600
 .PHONY: fuzz
 fuzz: export PATH := $(TOOLSHAPE_CACHE)/cargo-fuzz/bin:$(PATH)
 fuzz: | tools
-	@command -v cargo-fuzz >/dev/null || cargo install --debug cargo-fuzz --root $(TOOLSHAPE_CACHE)/cargo-fuzz
+	@command -v cargo-fuzz >/dev/null || \
+		cargo install --debug --locked cargo-fuzz --root $(TOOLSHAPE_CACHE)/cargo-fuzz
 	@for target in $(FUZZ_TARGETS); do mkdir -p fuzz/corpus/$$target; \
 		cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target fuzz/seeds/$$target \
 			-- -dict=fuzz/words.dict -max_total_time=$(FUZZ_SECONDS) -timeout=20 || exit; done
