@@ -18,7 +18,7 @@ import { defineTool } from "toolshape/compose";
 import { fromGraphQL } from "toolshape/graphql";
 import { registerTools, withToolshape } from "toolshape/mcp";
 import { z } from "zod";
-import { DEPLOY, deployServer, RECEIVED, WRITTEN } from "./mcp/deploy.mjs";
+import { DEPLOY, DEPLOY_NAME, deployServer, RECEIVED, WRITTEN } from "./mcp/deploy.mjs";
 import { exerciseEverything, exerciseFilesystem, PAIRS } from "./mcp/reference.mjs";
 import {
   assertLegal,
@@ -39,7 +39,6 @@ import {
 
 const INFO = { name: "test", version: "1" };
 const GEMINI = { target: "gemini" };
-const [{ name: DEPLOY_NAME }] = fit(DEPLOY, GEMINI).tools;
 const deploy = async (sdk, client, args = WRITTEN) =>
   JSON.parse(textOf(await sdk.call(client, DEPLOY_NAME, args)));
 

@@ -4,8 +4,7 @@ import { test } from "node:test";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
-import { fit } from "toolshape";
-import { DEPLOY, deployServer, RECEIVED, WRITTEN } from "./mcp/deploy.mjs";
+import { DEPLOY, DEPLOY_NAME, deployServer, RECEIVED, WRITTEN } from "./mcp/deploy.mjs";
 import { exerciseEverything, exerciseFilesystem, PAIRS } from "./mcp/reference.mjs";
 import {
   closedUrl,
@@ -27,7 +26,6 @@ import {
   V2_2026,
 } from "./mcp/support.mjs";
 
-const [{ name: DEPLOY_NAME }] = fit(DEPLOY, { target: "gemini" }).tools;
 const proxy = (target, ...rest) => [...TOOLSHAPE, "proxy", "--target", target, ...rest];
 const call = (id, name, args = {}) => request(id, "tools/call", { name, arguments: args });
 const INITIALIZE = request(0, "initialize", {

@@ -1,6 +1,7 @@
 // A v2 server whose one tool has a header parameter, a map, and a name that targets must change.
 
 import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
+import { fit } from "toolshape";
 
 export const DEPLOY = {
   name: "fleet/deploy",
@@ -15,6 +16,7 @@ export const DEPLOY = {
 };
 
 /** The call as a Gemini model writes it, and as the server must get it. */
+export const DEPLOY_NAME = fit(DEPLOY, { target: "gemini" }).tools[0].name;
 export const WRITTEN = { region: "Zürich", labels: [{ key: "tier", value: "web" }] };
 export const RECEIVED = {
   args: { region: "Zürich", labels: { tier: "web" } },
