@@ -1,6 +1,4 @@
-//! Fits MCP tools to what a model vendor accepts, and turns each call back into what the backend
-//! expects.
-
+#![doc = include_str!("../README.md")]
 #![cfg_attr(
     not(all(feature = "graphql", feature = "protobuf")),
     allow(unused, reason = "some shared code serves only these sources")

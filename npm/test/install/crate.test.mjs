@@ -22,14 +22,14 @@ async function assertUsable(source) {
   assert.equal(await cargo(project, "run"), '{"labels":{"team":"billing"}}\n');
 }
 
-test("the packaged crate has its licence, builds and works", async () => {
+test("the packaged crate has its licence and README, builds and works", async () => {
   // Cargo's own verification would build every dependency again.
   await cargo(checkout, "package", "--package", "toolshape", "--no-verify", "--allow-dirty");
   const [, version] = /^version = "(.+)"/m.exec(manifest);
   const archive = join(CARGO_TARGET_DIR, "package", `toolshape-${version}.crate`);
   const unpacked = emptyFolder();
   await run(unpacked, "tar", ["-xzf", archive, "--strip-components", "1"]);
-  assert.ok(existsSync(join(unpacked, "LICENSE")));
+  for (const file of ["LICENSE", "README.md"]) assert.ok(existsSync(join(unpacked, file)), file);
   await assertUsable(`path = ${JSON.stringify(unpacked)}`);
 });
 
