@@ -31,6 +31,8 @@ export interface Profile {
   lift?: readonly string[];
   /** Keywords that inherited rules no longer refuse. */
   allow?: readonly string[];
+  /** Keywords of a vendor's own that it names. Those that start with `x-` need no entry. */
+  customKeywords?: readonly string[];
   rules?: readonly {
     /** A rule's name, or its name and setting, as in `{ "max-levels": 5 }`. */
     rule: string | { readonly [name: string]: unknown };

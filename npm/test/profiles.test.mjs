@@ -73,6 +73,14 @@ describe("a profile", () => {
     assert.equal(fitted(value, "gemini")["x-unit"], undefined);
   });
 
+  test("names a vendor's own keyword once it has declared it", () => {
+    const [value, names] = [{ ...STRING, enumTitles: [] }, ["enumTitles"]];
+    const allowing = profile({ extends: "gemini", allow: names, customKeywords: names });
+    assert.deepEqual(fitted(value, allowing), value);
+    const refusing = { ...ruled({ "without-keywords": names }), customKeywords: names };
+    assert.deepEqual(fitted(value, profile({ extends: refusing })), STRING);
+  });
+
   test("chooses how null is spelled, and the form of declarations", () => {
     const target = profile({ extends: "openai", nullable: "type-array", declaration: "anthropic" });
     const [declared] = fit(taking({ ...STRING, nullable: true }), { target }).declarations();
@@ -155,6 +163,17 @@ describe("a bad profile is refused, and the error names", () => {
       ruled({ "max-value": { keywords: ["maxLenght"], most: 1 } }),
       /`maxLenght`/,
     ],
+    ...Object.fromEntries(
+      ["without-keywords", "only-keywords", "root-without", "root-only"].map((rule) => [
+        `a misspelled keyword in ${rule}`,
+        [ruled({ [rule]: ["maxLenght"] }), RegExp(`${rule}.*maxLenght.*customKeywords`)],
+      ]),
+    ),
+    "a misspelled keyword to allow": [
+      profile({ extends: "gemini", allow: ["anyof"] }),
+      /`allow`.*`anyof`/,
+    ],
+    "a setting that is too large": [ruled({ "max-bytes": 2 ** 32 }), /max-bytes.*below 2\^32/],
     "an unknown rule to lift": [
       profile({ extends: "mcp", lift: ["type"] }),
       /`lift`.*`type`.*typed/,

@@ -3,6 +3,7 @@
 mod allowed;
 mod built_in;
 mod rule;
+mod vocabulary;
 
 use std::sync::Arc;
 
@@ -66,6 +67,9 @@ pub struct Profile {
     /// Keywords that inherited rules no longer refuse.
     #[serde(default, skip_serializing)]
     allow: Vec<String>,
+    /// Keywords of a vendor's own that this document names, which would otherwise pass for typos.
+    #[serde(default, skip_serializing)]
+    custom_keywords: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     nullable: Option<Nullable>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -126,7 +130,9 @@ impl Profile {
         let mut profile: Self = serde_path_to_error::deserialize(document).map_err(|error| {
             let cause = missing_setting(document)
                 .filter(|_| error.inner().to_string().contains("unit variant"))
-                .unwrap_or_else(|| error.inner().to_string().replace("usize", "a whole number"));
+                .unwrap_or_else(|| {
+                    error.inner().to_string().replace("usize", "a whole number below 2^32")
+                });
             Error::option(format!("profile, at `{}`: {cause}", error.path()))
         })?;
         if let Some((key, why)) = profile.misuse() {
@@ -163,10 +169,22 @@ impl Profile {
             let names = Rule::names().join(", ");
             return Some(("lift".into(), format!("unknown rule `{name}`; the rules are {names}")));
         }
-        self.rules.iter().enumerate().find_map(|(index, entry)| {
-            let Rule::MaxValue { keywords, .. } = &entry.rule else { return None };
-            let name = keywords.iter().find(|name| !holds_number(Keyword::named(name)))?;
-            Some((format!("rules[{index}].rule.max-value"), format!("`{name}` holds no number")))
+        if let Some(why) = vocabulary::unknown(&self.allow, &self.custom_keywords) {
+            return Some(("allow".into(), why));
+        }
+        self.rules.iter().enumerate().find_map(|(index, Entry { rule, .. })| {
+            let why = match rule {
+                Rule::MaxValue { keywords, .. } => {
+                    let name = keywords.iter().find(|name| !holds_number(Keyword::named(name)))?;
+                    format!("`{name}` holds no number")
+                }
+                Rule::WithoutKeywords(names)
+                | Rule::OnlyKeywords(names)
+                | Rule::RootWithout(names)
+                | Rule::RootOnly(names) => vocabulary::unknown(names, &self.custom_keywords)?,
+                _ => return None,
+            };
+            Some((format!("rules[{index}].rule.{}", rule.name()), why))
         })
     }
 
@@ -199,6 +217,7 @@ impl Profile {
             extends: None,
             lift: Vec::new(),
             allow: Vec::new(),
+            custom_keywords: Vec::new(),
             nullable: None,
             declaration: form,
             strict: of_vendor.filter_map(|profile| profile.strict).max(),
