@@ -25,14 +25,28 @@ export function plainOptions(options: object | undefined): unknown {
   if (Array.isArray(options) || typeof (options ?? {}) !== "object") {
     throw new ToolshapeError("invalid-option", "the options must be an object, with each by name");
   }
-  return JSON.parse(stringify(options ?? {}, "the options", "invalid-option"));
+  const json = stringify(options ?? {}, "the options", "invalid-option");
+  if (json.includes("null") && holdsNonFinite(options)) {
+    const message = "an option holds NaN or Infinity; for no limit, give Number.MAX_SAFE_INTEGER";
+    throw new ToolshapeError("invalid-option", message);
+  }
+  return JSON.parse(json);
 }
 
 /** Whether `value` holds NaN or an infinity, which `JSON.stringify` passes off as null. */
-export function holdsNonFinite(value: unknown, depth = 0): boolean {
-  if (typeof value === "number") return !Number.isFinite(value);
+export function holdsNonFinite(value: unknown): boolean {
+  return holdsNumber(value, (number) => !Number.isFinite(number));
+}
+
+/** Whether `value` holds an integer that may have been rounded when it was parsed. */
+export function holdsUnsafeInteger(value: unknown): boolean {
+  return holdsNumber(value, (number) => Math.abs(number) > Number.MAX_SAFE_INTEGER);
+}
+
+function holdsNumber(value: unknown, matches: (number: number) => boolean, depth = 0): boolean {
+  if (typeof value === "number") return matches(value);
   if (typeof value !== "object" || value === null || "toJSON" in value) return false;
-  return depth < DEEPEST && Object.values(value).some((it) => holdsNonFinite(it, depth + 1));
+  return depth < DEEPEST && Object.values(value).some((it) => holdsNumber(it, matches, depth + 1));
 }
 
 /**

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
@@ -171,6 +171,38 @@ test("a GraphQL backend's failures are results that name the cause, and are neve
   assert.equal(attempts, cases.length + 1);
   assert.match(log(), /HTTP 500/);
   assert.doesNotMatch(log(), /s3cret/);
+});
+
+test("no integer is rounded on its way to a backend or back", async (context) => {
+  const catalog = fromGraphQL({
+    schema: "scalar Long type Query { row(id: Long!): Long }",
+    operations: "query Row($id: Long!) { row(id: $id) }",
+    scalars: { Long: "integer" },
+  });
+  const received = [];
+  const endpoint = await listen(context, async (incoming, response) => {
+    received.push(await text(incoming));
+    response.end('{"data":{"row":9007199254740995}}');
+  });
+  const server = start(context, ["serve", save(context, catalog), "--endpoint", endpoint]);
+  const clientInfo = { name: "test", version: "1" };
+  server.write(
+    request(0, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo }),
+  );
+  await server.read();
+  const ask = (id) => {
+    const call = request(1, "tools/call", { name: "Row", arguments: { id: "ID" } });
+    server.write(JSON.stringify(call).replace('"ID"', id));
+    return server.read();
+  };
+
+  assert.match(await ask("9007199254740993"), /write it as a string.*"isError":true/);
+  assert.deepEqual(received, []);
+  assert.match(
+    await ask('"9007199254740993"'),
+    /"structuredContent":\{"data":\{"row":9007199254740995\}/,
+  );
+  assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
 });
 
 test("a GraphQL backend that is down gives a result", async (context) => {

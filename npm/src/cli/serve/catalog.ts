@@ -1,12 +1,13 @@
 // A catalog, fitted once and bound to its backend.
 
 import { Server } from "@modelcontextprotocol/server";
+import { parseKeepingDigits } from "../../json.js";
 import { type Hooks, reportFindings } from "../../mcp/options.js";
 import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { FitOptions } from "../../options.js";
 import { fit, type Toolset } from "../../toolset.js";
-import type { BackendRequest, Catalog } from "../../types.js";
+import type { BackendRequest, CallToolResult, Catalog } from "../../types.js";
 import { Remote } from "../credentials.js";
 import { withText } from "../input.js";
 import { count, say, UsageError } from "../output.js";
@@ -56,8 +57,10 @@ export async function openCatalog(
   say(`serving ${count(fitted.tools.length, "tool")} for ${remote.url.host}`);
   const toolset: Toolset = {
     ...fitted,
-    result: (name, reply) =>
-      JSON.parse(remote.redactJson(JSON.stringify(fitted.result(name, reply)))),
+    result(name, reply) {
+      const json = remote.redactJson(exactJson(fitted.result(name, reply)));
+      return parseKeepingDigits(json) as CallToolResult;
+    },
   };
   return {
     toolset,
@@ -79,6 +82,13 @@ function fitCatalog(text: string, options: FitOptions): { isGrpc: boolean; fitte
   const fitted = fit(text, options);
   if (catalog.backend?.kind === "graphql") return { isGrpc: false, fitted };
   throw new UsageError("serve needs a catalog; make one with `toolshape graphql` or `protobuf`");
+}
+
+/** Parsing rounded the long integers of `structuredContent`. The text block has it with every digit. */
+function exactJson(result: CallToolResult): string {
+  const [block] = result.content;
+  if (!result.structuredContent || block?.type !== "text") return JSON.stringify(result);
+  return JSON.stringify({ ...result, structuredContent: parseKeepingDigits(block.text) });
 }
 
 /** Adds the time-out, and logs each failure. */
