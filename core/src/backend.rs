@@ -41,7 +41,7 @@ impl Reply<'_> {
             Self::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
         };
         let parsed = limits.admit(text.len()).and_then(|()| crate::json::parse(text, limits.depth));
-        parsed.map(|parsed| parsed.value).map_err(|error| error.to_string())
+        parsed.map(|parsed| parsed.value).map_err(|error| error.for_model("ask for less"))
     }
 
     /// For a reply that should be an object, where a string is a body that the caller has not parsed.

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// What follows the cause in a message about a limit, up to the limit's name.
+const RAISE_IT: &str = "; make it smaller or raise the limit ";
+
 /// Why an operation could not be done. The message names the cause, the place and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Error {
@@ -70,10 +73,15 @@ impl Error {
 
     /// `limit` is the name of the field in the `limits` option.
     pub(crate) fn over_limit(cause: impl fmt::Display, limit: &str) -> Self {
-        Self::new(
-            ErrorKind::LimitExceeded,
-            format!("{cause}; make it smaller or raise the limit `{limit}`"),
-        )
+        Self::new(ErrorKind::LimitExceeded, format!("{cause}{RAISE_IT}`{limit}`"))
+    }
+
+    /// The message for a model, which cannot raise a limit. `remedy` is what it can do.
+    pub(crate) fn for_model(self, remedy: &str) -> String {
+        match self.message.split_once(RAISE_IT) {
+            Some((cause, limit)) => format!("{cause} (limit {limit}); {remedy}"),
+            None => self.message,
+        }
     }
 
     pub(crate) fn at(self, location: Location) -> Self {

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
 use crate::error::Error;
-use crate::limits::Limits;
+use crate::limits::{Limits, optional_bound};
 use crate::profile::Target;
 use crate::schema::Nullable;
 
@@ -29,6 +29,7 @@ pub struct Options {
     #[serde(deserialize_with = "prefix_or_length")]
     pub name_prefix: String,
     /// A budget for each input schema. By default the target's, if it has one; 0 for none.
+    #[serde(deserialize_with = "optional_bound")]
     pub max_bytes: Option<usize>,
     /// How large an input may be.
     pub limits: Limits,
@@ -64,9 +65,11 @@ fn prefix_or_length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String
 }
 
 /// Reads any of this crate's options from JSON. An error names the option and the valid choices.
+/// It is for the bindings, and no part of the API.
+#[doc(hidden)]
 pub fn parse_options<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, Error> {
     serde_path_to_error::deserialize(value).map_err(|error| {
-        let fault = error.inner().to_string().replace("expected usize", "expected a whole number");
+        let fault = error.inner().to_string();
         match error.path().to_string() {
             path if path == "." || fault.contains(&format!("field `{path}`")) => {
                 Error::option(format!("options: {fault}"))

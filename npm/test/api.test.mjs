@@ -154,6 +154,25 @@ test("a number that JSON cannot hold is not taken for null", () => {
   }
 });
 
+test("a limit may be larger than any input, but must be a whole number", () => {
+  const tool = toolWith({ a: { $ref: "#" } });
+  const refuses = (message, run) => assert.throws(run, { kind: "invalid-option", message });
+  for (const most of [2 ** 32, Number.MAX_SAFE_INTEGER, 1e30]) {
+    const limits = {
+      inputBytes: most,
+      argumentBytes: most,
+      schemaNodes: most,
+      expansionBytes: most,
+    };
+    assert.equal(fit(tool, { limits, maxBytes: most }).call(tool.name, {}).ok, true);
+    refuses(/depth.*at most 256/, () => fit(tool, { limits: { depth: most } }));
+  }
+  for (const inputBytes of [-1, 1.5, "5"]) {
+    refuses(/inputBytes.*whole number/, () => fit(tool, { limits: { inputBytes } }));
+  }
+  refuses(/Infinity/, () => fit(tool, { maxBytes: Infinity }));
+});
+
 test("nesting up to the highest limit is taken, on every target", () => {
   const list = { type: "array", items: { $ref: "#/properties/list" } };
   const args = `{"list":${"[".repeat(254)}${"]".repeat(254)}}`;

@@ -152,7 +152,7 @@ impl Protobuf {
             let Reply::Binary(bytes) = reply else {
                 return Err("it is JSON, but the catalog's encoding is `binary`".into());
             };
-            limits.admit(bytes.len()).map_err(|error| error.to_string())?;
+            limits.admit(bytes.len()).map_err(|error| error.for_model("ask for less"))?;
             return decode(types, kind, bytes, limits.depth).map_err(|fault| describe(&fault));
         }
         let mut message =

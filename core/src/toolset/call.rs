@@ -52,6 +52,7 @@ impl Toolset {
 
     /// As [`Self::call`], for text written from values that were parsed as doubles, as in
     /// JavaScript. An integer beyond 2^53 may have lost digits, so it is never made a string.
+    #[doc(hidden)]
     pub fn call_rounded<'a>(&self, name: &str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
         self.take_call(name, arguments, true)
     }
@@ -100,7 +101,7 @@ impl Toolset {
         // Vendors stream no text at all for a call without arguments.
         let text = if text.trim().is_empty() { "{}" } else { text };
         let sent = self.read_arguments(text).map_err(|error| match error.kind() {
-            ErrorKind::LimitExceeded => Refusal::plain("limit", error.to_string()),
+            ErrorKind::LimitExceeded => Refusal::plain("limit", error.for_model("send less")),
             _ => Refusal::plain("json", error.to_string()),
         })?;
         let mut restored =

@@ -296,7 +296,7 @@ fn bytes_of(part: Payload<'_>) -> Decoded<&[u8]> {
 
 fn enter(room: usize) -> Decoded<usize> {
     room.checked_sub(1).ok_or_else(|| {
-        Box::new(Fault::new(&[], "depth", "nests too deeply; raise the limit `depth` to read it"))
+        Box::new(Fault::new(&[], "depth", "nests too deeply (limit `depth`); ask for less"))
     })
 }
 

@@ -40,6 +40,18 @@ fn each_limit_is_named_and_can_be_changed() {
 }
 
 #[test]
+fn a_model_is_told_to_send_less_and_a_programmer_to_raise_the_limit() {
+    let small = fit(&json!({}), json!({ "limits": { "argumentBytes": 12, "depth": 3 } }));
+    for (arguments, limit) in [(r#"{"a":"long enough"}"#, "argumentBytes"), ("[[[[]]]]", "depth")] {
+        let refusal = small.toolset.call("t", arguments).unwrap_err();
+        assert!(refusal.to_string().ends_with(&format!("(limit `{limit}`); send less")));
+        assert!(!refusal.result.contains("raise"), "{}", refusal.result);
+        let error = small.toolset.express("t", arguments).unwrap_err();
+        assert!(error.to_string().ends_with(&format!("raise the limit `{limit}`")));
+    }
+}
+
+#[test]
 fn a_schema_at_the_depth_limit_works_on_every_target() {
     let schema = nested(63, taking, json!({ "type": "integer" }));
     let value = |core: Value| nested(63, |inner| json!({ "x": inner }), core);
