@@ -102,6 +102,14 @@ test("call exits with 1 for a refusal", () => {
   toolshape(1, ["call", tracker, "nothing"]);
 });
 
+test("--name-prefix takes the prefix or its length", () => {
+  const tool = JSON.stringify({ name: "n".repeat(64), inputSchema: { type: "object" } });
+  const lengthAfter = (prefix) =>
+    JSON.parse(toolshape(0, ["fit", "-", "--name-prefix", prefix], tool).stdout).tools[0].name
+      .length;
+  assert.deepEqual(["mcp_tracker_", "12"].map(lengthAfter), [52, 52]);
+});
+
 test("targets lists the targets, or prints one", () => {
   const names = toolshape(0, ["targets"]).stdout.match(/^\S+/gm);
   assert.deepEqual(
@@ -116,6 +124,7 @@ test("wrong usage exits with 2 and names the cause", () => {
   for (const [args, cause] of [
     [[], /Usage: toolshape/],
     [["fot"], /unknown command/],
+    [["fit", tracker, "--no-repair"], /unknown option/],
     [["fit"], /missing required argument/],
     [["fit", "absent.json"], /cannot read absent\.json: no such file/],
     [["fit", save("cut.json", '{\n"tools": [')], /cut\.json: malformed JSON at line 2/],

@@ -6,34 +6,49 @@ import { check } from "../toolset.js";
 import { readJson } from "./input.js";
 import { UsageError } from "./output.js";
 
-/** What {@link addFitFlags} parses. */
+/** What {@link addCallFlags} parses. Some commands have only a part. */
 export interface FitFlags {
   target?: string[];
   nullable?: Nullable;
-  repair: boolean;
+  repair?: boolean;
   applyDefaults?: true;
   assertFormats?: true;
   numberHeaders?: true;
-  namePrefix?: string;
+  namePrefix?: string | number;
   maxBytes?: number;
   limit?: Record<string, number>;
 }
 
-export function addFitFlags(command: Command): Command {
+/** The flags that say what the tools must keep to. */
+export function addTargetFlags(command: Command): Command {
   return command
     .option(
       "-t, --target <target>",
       "a target's name or a profile file; repeat, or join with commas, for several (default: portable)",
       (targets: string, earlier: string[] = []) => [...earlier, ...splitTargets(targets)],
     )
-    .option("--nullable <spelling>", "any-of, type-array, keyword or omit (default: the target's)")
-    .option("--no-repair", "refuse a call that needs mending")
-    .option("--apply-defaults", "fill declared defaults into calls")
-    .option("--assert-formats", "refuse a call that breaks a `format`")
-    .option("--number-headers", "advertise `x-mcp-header` on numbers, which MCP forbids")
-    .option("--name-prefix <prefix>", "leave room in names for what the host puts before them")
+    .option(
+      "--name-prefix <prefix>",
+      "what the host puts before names, or its length",
+      prefixOrLength,
+    )
     .option("--max-bytes <bytes>", "the most that one advertised schema should take", wholeNumber)
     .option("--limit <name=value>", "change a limit, as in depth=64; repeatable", addLimit);
+}
+
+/** Those, and how the tools are rewritten. */
+export function addFitFlags(command: Command): Command {
+  return addTargetFlags(command)
+    .option("--nullable <spelling>", "any-of, type-array, keyword or omit (default: the target's)")
+    .option("--number-headers", "advertise `x-mcp-header` on numbers, which MCP forbids");
+}
+
+/** Those, and how calls are treated. */
+export function addCallFlags(command: Command): Command {
+  return addFitFlags(command)
+    .option("--no-repair", "refuse a call that needs mending")
+    .option("--apply-defaults", "fill declared defaults into calls")
+    .option("--assert-formats", "refuse a call that breaks a `format`");
 }
 
 /** The options for `fit`, where several targets mean what all of them accept. */
@@ -75,8 +90,12 @@ function splitTargets(targets: string): string[] {
   return targets.split(",").map((target) => target.trim());
 }
 
+function prefixOrLength(given: string): string | number {
+  return /^\d+$/.test(given) ? Number(given) : given;
+}
+
 export function wholeNumber(digits: string): number {
-  if (!/^\d{1,15}$/.test(digits)) throw new InvalidArgumentError("Give a whole number.");
+  if (!/^\d+$/.test(digits)) throw new InvalidArgumentError("Give a whole number.");
   return Number(digits);
 }
 

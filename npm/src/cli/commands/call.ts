@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type AcceptedCall, fit } from "../../toolset.js";
 import { readText, withText } from "../input.js";
-import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
+import { addCallFlags, type FitFlags, fitOptions } from "../options.js";
 import { EXIT_FAULT, printFindings, printJson, printJsonText, say } from "../output.js";
 
 interface Flags extends FitFlags {
@@ -15,7 +15,7 @@ export function addCall(program: Command): void {
     .argument("<file>", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin")
     .argument("<tool>", "the tool's advertised name")
     .argument("[arguments]", "the model's arguments as JSON; - for stdin", "{}");
-  addFitFlags(command).option("--json", "print nothing but the JSON").action(run);
+  addCallFlags(command).option("--json", "print nothing but the JSON").action(run);
 }
 
 async function run(file: string, tool: string, args: string, flags: Flags): Promise<void> {

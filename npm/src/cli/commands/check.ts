@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { FitOptions } from "../../options.js";
 import { check } from "../../toolset.js";
 import { withText } from "../input.js";
-import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
+import { addTargetFlags, type FitFlags, fitOptions } from "../options.js";
 import { failOnErrors, printFindings, printJson, say, tally, UsageError } from "../output.js";
 import { type Report, tableOf } from "../table.js";
 import { addServerFlags, chosenServer, type ServerFlags, seconds } from "../upstream.js";
@@ -19,7 +19,7 @@ export function addCheck(program: Command): void {
     .usage("[options] (<file> | --url <url> | -- <command...>)")
     .argument("[file]", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin")
     .argument("[command...]", "after --, a stdio server to start and list");
-  addFitFlags(addServerFlags(command))
+  addTargetFlags(addServerFlags(command))
     .option("--timeout <seconds>", "how long a server may take to answer", seconds, 60)
     .option("--json", "print the findings as JSON")
     .action(run);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { createFilter } from "../../filter.js";
-import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
+import { addCallFlags, type FitFlags, fitOptions } from "../options.js";
 import {
   addServerFlags,
   chosenServer,
@@ -20,7 +20,7 @@ export function addProxy(program: Command): void {
     .description("serve another MCP server's tools on stdio, fitted to a target")
     .usage("[options] -- <command...>")
     .argument("[command...]", "the stdio server to start");
-  addFitFlags(addServerFlags(command))
+  addCallFlags(addServerFlags(command))
     .option("--target-by-client", "choose the target by the client's name, where it gives one")
     .option("--verbose", VERBOSE_HELP)
     .action(run);

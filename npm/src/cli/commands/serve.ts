@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { HEADER_HELP } from "../credentials.js";
-import { addFitFlags, type FitFlags, fitOptions, wholeNumber } from "../options.js";
+import { addCallFlags, type FitFlags, fitOptions, wholeNumber } from "../options.js";
 import { UsageError } from "../output.js";
 import type { BackendFlags } from "../serve/catalog.js";
 import { add } from "../sources.js";
@@ -27,7 +27,7 @@ export function addServe(program: Command): void {
     .option("--port <port>", "serve Streamable HTTP at /mcp, not stdio; 0 takes a free port", port)
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--allow-host <name>", "also accept this name in Origin and Host; repeatable", add);
-  addFitFlags(command).option("--verbose", VERBOSE_HELP).action(run);
+  addCallFlags(command).option("--verbose", VERBOSE_HELP).action(run);
 }
 
 async function run(file: string, flags: Flags): Promise<void> {
