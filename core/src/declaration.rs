@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::json::Writer;
 
 /// Options of [`Toolset::declarations`](crate::Toolset::declarations).
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DeclarationOptions {
@@ -43,7 +43,7 @@ pub(crate) struct Declaration<'a> {
 }
 
 impl Declaration<'_> {
-    pub(crate) fn write(mut self, form: Form, options: DeclarationOptions, out: &mut Writer) {
+    pub(crate) fn write(mut self, form: Form, options: &DeclarationOptions, out: &mut Writer) {
         self.strict = self.strict.filter(|_| form.has_strict());
         match form {
             Form::Mcp => out.raw(self.tool),

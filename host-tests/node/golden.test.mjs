@@ -39,7 +39,7 @@ function call(it) {
 function filter({ options, targetByClient, messages }) {
   const filter = createFilter({ ...options, targetByClient }).fork();
   return messages.map(({ client, server, headers }) =>
-    client === undefined ? filter.fromServer(server) : filter.fromClient(client, { headers }),
+    client === undefined ? filter.serverSent(server) : filter.clientSent(client, { headers }),
   );
 }
 

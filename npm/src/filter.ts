@@ -25,11 +25,11 @@ export interface FilterOptions extends FitOptions {
  */
 export interface Filter {
   /** Given an HTTP request's `headers`, it checks a call's `Mcp-Param-*` headers too. */
-  fromClient<Message extends string | object>(
+  clientSent<Message extends string | object>(
     message: Message,
     options?: { headers?: HeadersLike | undefined },
   ): FilterOutcome<SameForm<Message>> | null;
-  fromServer<Message extends string | object>(
+  serverSent<Message extends string | object>(
     message: Message,
   ): FilterOutcome<SameForm<Message>> | null;
   /**
@@ -63,9 +63,16 @@ export interface Delivery<Message> {
   /** What was repaired in the call that `message` forwards. */
   repairs: Finding[];
   /** Why the call that `message` answers did not reach the server. */
-  refusal?: { tool: string; errors: CallError[] };
+  refusal?: RefusalReport;
   /** The HTTP status for an answer to the client, where it is not 200. */
   status?: number;
+}
+
+/** Why a call did not reach the server. It holds none of the model's values. */
+export interface RefusalReport {
+  /** The name that was called. */
+  tool: string;
+  errors: CallError[];
 }
 
 /**
@@ -94,7 +101,7 @@ class WasmFilter implements Filter {
     this.#handle = handle;
   }
 
-  fromClient<Message>(
+  clientSent<Message>(
     message: string | object,
     options?: { headers?: HeadersLike | undefined },
   ): FilterOutcome<Message> | null {
@@ -102,7 +109,7 @@ class WasmFilter implements Filter {
     return this.#pass(true, message, headers && headerPairs(headers).flat());
   }
 
-  fromServer<Message>(message: string | object): FilterOutcome<Message> | null {
+  serverSent<Message>(message: string | object): FilterOutcome<Message> | null {
     return this.#pass(false, message, undefined);
   }
 

@@ -5,6 +5,7 @@ export {
   type Filter,
   type FilterOptions,
   type FilterOutcome,
+  type RefusalReport,
 } from "./filter.js";
 export type { HeadersLike } from "./headers.js";
 export { init, type WasmSource } from "./init.js";

@@ -29,7 +29,7 @@ export interface Catalog {
   version: 1;
   tools: Tool[];
   findings: Finding[];
-  /** Read only by `fit`. Nothing but its `kind` is part of the API. */
+  /** Read only by `fit`. Only its `kind`, and a protobuf one's `encoding`, are part of the API. */
   backend: { kind: string; [member: string]: unknown };
 }
 

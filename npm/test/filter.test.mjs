@@ -12,36 +12,36 @@ const call = (args, _meta) =>
 
 function listed() {
   const filter = createFilter({ target: "anthropic" });
-  assert.equal(filter.fromClient(rpc({ method: "tools/list" })), null);
-  const { deliveries, findings } = filter.fromServer(rpc({ result: { tools } }));
+  assert.equal(filter.clientSent(rpc({ method: "tools/list" })), null);
+  const { deliveries, findings } = filter.serverSent(rpc({ result: { tools } }));
   assert.deepEqual([deliveries[0].message.result.tools[0].name, findings[0].tool], ["a_b", "a.b"]);
   return filter;
 }
 
 test("a message that the filter does not watch is not even serialised", () => {
   const unwritable = { toJSON: () => assert.fail("it was serialised") };
-  assert.equal(listed().fromServer(rpc({ result: unwritable })), null);
-  assert.equal(listed().fromClient(rpc({ method: "resources/read", params: unwritable })), null);
+  assert.equal(listed().serverSent(rpc({ result: unwritable })), null);
+  assert.equal(listed().clientSent(rpc({ method: "resources/read", params: unwritable })), null);
 });
 
 test("a batch or a stray value is never taken for such a message", () => {
   for (const message of [[call({})], null, 7, rpc({ method: ["tools/call"] })]) {
-    const [{ to, status }] = listed().fromClient(message).deliveries;
+    const [{ to, status }] = listed().clientSent(message).deliveries;
     assert.deepEqual([to, status], ["client", 400]);
   }
 });
 
 test("text keeps a long integer, and a parsed message that has lost it is reported", () => {
   const text = JSON.stringify(call({ id: 0 })).replace('"id":0', '"id":9007199254740993');
-  assert.equal(listed().fromClient(text).deliveries[0].message, text.replace("a_b", "a.b"));
-  const [repair] = listed().fromClient(JSON.parse(text)).deliveries[0].repairs;
+  assert.equal(listed().clientSent(text).deliveries[0].message, text.replace("a_b", "a.b"));
+  const [repair] = listed().clientSent(JSON.parse(text)).deliveries[0].repairs;
   assert.match(repair.message, /may have been rounded/);
 });
 
 test("headers come in as Headers and go out as an object", () => {
   const message = call({ zone: "eu" }, { "io.modelcontextprotocol/protocolVersion": "2026-07-28" });
   const sent = { "Mcp-Method": "tools/call", "Mcp-Name": "a_b", "Mcp-Param-Zone": "eu" };
-  const pass = (headers) => listed().fromClient(message, { headers }).deliveries[0];
+  const pass = (headers) => listed().clientSent(message, { headers }).deliveries[0];
   assert.deepEqual(pass(new Headers(sent)).headers, { ...sent, "Mcp-Name": "a.b" });
   assert.equal(pass({ ...sent, "Mcp-Param-Zone": "us" }).message.error.code, -32020);
 });
@@ -51,8 +51,8 @@ test("a fork outlives its parent, and a closed filter says so", () => {
   const fork = parent.fork();
   parent.close();
   parent.close();
-  assert.equal(fork.fromClient(call({})).deliveries[0].message.params.name, "a.b");
-  assert.throws(() => parent.fromClient(call({})), /the filter is closed/);
+  assert.equal(fork.clientSent(call({})).deliveries[0].message.params.name, "a.b");
+  assert.throws(() => parent.clientSent(call({})), /the filter is closed/);
 });
 
 test("options are checked at once", () => {

@@ -37,7 +37,7 @@ test("repair coerces as a GraphQL server does", () => {
   assert.deepEqual(call.request.variables, { key: { ids: ["12345678901234567890"] } });
   assert.deepEqual(
     call.repairs.map(({ code, pointer }) => `${code} ${pointer}`),
-    ["list-from-value /key/ids", "id-from-integer /key/ids/0"],
+    ["repair-graphql-list /key/ids", "repair-graphql-id /key/ids/0"],
   );
   assert.equal(
     fit(catalog, { target: "mcp", repair: false }).call("Bean", { key: { id: 7 } }).ok,

@@ -5,7 +5,7 @@ use toolshape::protobuf::Body;
 
 use crate::api::types::{
     AcceptedCall, BackendRequest, CallError, CallOutcome, Error, ErrorKind, Finding, Grade,
-    GraphqlRequest, GrpcRequest, Location, Payload, Refusal,
+    GraphqlRequest, Location, Payload, ProtobufRequest, Refusal,
 };
 
 pub(crate) fn findings(findings: &[toolshape::Finding]) -> Vec<Finding> {
@@ -81,7 +81,7 @@ fn request(request: toolshape::Request) -> BackendRequest {
             operation_name: it.operation_name,
             variables: it.variables,
         }),
-        toolshape::Request::Protobuf(it) => BackendRequest::Grpc(GrpcRequest {
+        toolshape::Request::Protobuf(it) => BackendRequest::Protobuf(ProtobufRequest {
             service: it.service,
             method: it.method,
             body: match it.body {

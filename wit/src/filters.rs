@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use toolshape::filter::{self, Arrival};
 
 use crate::api::filters::{
-    Delivery, Filter as Handle, Guest, GuestFilter, Outcome, RefusedCall, Side, Verdict,
+    Delivery, Filter as Handle, Guest, GuestFilter, Outcome, RefusalReport, Side, Verdict,
 };
 use crate::api::types::{Error, Header, Options};
 use crate::{Component, answers, options};
@@ -46,8 +46,10 @@ fn verdict(outcome: Option<filter::Outcome>) -> Verdict {
 }
 
 fn delivery(delivery: filter::Delivery) -> Delivery {
-    let refusal =
-        |it: filter::RefusedCall| RefusedCall { tool: it.tool, errors: answers::errors(it.errors) };
+    let refusal = |it: filter::RefusalReport| RefusalReport {
+        tool: it.tool,
+        errors: answers::errors(it.errors),
+    };
     Delivery {
         to: match delivery.to {
             filter::Side::Client => Side::Client,

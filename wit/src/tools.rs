@@ -45,13 +45,13 @@ impl Guest for Component {
         Toolset::new(&input, options)?.express(name, arguments)
     }
 
-    fn call_result(
+    fn result(
         input: String,
         options: Options,
         name: String,
         reply: Payload,
     ) -> Result<String, Error> {
-        Toolset::new(&input, options)?.call_result(name, reply)
+        Toolset::new(&input, options)?.result(name, reply)
     }
 
     fn check_headers(

@@ -47,7 +47,7 @@ impl GuestToolset for Toolset {
         Ok(Expressed { name: call.name, arguments: call.arguments })
     }
 
-    fn call_result(&self, name: String, reply: Payload) -> Result<String, Error> {
+    fn result(&self, name: String, reply: Payload) -> Result<String, Error> {
         let reply = match &reply {
             Payload::Json(text) => Reply::Json(text),
             Payload::Binary(bytes) => Reply::Binary(bytes),

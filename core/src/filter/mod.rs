@@ -15,7 +15,7 @@ use std::sync::Arc;
 use call::CallRequest;
 use known::{Audience, Shared};
 use list::PendingList;
-pub use outcome::{Delivery, Outcome, RefusedCall, Side};
+pub use outcome::{Delivery, Outcome, RefusalReport, Side};
 use rpc::{Failure, Id, Message, Meta};
 use walk::Walk;
 
@@ -70,6 +70,7 @@ pub struct Arrival<'a> {
     pub headers: Option<&'a [(String, String)]>,
     /// Whether the host holds messages as parsed values whose numbers are doubles. A call is then
     /// refused if restoring brings out an integer that the host would round.
+    #[doc(hidden)]
     pub was_parsed: bool,
 }
 
@@ -110,6 +111,7 @@ impl Filter {
 
     /// Whether the filter needs to see a well-formed message with this method (`None` for a
     /// response) just now. A host that holds parsed messages need not serialise the others.
+    #[doc(hidden)]
     pub fn watches(&self, from: Side, method: Option<&str>) -> bool {
         match (from, method) {
             (Side::Client, Some(rpc::CALL | rpc::LIST | rpc::CANCELLED)) => true,

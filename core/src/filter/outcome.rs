@@ -40,16 +40,16 @@ pub struct Delivery {
     pub repairs: Vec<Finding>,
     /// Why the call that `message` answers did not reach the server.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub refusal: Option<RefusedCall>,
+    pub refusal: Option<RefusalReport>,
     /// The HTTP status for an answer to the client, where it is not 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
 }
 
-/// A call that the filter answered itself.
+/// Why the filter answered a call itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct RefusedCall {
+pub struct RefusalReport {
     /// The name that was called.
     pub tool: String,
     /// What is wrong with the call.
@@ -72,7 +72,7 @@ impl Delivery {
     }
 
     pub(super) fn refusing(self, tool: &str, errors: Vec<CallError>) -> Self {
-        Self { refusal: Some(RefusedCall { tool: tool.to_owned(), errors }), ..self }
+        Self { refusal: Some(RefusalReport { tool: tool.to_owned(), errors }), ..self }
     }
 
     pub(super) fn bad_request(self) -> Self {

@@ -5,10 +5,10 @@ use crate::json::{self, Json, Number};
 use crate::path::{Repair, Step};
 
 /// A GraphQL `ID` was given as an integer, and is passed on as its digits, as a server reads it.
-const ID_FROM_INTEGER: Code = Code::new("id-from-integer", Grade::Exact);
+const GRAPHQL_ID: Code = Code::new("repair-graphql-id", Grade::Exact);
 
 /// A GraphQL list was given as a lone value, and is passed on as a list of one, as a server reads it.
-const LIST_FROM_VALUE: Code = Code::new("list-from-value", Grade::Exact);
+const GRAPHQL_LIST: Code = Code::new("repair-graphql-list", Grade::Exact);
 
 /// Walks arguments beside their types, which are written as `[[Name]]`.
 pub(super) struct Coercion<'a> {
@@ -67,7 +67,7 @@ impl<'a> Coercion<'a> {
     fn list(&mut self, value: &mut Json, item_type: &str) {
         // The general repairs read a list that was sent as JSON text.
         let is_lone = value.as_array().is_none() && !self.is_list_as_text(value, item_type);
-        if is_lone && self.allows(LIST_FROM_VALUE, "a lone value was put into a list") {
+        if is_lone && self.allows(GRAPHQL_LIST, "a lone value was put into a list") {
             *value = Json::array([std::mem::take(value)]);
         }
         for (index, item) in value.as_array_mut().into_iter().flatten().enumerate() {
@@ -94,7 +94,7 @@ impl<'a> Coercion<'a> {
         let Json::Number(number) = value else { return };
         let is_in_doubt = self.is_rounded && number.is_unsafe();
         let Some(digits) = digits(number).filter(|_| !is_in_doubt) else { return };
-        if name == "ID" && self.allows(ID_FROM_INTEGER, "an integer was turned into its digits") {
+        if name == "ID" && self.allows(GRAPHQL_ID, "an integer was turned into its digits") {
             *value = Json::String(digits);
         } else if name == "Int" && self.repairs.is_none() {
             *value = json::parse(&digits, 0).map_or_else(|_| value.clone(), |parsed| parsed.value);

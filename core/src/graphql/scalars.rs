@@ -37,10 +37,26 @@ pub(super) struct Scalar {
 }
 
 impl Scalars {
-    /// Maps the scalar `name` to a JSON Schema, or to one of the words `string`, `integer`,
-    /// `number`, `boolean`, `object`, `array` and `any`.
-    pub fn insert(&mut self, name: &str, mapping: impl Into<Value>) -> Result<(), Error> {
-        let scalar = match mapping.into() {
+    /// Maps the scalar `name` to the text of a JSON Schema, or to one of the words `string`,
+    /// `integer`, `number`, `boolean`, `object`, `array` and `any`.
+    ///
+    /// ```
+    /// let mut scalars = toolshape::graphql::Scalars::default();
+    /// scalars.insert("Cents", "integer")?;
+    /// scalars.insert("Day", r#"{"type": "string", "format": "date"}"#)?;
+    /// assert!(scalars.insert("Ratio", "float").is_err());
+    /// # Ok::<(), toolshape::Error>(())
+    /// ```
+    pub fn insert(&mut self, name: &str, mapping: &str) -> Result<(), Error> {
+        let mapping = match mapping.contains('{') {
+            true => crate::json::parse(mapping, MAX_DEPTH)?.value.to_serde(),
+            false => mapping.into(),
+        };
+        self.insert_value(name, mapping)
+    }
+
+    fn insert_value(&mut self, name: &str, mapping: Value) -> Result<(), Error> {
+        let scalar = match mapping {
             Value::String(word) if WORDS.contains(&word.as_str()) => from_word(&word),
             schema @ Value::Object(_) => from_schema(name, &schema).map_err(|cause| {
                 Error::option(format!(
@@ -106,12 +122,15 @@ impl Scalars {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<BTreeMap<String, Value>> for Scalars {
     type Error = Error;
 
     fn try_from(mappings: BTreeMap<String, Value>) -> Result<Self, Error> {
         let mut scalars = Self::default();
-        mappings.into_iter().try_for_each(|(name, mapping)| scalars.insert(&name, mapping))?;
+        mappings
+            .into_iter()
+            .try_for_each(|(name, mapping)| scalars.insert_value(&name, mapping))?;
         Ok(scalars)
     }
 }

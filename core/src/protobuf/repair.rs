@@ -11,14 +11,14 @@ use crate::path::{Repair, Step};
 
 /// A field mask was sent as `{"paths": [...]}`, as a list, in snake_case or with blanks. It was
 /// rewritten as one string of lowerCamelCase paths.
-const FIELD_MASK_RESPELLED: Code = Code::new("field-mask-respelled", Grade::Exact);
+const FIELD_MASK: Code = Code::new("repair-field-mask", Grade::Exact);
 
 /// A protobuf field was sent under its name in the `.proto` file, and was given its JSON name.
-const PROTO_NAME_RESPELLED: Code = Code::new("proto-name-respelled", Grade::Exact);
+const PROTO_NAME: Code = Code::new("repair-proto-name", Grade::Exact);
 
 /// A value was sent in a form that protojson reads but does not write, such as a number for a
 /// 64-bit integer or an enum, or null for an unset field. It was rewritten or left out.
-const PROTO_VALUE_RESPELLED: Code = Code::new("proto-value-respelled", Grade::Exact);
+const PROTO_VALUE: Code = Code::new("repair-proto-value", Grade::Exact);
 
 /// Respells `value`, and returns the changes. With `is_rounded`, a number beyond 2^53 is left alone:
 /// as a string it would look exact.
@@ -47,7 +47,7 @@ impl Visitor for Speller<'_> {
         members.retain(|key, value| {
             let unset = message.field(key).filter(|field| value.is_null() && !field.takes_null());
             if let Some(field) = unset {
-                report(field.name.clone(), PROTO_VALUE_RESPELLED, "was null, and is left out");
+                report(field.name.clone(), PROTO_VALUE, "was null, and is left out");
             }
             unset.is_none()
         });
@@ -57,15 +57,15 @@ impl Visitor for Speller<'_> {
             if let Some(field) = field.filter(|field| !members.contains_key(&field.name))
                 && members.replace_index(index, field.name.clone()).is_ok()
             {
-                report(field.name.clone(), PROTO_NAME_RESPELLED, "was sent under its proto name");
+                report(field.name.clone(), PROTO_NAME, "was sent under its proto name");
             }
         }
     }
 
     fn value(&mut self, kind: Kind, value: &mut Json, path: &[Step]) -> bool {
         let (code, message) = match kind {
-            Kind::FieldMask => (FIELD_MASK_RESPELLED, "was rewritten as one string of paths"),
-            _ => (PROTO_VALUE_RESPELLED, "was rewritten as protojson writes it"),
+            Kind::FieldMask => (FIELD_MASK, "was rewritten as one string of paths"),
+            _ => (PROTO_VALUE, "was rewritten as protojson writes it"),
         };
         if let Some(respelled) = self.respelled(kind, value).filter(|respelled| respelled != value)
         {

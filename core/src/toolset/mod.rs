@@ -74,7 +74,7 @@ impl Toolset {
         let mut writer = Writer::with_capacity(self.listing.len());
         writer.array(|out| {
             self.tools.iter().for_each(|(name, tool)| {
-                tool.declaration(name, &self.listing).write(form, *options, out)
+                tool.declaration(name, &self.listing).write(form, options, out)
             })
         });
         writer.finish()

@@ -116,7 +116,7 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
         "declarations" => {
             tools.call_declarations(store, input, options, &from_json::form(&case["form"]))
         }
-        "result" => tools.call_call_result(store, input, options, name, &from_json::reply(case)),
+        "result" => tools.call_result(store, input, options, name, &from_json::reply(case)),
         "compose" => {
             let blocks = read::<Vec<Value>>(&case["blocks"]).into_iter().map(|block| Block {
                 overrides: block.get("override").is_some(),
@@ -156,7 +156,7 @@ fn by_toolset(instance: &mut Instance, case: &Value) -> Answer {
         }
         "express" => api.call_express(&mut *store, it, name, arguments).unwrap().map(expressed),
         "result" => {
-            let result = api.call_call_result(&mut *store, it, name, &from_json::reply(case));
+            let result = api.call_result(&mut *store, it, name, &from_json::reply(case));
             result.unwrap().map(|result| parse(&result))
         }
         _ => {

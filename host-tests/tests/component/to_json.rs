@@ -77,7 +77,7 @@ fn request(request: BackendRequest) -> Value {
         BackendRequest::Graphql(it) => json!({
             "query": it.query, "operationName": it.operation_name, "variables": parse(&it.variables),
         }),
-        BackendRequest::Grpc(it) => {
+        BackendRequest::Protobuf(it) => {
             let body = match it.body {
                 Payload::Json(text) => parse(&text),
                 Payload::Binary(bytes) => bytes.into(),

@@ -93,9 +93,9 @@ class Exchange {
     if (typeof body !== "object" || body === null) return { message: body };
     // Each request gets a new server, whose tools may depend on the caller. So the filter reads the
     // list again, and fits it again only if it differs.
-    if (this.#options.filter === undefined) this.#filter.fromServer(LIST_CHANGED);
+    if (this.#options.filter === undefined) this.#filter.serverSent(LIST_CHANGED);
 
-    let outcome = this.#filter.fromClient(body, { headers: this.#request.headers });
+    let outcome = this.#filter.clientSent(body, { headers: this.#request.headers });
     let refused: Response | undefined;
     while (outcome !== null) {
       report(outcome, this.#options);
@@ -109,7 +109,7 @@ class Exchange {
       if (!response.ok) refused = response;
       const cause = `the server answered tools/list with HTTP ${response.status} and no result`;
       const answer = (await readAnswer(response)) ?? errorResponse(null, INTERNAL_ERROR, cause);
-      outcome = this.#filter.fromServer<RpcMessage>({ ...answer, id: message.id ?? null });
+      outcome = this.#filter.serverSent<RpcMessage>({ ...answer, id: message.id ?? null });
       // After a trap the filter has forgotten the call, which must not go on unchecked.
       if (outcome === null) return Response.json(errorResponse(body.id, INTERNAL_ERROR, RESTARTED));
     }
@@ -118,7 +118,7 @@ class Exchange {
 
   #fit(text: string): string[] {
     if (peek(text).method !== undefined) return [text];
-    const outcome = this.#filter.fromServer(text);
+    const outcome = this.#filter.serverSent(text);
     this.#filter.close();
     if (outcome === null) return [text];
     report(outcome, this.#options);

@@ -1,6 +1,11 @@
 import { ToolshapeError } from "../error.js";
-import { createFilter, type Filter, type FilterOptions, type FilterOutcome } from "../filter.js";
-import type { CallError } from "../toolset.js";
+import {
+  createFilter,
+  type Filter,
+  type FilterOptions,
+  type FilterOutcome,
+  type RefusalReport,
+} from "../filter.js";
 import type { Finding } from "../types.js";
 
 /** What a hook throws is written to `console.error`, and the message goes on. */
@@ -12,8 +17,8 @@ export interface Hooks {
   onFindings?: ((findings: Finding[]) => void) | undefined;
   /** Gets what was mended in a call that went on to the server. */
   onRepairs?: ((repairs: Finding[]) => void) | undefined;
-  /** Gets each call that did not reach the server. It holds none of the model's values. */
-  onRefusal?: ((refusal: { tool: string; errors: CallError[] }) => void) | undefined;
+  /** Gets each call that did not reach the server. */
+  onRefusal?: ((refusal: RefusalReport) => void) | undefined;
 }
 
 export interface AdapterOptions extends FilterOptions, Hooks {

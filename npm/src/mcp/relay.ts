@@ -46,10 +46,10 @@ export class Relay<Message extends string | object, Context = undefined> {
   }
 
   /** For a request that is held, the promise settles when it is forwarded, answered or cancelled. */
-  fromClient(message: Message, context?: Context, headers?: HeadersLike): Sent {
+  clientSent(message: Message, context?: Context, headers?: HeadersLike): Sent {
     let outcome: FilterOutcome<Message> | null;
     try {
-      outcome = this.#filter.fromClient(message, headers && { headers }) as typeof outcome;
+      outcome = this.#filter.clientSent(message, headers && { headers }) as typeof outcome;
     } catch (error) {
       const { id, method } = peek(message);
       if (id === undefined) return undefined;
@@ -74,10 +74,10 @@ export class Relay<Message extends string | object, Context = undefined> {
     });
   }
 
-  fromServer(message: Message, context?: Context): Sent {
+  serverSent(message: Message, context?: Context): Sent {
     let outcome: FilterOutcome<Message> | null;
     try {
-      outcome = this.#filter.fromServer(message) as typeof outcome;
+      outcome = this.#filter.serverSent(message) as typeof outcome;
     } catch (error) {
       // The filter has started anew, and knows nothing of what it held.
       for (const held of this.#held.splice(0)) {
@@ -94,7 +94,7 @@ export class Relay<Message extends string | object, Context = undefined> {
 
   /** Gives up a request that was cancelled without a message, or that could not be sent. */
   forget(id: Id): void {
-    this.#filter.fromClient({ jsonrpc: "2.0", method: CANCELLED, params: { requestId: id } });
+    this.#filter.clientSent({ jsonrpc: "2.0", method: CANCELLED, params: { requestId: id } });
     this.#take(id)?.resolve(undefined);
   }
 

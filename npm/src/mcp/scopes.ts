@@ -25,7 +25,7 @@ export class ScopeGuard {
     if (context.request.method !== CALL) return this.#resolver(context);
     const trial = this.#filter().fork();
     try {
-      const message = trial.fromClient(context.request)?.deliveries[0]?.message;
+      const message = trial.clientSent(context.request)?.deliveries[0]?.message;
       return this.#resolver(message?.method === CALL ? { ...context, request: message } : context);
     } finally {
       trial.close();

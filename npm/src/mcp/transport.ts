@@ -95,9 +95,9 @@ class Adapter {
   readonly send = (message: RpcMessage, options?: Context): Promise<void> => {
     const relay = this.#relay ?? this.#begin(message, true);
     if (relay === undefined) return this.#wire.send(message, options);
-    if (!this.#isOnClient) return relay.fromServer(message, options) ?? Promise.resolve();
+    if (!this.#isOnClient) return relay.serverSent(message, options) ?? Promise.resolve();
 
-    const sent = relay.fromClient(message, options) ?? Promise.resolve();
+    const sent = relay.clientSent(message, options) ?? Promise.resolve();
     const id = message.id as Id;
     if (message.method === LIST || (message.method === CALL && relay.isHolding(id))) {
       // The filter would wait for ever, since neither of these ends sends it a message.
@@ -117,8 +117,8 @@ class Adapter {
     const relay = this.#relay ?? this.#begin(message, false);
     let sent: Sent;
     if (relay === undefined) this.#handOver(message, extra);
-    else if (this.#isOnClient) sent = relay.fromServer(message, extra);
-    else sent = relay.fromClient(message, extra, (extra?.request ?? extra?.requestInfo)?.headers);
+    else if (this.#isOnClient) sent = relay.serverSent(message, extra);
+    else sent = relay.clientSent(message, extra, (extra?.request ?? extra?.requestInfo)?.headers);
     sent?.catch((error) => this.#wire.onerror?.(error));
   };
 

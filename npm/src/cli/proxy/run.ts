@@ -52,7 +52,7 @@ export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks)
   async function serveClient(): Promise<void> {
     const held = new Set<Promise<void>>();
     for await (const line of readLines(process.stdin)) {
-      const sent = relay.fromClient(line);
+      const sent = relay.clientSent(line);
       if (sent !== undefined) held.add(sent);
       sent?.then(() => held.delete(sent));
       await upstream.room?.();
@@ -68,7 +68,7 @@ export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks)
   async function serveUpstream(): Promise<void> {
     for await (const message of upstream.messages) {
       patience?.refresh();
-      relay.fromServer(message);
+      relay.serverSent(message);
       await roomIn(process.stdout);
     }
   }
