@@ -1,8 +1,13 @@
 //! All the members that an object may have, including those that only a branch or a condition names.
 
+use super::shape::NEVER_VALID;
 use super::{Fitter, Spot};
+use crate::finding::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::{Held, Id, Keyword, Node, Types};
+
+/// A property that a union's branch, a condition or `required` names is declared on the object.
+const PROPERTY_DECLARED: Code = Code::new("property-declared", Grade::Exact);
 
 /// What an object says of the keys that it does not declare.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -85,6 +90,57 @@ impl Fitter<'_> {
             }
         }
         members
+    }
+
+    /// Declares the names that are only required or mentioned, and drops those that cannot be sent.
+    pub(super) fn complete(&mut self, members: &mut Members, node: &Node, is_free_form: bool) {
+        if is_free_form {
+            members.rest = Rest::Open(self.anything(node));
+        }
+        for name in members.required.iter().chain(&members.mentioned) {
+            if !members.properties.contains_key(name) {
+                let values = if let Rest::Open(values) = members.rest {
+                    values
+                } else {
+                    self.anything(node)
+                };
+                members.properties.insert(name.clone(), values);
+            }
+        }
+        if members.properties.len() > node.properties().count() {
+            self.tree.note(
+                PROPERTY_DECLARED,
+                node.place,
+                "declares the properties that only its branches, conditions or `required` named",
+            );
+        }
+        members.properties.retain(|name, &mut id| {
+            let is_idle = self.tree[id].admits == Types::NONE && !members.required.contains(name);
+            if is_idle {
+                self.tree.note(
+                    NEVER_VALID,
+                    self.tree[id].place,
+                    "left out, since no value is valid for it",
+                );
+            }
+            !is_idle
+        });
+        if members.properties.len() > self.allowance.width {
+            self.overflow(members, node);
+        }
+    }
+
+    /// Keeps as many properties as the allowance has room for, the required ones first.
+    fn overflow(&mut self, members: &mut Members, node: &Node) {
+        members.properties.sort_by_cached_key(|name, _| !members.required.contains(name));
+        let moved = members.properties.split_off(self.allowance.width);
+        let required = members.required.iter().filter(|name| moved.contains_key(*name));
+        let required = Json::array(required.cloned().map(Json::String));
+        let others = Node::typed(node.place, Types::OBJECT)
+            .with(Keyword::Properties, Held::Named(Box::new(moved)))
+            .with(Keyword::Required, Held::Data(required));
+        members.overflow = Some(others);
+        members.rest = Rest::Open(self.anything(node));
     }
 
     fn rest_of(&mut self, node: &Node) -> Rest {

@@ -12,6 +12,7 @@ mod codec;
 mod constraint;
 mod faithful;
 mod json_text;
+mod layout;
 mod list;
 mod map;
 mod members;

@@ -1,4 +1,4 @@
-//! How the members of an object travel. `object.rs` decides it.
+//! How the members of an object travel. `layout.rs` decides it.
 
 use super::codec::CodecId;
 use super::travel::{Inbound, Outbound};

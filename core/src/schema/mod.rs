@@ -1,5 +1,6 @@
 //! Schemas as a typed tree: one dialect, references resolved, and null as a flag.
 
+mod data;
 mod dialect;
 mod flavour;
 mod keyword;
@@ -9,6 +10,7 @@ mod node;
 mod null;
 mod pattern;
 mod read;
+mod recursion;
 mod resolve;
 mod settle;
 mod sketch;
@@ -19,11 +21,12 @@ use std::borrow::Cow;
 use std::ops::Index;
 
 pub(crate) use keyword::{Keyword, Keywords};
-pub(crate) use measure::{Measure, Recursion};
+pub(crate) use measure::Measure;
 pub(crate) use node::{Held, Node};
 pub use null::Nullable;
 pub(crate) use pattern::{Construct, is_anchored, longest_subject};
 pub(crate) use read::read;
+pub(crate) use recursion::Recursion;
 pub(crate) use sketch::Detail;
 pub(crate) use types::Types;
 pub(crate) use write::Style;

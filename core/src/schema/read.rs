@@ -1,22 +1,17 @@
-//! JSON to a [`Tree`].
+//! JSON to a [`Tree`]: the walk through the subschemas. `link.rs` reads references, and `data.rs` the
+//! members that hold no subschema.
 
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
-use super::flavour::respelled;
-use super::link::{Links, REFERENCE_RESPELLED};
-use super::pattern::is_pattern;
+use super::link::Links;
 use super::resolve::Scope;
-use super::{Held, Id, Keyword, Node, Nullable, Place, Tree, Types};
+use super::{Held, Id, Keyword, Node, Place, Tree, Types};
 use crate::finding::{Code, Grade, Remark};
-use crate::json::{Json, Map, Set, Text, text};
+use crate::json::{Json, Map, Text, text};
 use crate::limits::{Limits, over_limit};
 
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
 /// 2020-12. The tool is left out, since its calls could not be checked.
 pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error);
-
-/// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
-/// `{,n}` or `[\w-.]`, or `[^]` or escaped surrogates.
-const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
 
 /// `true` is written as `{}` and `false` as `{"not": {}}`, or as `maxItems` where it ends a list.
 /// Several hosts lose all of a server's tools over one boolean schema.
@@ -64,7 +59,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn invalid(&self, place: Place, expected: &str) -> Remark {
+    pub(super) fn invalid(&self, place: Place, expected: &str) -> Remark {
         self.tree.remark(SCHEMA_INVALID, place, format!("must be {expected}"))
     }
 
@@ -152,7 +147,7 @@ impl Reader<'_> {
     ) -> Result<(), Remark> {
         use Keyword as K;
         let held = match (keyword, value) {
-            (K::Extension | K::Dialect, _) => return self.other(node, key, value, scope),
+            (K::Extension | K::Dialect, _) => return self.other_member(node, key, value, scope),
             (K::Const | K::Default | K::Header, _) => Held::Data(value.clone()),
             // Generators write null for what was not set, and draft 3 marked a property as required.
             (_, Json::Null) | (K::Required, Json::Bool(_)) => return self.ignore(node.place, key),
@@ -209,123 +204,6 @@ impl Reader<'_> {
             },
         };
         node.set(keyword, held);
-        Ok(())
-    }
-
-    fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, Remark> {
-        let respelled = respelled(written).map(Text::from);
-        if respelled.is_some() {
-            self.tree.note(PATTERN_RESPELLED, place, "written as plain ECMA-262");
-        }
-        let pattern = respelled.unwrap_or_else(|| written.clone());
-        let expected = "a regular expression of ECMA-262";
-        if is_pattern(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
-    }
-
-    fn ignore(&mut self, place: Place, key: &Text) -> Result<(), Remark> {
-        self.tree.note_keyword(
-            KEYWORD_IGNORED,
-            place,
-            key.clone(),
-            "has a value that means nothing here, and was left out",
-        );
-        Ok(())
-    }
-
-    fn without_repeats(&mut self, place: Place, key: &Text, list: &Json) -> Json {
-        let names = list.as_array().unwrap_or_default();
-        if names.len() < 2 {
-            return list.clone();
-        }
-        let distinct: Set<&Text> = names.iter().filter_map(Json::as_text).collect();
-        if distinct.len() == names.len() {
-            return list.clone();
-        }
-        self.tree.note_keyword(DIALECT_UPGRADED, place, key.clone(), "repeats were left out");
-        Json::array(distinct.into_iter().cloned().map(Json::String))
-    }
-
-    fn types(&mut self, node: &mut Node, key: &Text, value: &Json) -> Result<(), Remark> {
-        let names = value.as_array().unwrap_or(std::slice::from_ref(value));
-        let types = names
-            .iter()
-            .try_fold(Types::NONE, |all, name| Some(all | Types::named(name.as_str()?)?));
-        let Some(types) = types.filter(|&types| types != Types::NONE) else {
-            let place = self.tree.place(node.place, key.clone());
-            return Err(self.invalid(
-                place,
-                "string, number, integer, boolean, array, object or null, or a list of these",
-            ));
-        };
-        node.types = types;
-        let mut written = self.without_repeats(node.place, key, value);
-        if let Some([only]) = written.as_array() {
-            written = only.clone();
-            self.tree.note_keyword(
-                DIALECT_UPGRADED,
-                node.place,
-                key.clone(),
-                "written without a list",
-            );
-        }
-        node.set(Keyword::Type, Held::Data(written));
-        Ok(())
-    }
-
-    /// A member that is not kept as a keyword of 2020-12.
-    fn other(
-        &mut self,
-        node: &mut Node,
-        key: &Text,
-        value: &Json,
-        scope: &Scope,
-    ) -> Result<(), Remark> {
-        let place = node.place;
-        match (key.as_str(), value) {
-            ("$dynamicRef" | "$recursiveRef", Json::String(reference)) => {
-                return self.refer(node, key, reference, scope);
-            }
-            ("$schema", _)
-                if place == self.root
-                    && value.as_str() == Some("https://json-schema.org/draft/2020-12/schema") =>
-            {
-                node.set(Keyword::Dialect, Held::Data(value.clone()));
-            }
-            ("$schema", _) => self.tree.note_keyword(
-                DIALECT_UPGRADED,
-                place,
-                key.clone(),
-                "left out: the schema is now 2020-12, which needs none",
-            ),
-            (
-                "$id" | "id" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" | "$vocabulary",
-                _,
-            ) => {
-                self.tree.note_keyword(
-                    REFERENCE_RESPELLED,
-                    place,
-                    key.clone(),
-                    "left out: no reference needs it",
-                );
-            }
-            ("$defs" | "definitions", _) => {
-                let table = self.tree.place(place, key.clone());
-                self.tables.push((table, value.as_object().map_or(0, Map::len)));
-            }
-            ("nullable", Json::Bool(nullable)) => {
-                node.nullable = *nullable;
-                self.tree.null_spellings.push((place, nullable.then_some(Nullable::Keyword)));
-            }
-            (
-                "nullable" | "then" | "else" | "dependencies" | "$dynamicRef" | "$recursiveRef"
-                | "contentSchema",
-                _,
-            ) => return self.ignore(place, key),
-            _ => node.entries.push((
-                Keyword::Extension,
-                Held::Extension(Box::new((key.clone(), value.clone()))),
-            )),
-        }
         Ok(())
     }
 
