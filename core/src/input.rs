@@ -12,7 +12,12 @@ use crate::limits::{Limits, over_limit};
 const TOOL_INVALID: Code = Code::new("tool-invalid", Grade::Error);
 
 /// An earlier tool has the same name, so calls could not be told apart. The later one is left out.
-pub(crate) const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
+const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
+
+/// Why a tool is left out whose name an earlier one has.
+pub(crate) fn repeated_name() -> Remark {
+    TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
+}
 
 /// The newest format of catalog that this build reads.
 const CATALOG_VERSION: f64 = 1.0;

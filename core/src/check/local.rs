@@ -8,6 +8,7 @@ use crate::headers::is_token;
 use crate::json::{Json, Set};
 use crate::names::NameRule;
 use crate::profile::Rule;
+use crate::schema::pointer::{step, unescape};
 use crate::schema::{Keyword, Types, is_anchored};
 
 const NOT_TAKEN: &str = "the target does not take this keyword";
@@ -251,11 +252,7 @@ impl Subschema<'_> {
         };
         let Some(pointer) = reference.strip_prefix("#/") else { return reference.starts_with('#') };
         let pointer = percent_decode_str(pointer).decode_utf8_lossy();
-        let mut tokens = pointer.split('/').map(|it| it.replace("~1", "/").replace("~0", "~"));
-        let target = tokens.try_fold(root, |outer, token| {
-            outer.get(&token).or_else(|| outer.as_array()?.get(token.parse::<usize>().ok()?))
-        });
-        target.is_some()
+        pointer.split('/').try_fold(root, |outer, token| step(outer, &unescape(token))).is_some()
     }
 
     fn header_fault(&self) -> Option<&'static str> {

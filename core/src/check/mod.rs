@@ -9,7 +9,7 @@ mod whole;
 
 use crate::error::Error;
 use crate::finding::{Finding, Grade};
-use crate::input::{Input, SourceTool, TOOL_REPEATED};
+use crate::input::{Input, SourceTool, repeated_name};
 use crate::json::{Set, text};
 use crate::options::Options;
 use crate::profile::{Compiled, Effect, Rule};
@@ -32,11 +32,7 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
     let (mut findings, mut names) = (input.findings.clone(), Set::default());
     for tool in input.tools(&options.limits) {
         match tool {
-            Ok(tool) if !names.insert(tool.name) => findings.push(
-                TOOL_REPEATED
-                    .at("/name", "an earlier tool has this name; give each its own")
-                    .about(tool.name),
-            ),
+            Ok(tool) if !names.insert(tool.name) => findings.push(repeated_name().about(tool.name)),
             Ok(tool) => {
                 findings.extend(mistyped_fields(&tool));
                 let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };

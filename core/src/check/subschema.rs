@@ -3,10 +3,8 @@
 use std::ops::Deref;
 
 use crate::json::{Json, Map, Set, Text, push_token};
-use crate::schema::Keyword;
+use crate::schema::{Keyword, SCHEMA_TABLES};
 
-const TABLES: [&str; 6] =
-    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 const HOLDERS: [&str; 16] = [
     "anyOf",
     "oneOf",
@@ -56,7 +54,7 @@ impl<'a> Subschemas<'a> {
                 let mut hold =
                     |child, token| pending.push((child, key.as_str(), token, Some(found.len())));
                 match value {
-                    Json::Object(table) if TABLES.contains(&key.as_str()) => {
+                    Json::Object(table) if SCHEMA_TABLES.contains(&key.as_str()) => {
                         table.iter().for_each(|(name, child)| hold(child, Some(name.clone())))
                     }
                     _ if !HOLDERS.contains(&key.as_str()) => {}

@@ -5,16 +5,14 @@ use std::collections::HashSet;
 use percent_encoding::percent_decode_str;
 
 use crate::error::Error;
-use crate::json::{Json, Map, Text};
+use crate::json::{Json, Map, Text, join_pointer};
+use crate::schema::SCHEMA_TABLES;
+use crate::schema::pointer::{step, unescape};
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
 
 /// Keywords whose value is data, in which a `$ref` means nothing.
 const DATA_KEYWORDS: [&str; 5] = ["const", "default", "enum", "example", "examples"];
-
-/// Keywords whose value maps names, which may look like keywords, to schemas.
-const MAP_KEYWORDS: [&str; 6] =
-    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 
 /// A schema that refers to nothing but its definitions, and so can be moved anywhere beside them.
 pub(super) struct Detached {
@@ -34,7 +32,7 @@ pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
     };
     for keyword in DEFINITION_KEYWORDS {
         for name in root.get(keyword).and_then(Json::as_object).into_iter().flat_map(Map::keys) {
-            mover.definition_for(&format!("/{keyword}/{}", escape(name)))?;
+            mover.definition_for(&join_pointer(&format!("/{keyword}"), name))?;
         }
     }
     let mut body = without_frame(root);
@@ -96,8 +94,8 @@ impl Mover<'_> {
         let is_local = document.is_empty() || document == own_id.trim_end_matches('#');
         if is_local && (fragment.is_empty() || fragment.starts_with('/')) {
             let name = self.definition_for(&percent_decode_str(fragment).decode_utf8_lossy())?;
-            let token = escape(&name).replace('%', "%25").replace(' ', "%20");
-            *reference = format!("#/$defs/{token}").into();
+            *reference =
+                join_pointer("#/$defs", &name).replace('%', "%25").replace(' ', "%20").into();
         }
         Ok(())
     }
@@ -107,10 +105,7 @@ impl Mover<'_> {
             return Ok(name.clone());
         }
         let tokens: Vec<String> = pointer.split('/').skip(1).map(unescape).collect();
-        let target = tokens.iter().try_fold(self.root, |schema, token| match schema {
-            Json::Array(items) => items.get(token.parse::<usize>().ok()?),
-            _ => schema.get(token),
-        });
+        let target = tokens.iter().try_fold(self.root, |schema, token| step(schema, token));
         let Some(target) = target else {
             let message = format!("{} refers to `#{pointer}`, which it does not have", self.label);
             return Err(Error::input(message));
@@ -155,7 +150,7 @@ fn visit(
         match (keyword.as_str(), value) {
             ("$ref", Json::String(reference)) => on_reference(reference)?,
             (keyword, _) if DATA_KEYWORDS.contains(&keyword) => {}
-            (keyword, value) if MAP_KEYWORDS.contains(&keyword) => {
+            (keyword, value) if SCHEMA_TABLES.contains(&keyword) => {
                 for (_, schema) in value.as_object_mut().into_iter().flatten() {
                     visit(schema, on_reference)?;
                 }
@@ -168,14 +163,6 @@ fn visit(
 
 fn definition_name(reference: &str) -> Option<String> {
     Some(unescape(&percent_decode_str(reference.strip_prefix("#/$defs/")?).decode_utf8_lossy()))
-}
-
-fn escape(name: &str) -> String {
-    name.replace('~', "~0").replace('/', "~1")
-}
-
-fn unescape(token: &str) -> String {
-    token.replace("~1", "/").replace("~0", "~")
 }
 
 /// FNV-1a, because the names must be the same in every build.

@@ -1,11 +1,9 @@
 //! A flat object schema taken apart, and the ways to join and to trim one.
 
-use indexmap::IndexSet;
-
 use super::condition::{Reach, WHOLE_OBJECT_KEYWORDS};
 use super::references;
 use crate::error::Error;
-use crate::json::{Json, Map, Text, text};
+use crate::json::{Json, Map, Set, Text, text};
 
 /// Keywords that speak of one block as it was written, and are untrue of anything made from it.
 const SELF_DESCRIBING_KEYWORDS: [&str; 5] = ["title", "default", "examples", "$comment", "id"];
@@ -32,9 +30,9 @@ impl Sourced {
 #[derive(Default)]
 pub(super) struct Shape {
     pub(super) dialect: Option<Json>,
-    pub(super) descriptions: IndexSet<Text, foldhash::fast::RandomState>,
+    pub(super) descriptions: Set<Text>,
     pub(super) properties: Map<Sourced>,
-    pub(super) required: IndexSet<Text, foldhash::fast::RandomState>,
+    pub(super) required: Set<Text>,
     pub(super) conditions: Vec<Sourced>,
     /// Every other keyword, such as `additionalProperties`.
     pub(super) keywords: Map<Sourced>,

@@ -54,7 +54,7 @@ pub struct Filter {
     client: Audience,
     /// The client's `tools/list` requests that the server has yet to answer, oldest first.
     pending: VecDeque<PendingList>,
-    /// The filter's own passes through the list, at most one for each audience.
+    /// The filter's own passes through the list, at most one for each audience and generation.
     walks: Vec<Walk>,
     /// Requests whose responses nothing waits for any more, oldest first.
     abandoned: VecDeque<Id>,

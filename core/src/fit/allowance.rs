@@ -57,9 +57,8 @@ pub(crate) fn fit_schema(
         ));
     }
     let recursive = tree.recursive(Id::ROOT, Recursion::Any);
-    let reshapes = allowed.reshapes || goal.nullable == crate::schema::Nullable::Omit;
     let allowance = Allowance {
-        levels: if reshapes {
+        levels: if goal.reshapes() {
             allowed.max_levels.unwrap_or(LEVELS).min(LEVELS)
         } else {
             usize::MAX
@@ -136,6 +135,7 @@ impl Search<'_> {
             tree: self.tree,
             allowed: self.goal.allowed,
             nullable: self.goal.nullable,
+            reshapes: self.goal.reshapes(),
             allowance,
             plan: Default::default(),
             recursive: &self.recursive,

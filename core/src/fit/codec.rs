@@ -73,6 +73,11 @@ impl Plan {
         }
     }
 
+    /// The [active](Self::active) codec itself.
+    pub(super) fn acting(&self, id: Option<CodecId>) -> Option<&Codec> {
+        self.get(self.active(id)?)
+    }
+
     /// Finds the codecs that only lead to definitions which turned out to change nothing.
     pub(super) fn settle(&mut self, root: Option<CodecId>) {
         self.root = root;

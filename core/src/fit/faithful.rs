@@ -4,7 +4,6 @@
 //! like a wider part makes a narrower whole, so those go too when something inside them does.
 
 use super::constraint::CONSTRAINT_ENFORCED;
-use super::list::ITEMS_ADDED;
 use super::{Draft, Fitter, Spot};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 
@@ -36,8 +35,7 @@ impl Fitter<'_> {
             && node.types.meets(Types::ARRAY)
             && !node.has(Keyword::Items)
         {
-            self.tree.note(ITEMS_ADDED, node.place, "given `items` that take any value");
-            let any = self.tree.add(Node::any(node.place));
+            let any = self.items_of_any_value(node.place);
             draft.node.set(Keyword::Items, Held::One(any));
             // That evaluates every item, which an `unevaluatedItems` further out would notice.
             self.loosened += 1;
@@ -102,12 +100,7 @@ impl Fitter<'_> {
             Keyword::Not => None,
             Keyword::OneOf if node.has(Keyword::AnyOf) => None,
             Keyword::OneOf => {
-                self.tree.note_keyword(
-                    CONSTRAINT_ENFORCED,
-                    node.place,
-                    keyword.text(),
-                    "written as `anyOf`; `call` enforces that only one branch fits",
-                );
+                self.note_one_of_widened(node.place);
                 Some((Keyword::AnyOf, copied))
             }
             _ => Some((keyword, copied)),

@@ -84,7 +84,7 @@ impl JsonText {
         match inbound.parse(text) {
             Ok(value) => return value,
             Err(error) if error.kind() == crate::ErrorKind::LimitExceeded => {
-                inbound.fault("depth", "nests too deeply for the limit `depth`")
+                inbound.fault_too_deep()
             }
             Err(_) if inbound.may_repair() && !text.trim_start().starts_with(['{', '[', '"']) => {
                 inbound.repaired(PLAIN_TEXT, "text that is not JSON was taken as a string");

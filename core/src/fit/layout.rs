@@ -76,13 +76,11 @@ impl Fitter<'_> {
                     format!("the model sees it as `{name}`"),
                 );
             }
-            let mut draft = match members.rest == Rest::Open(id)
-                && self.reshapes()
-                && !self.tree[id].is_any()
-            {
-                true => self.lower_again(id, spot.inside()),
-                false => self.lower(id, spot.inside()),
-            };
+            let mut draft =
+                match members.rest == Rest::Open(id) && self.reshapes && !self.tree[id].is_any() {
+                    true => self.lower_again(id, spot.inside()),
+                    false => self.lower(id, spot.inside()),
+                };
             let is_required = members.required.contains(source);
             let null = self.place_null(&mut draft, id, is_required, node);
             by_name.extend((null == Null::ByName).then(|| name.clone()));

@@ -6,10 +6,10 @@ use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::json::Json;
 use crate::path::Step;
-use crate::schema::{Held, Keyword, Node, Types};
+use crate::schema::{Held, Id, Keyword, Node, Place, Types};
 
 /// An array without `items` is given some, which take any value.
-pub(super) const ITEMS_ADDED: Code = Code::new("items-added", Grade::Exact);
+const ITEMS_ADDED: Code = Code::new("items-added", Grade::Exact);
 
 #[derive(Debug)]
 pub(super) struct List {
@@ -35,8 +35,7 @@ impl Fitter<'_> {
         }
         if rest.is_none() && (self.allowed.array_items || (self.allowed.typed && !ends_with_prefix))
         {
-            self.tree.note(ITEMS_ADDED, draft.node.place, "given `items` that take any value");
-            rest = Some(self.tree.add(Node::any(draft.node.place)));
+            rest = Some(self.items_of_any_value(draft.node.place));
         }
         self.sift(&mut draft, Types::ARRAY, |keyword| {
             matches!(keyword, Keyword::Items | Keyword::PrefixItems)
@@ -51,6 +50,12 @@ impl Fitter<'_> {
         let list = List { prefix, rest: rest.flatten() };
         draft.codec = list.children().next().is_some().then(|| self.plan.add(Codec::List(list)));
         draft
+    }
+
+    /// The `items` for an array that has none.
+    pub(super) fn items_of_any_value(&mut self, place: Place) -> Id {
+        self.tree.note(ITEMS_ADDED, place, "given `items` that take any value");
+        self.tree.add(Node::any(place))
     }
 }
 

@@ -54,6 +54,13 @@ pub(crate) struct Goal<'a> {
     pub(crate) limits: &'a Limits,
 }
 
+impl Goal<'_> {
+    /// Whether the source's structure must be rebuilt, and not merely copied.
+    fn reshapes(&self) -> bool {
+        self.allowed.reshapes || self.nullable == Nullable::Omit
+    }
+}
+
 /// An advertised schema. Its nodes are in the source's tree.
 pub(crate) struct Fitted {
     pub(crate) root: Id,
@@ -73,6 +80,8 @@ struct Fitter<'a> {
     tree: &'a mut Tree,
     allowed: &'a Allowed,
     nullable: Nullable,
+    /// See [`Goal::reshapes`].
+    reshapes: bool,
     allowance: Allowance,
     plan: Plan,
     /// Nodes from here on were made by fitting.
@@ -129,14 +138,9 @@ impl From<Node> for Draft {
 }
 
 impl Fitter<'_> {
-    /// Whether the source's structure must be rebuilt, and not merely copied.
-    fn reshapes(&self) -> bool {
-        self.allowed.reshapes || self.nullable == Nullable::Omit
-    }
-
     fn lower(&mut self, id: Id, spot: Spot) -> Draft {
         let opened = self.open.len();
-        let draft = if self.reshapes() { self.reshape(id, spot) } else { self.copy(id, spot) };
+        let draft = if self.reshapes { self.reshape(id, spot) } else { self.copy(id, spot) };
         self.open.truncate(opened);
         draft
     }
@@ -166,10 +170,10 @@ impl Fitter<'_> {
 
     fn run(mut self) -> Fitted {
         let source = &self.tree[Id::ROOT];
-        let is_copied = !self.reshapes() && self.takes_root_as_it_is();
+        let is_copied = !self.reshapes && self.takes_root_as_it_is();
         let means_the_same_nested = source.types == Types::OBJECT
             && !source.nullable
-            && (is_copied || (self.reshapes() && source.properties().next().is_some()));
+            && (is_copied || (self.reshapes && source.properties().next().is_some()));
         let (root, slot) = self.reserve_definition(Id::ROOT);
         if !means_the_same_nested || self.allowed.no_root_references {
             self.definitions.clear();

@@ -4,7 +4,7 @@ use super::Fitter;
 use super::codec::{Codec, CodecId};
 use super::overlap::Overlap;
 use super::travel::{Inbound, Outbound};
-use super::union::Branch;
+use super::union::{Branch, Union};
 use crate::finding::{Code, Grade};
 use crate::json::{Json, Text};
 use crate::names::Names;
@@ -35,7 +35,7 @@ impl Fitter<'_> {
                 let mut branches = union.branches.clone();
                 if self.tag_in(&mut branches) {
                     has_tagged = true;
-                    self.plan.set(id, Codec::Union(super::union::Union { branches }));
+                    self.plan.set(id, Codec::Union(Union { branches }));
                 }
             }
             if !has_tagged {
@@ -66,8 +66,7 @@ impl Fitter<'_> {
                             .is_confusable((branch.wire, branch.codec), (other.wire, other.codec))
                 }
             };
-            let needs_tag =
-                if branches.len() > COMPARED { true } else { branches.iter().any(is_mistaken_for) };
+            let needs_tag = branches.len() > COMPARED || branches.iter().any(is_mistaken_for);
             if needs_tag && branches.iter().any(|it| self.plan.active(it.codec).is_some()) {
                 let names = names.get_or_insert_with(|| self.names_in(branches));
                 let codec = Some(self.wrap(branch, names));
@@ -90,7 +89,7 @@ impl Fitter<'_> {
 
     fn wrap(&mut self, branch: Branch, names: &mut Names) -> CodecId {
         let inner: Node = self.tree[branch.wire].clone();
-        let wish = match self.plan.active(branch.codec).and_then(|id| self.plan.get(id)) {
+        let wish = match self.plan.acting(branch.codec) {
             Some(Codec::JsonText(_)) => "json",
             Some(Codec::Entries(_)) => "entries",
             Some(Codec::Choices(_)) => "literal",

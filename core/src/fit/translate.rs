@@ -25,9 +25,9 @@ impl Plan {
 
     /// Moves a fault from the restored arguments to where the model wrote the value.
     pub(crate) fn translate(&self, tree: &Tree, sent: &Json, fault: &mut Fault) {
-        let (mut codec, mut sent) = (self.active(self.root), Some(sent));
+        let (mut codec, mut sent) = (self.root, Some(sent));
         let mut remaining = std::mem::take(&mut fault.path).into_iter().peekable();
-        while let Some(current) = codec.and_then(|id| self.get(id)) {
+        while let Some(current) = self.acting(codec) {
             let (steps, next) = match (current, remaining.peek()) {
                 (Codec::Union(union), _) => (
                     Vec::new(),
@@ -66,7 +66,7 @@ impl Plan {
             };
             sent = steps.iter().try_fold(sent, |sent, step| Some(step.of(sent?))).flatten();
             fault.path.extend(steps);
-            codec = self.active(next);
+            codec = next;
         }
         fault.path.extend(remaining);
     }

@@ -85,8 +85,7 @@ pub(super) struct Outbound<'a> {
 
 impl<'a> Outbound<'a> {
     pub(super) fn express(&mut self, codec: Option<CodecId>, value: &Json) -> Json {
-        let plan = self.plan;
-        match plan.active(codec).and_then(|id| plan.get(id)) {
+        match self.plan.acting(codec) {
             Some(Codec::JsonText(codec)) => codec.express(value),
             Some(Codec::Choices(codec)) => codec.express(value),
             Some(Codec::Entries(codec)) => codec.express(value, self),
@@ -129,8 +128,7 @@ pub(super) struct Inbound<'a> {
 
 impl<'a> Inbound<'a> {
     pub(super) fn restore(&mut self, codec: Option<CodecId>, sent: &Json) -> Json {
-        let plan = self.plan;
-        match plan.active(codec).and_then(|id| plan.get(id)) {
+        match self.plan.acting(codec) {
             _ if sent.is_null() => Json::Null,
             Some(Codec::JsonText(codec)) => codec.restore(sent, self),
             Some(Codec::Choices(codec)) => codec.restore(sent),
@@ -155,7 +153,7 @@ impl<'a> Inbound<'a> {
             return sent.clone();
         }
         if self.room() == 0 {
-            self.fault("depth", "nests too deeply for the limit `depth`");
+            self.fault_too_deep();
             return sent.clone();
         }
         let lengths = (self.wire_path.len(), self.source_path.len());
@@ -194,6 +192,10 @@ impl<'a> Inbound<'a> {
 
     pub(super) fn fault(&mut self, keyword: &'static str, phrase: &str) {
         self.fault_at(&[], keyword, phrase);
+    }
+
+    pub(super) fn fault_too_deep(&mut self) {
+        self.fault("depth", "nests too deeply for the limit `depth`");
     }
 
     pub(super) fn fault_at(

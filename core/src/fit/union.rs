@@ -7,7 +7,7 @@ use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::json::Json;
-use crate::schema::{Held, Id, Keyword, Node, Tree, Types};
+use crate::schema::{Held, Id, Keyword, Node, Place, Tree, Types};
 
 /// A union is written in a plainer way: what stood beside it is in each branch, branches that only
 /// list values are one enum, and branches that add nothing are gone.
@@ -59,12 +59,7 @@ impl Fitter<'_> {
     pub(super) fn union(&mut self, mut node: Node, spot: Spot) -> Draft {
         let place = node.place;
         if node.has(Keyword::OneOf) {
-            self.tree.note_keyword(
-                CONSTRAINT_ENFORCED,
-                place,
-                Keyword::OneOf.text(),
-                "written as `anyOf`; `call` enforces that only one branch fits",
-            );
+            self.note_one_of_widened(place);
         }
         let written = node.branches().len();
         let mut ids = Vec::new();
@@ -96,6 +91,11 @@ impl Fitter<'_> {
             branches.push((id, draft));
         }
         self.gather(node, branches, spot)
+    }
+
+    pub(super) fn note_one_of_widened(&mut self, place: Place) {
+        let message = "written as `anyOf`; `call` enforces that only one branch fits";
+        self.tree.note_keyword(CONSTRAINT_ENFORCED, place, Keyword::OneOf.text(), message);
     }
 
     /// The branches that can take one of `types`, with those of plain unions among them.

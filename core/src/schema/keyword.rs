@@ -97,6 +97,10 @@ keywords! {
     Extension "" NONE,
 }
 
+/// The keywords of any draft whose value maps names, which may look like keywords, to schemas.
+pub(crate) const SCHEMA_TABLES: [&str; 6] =
+    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+
 impl Keyword {
     pub(crate) fn is_annotation(self) -> bool {
         self.applies_to() == Types::NONE

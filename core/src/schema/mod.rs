@@ -9,6 +9,7 @@ mod measure;
 mod node;
 mod null;
 mod pattern;
+pub(crate) mod pointer;
 mod read;
 mod recursion;
 mod resolve;
@@ -20,7 +21,7 @@ mod write;
 use std::borrow::Cow;
 use std::ops::Index;
 
-pub(crate) use keyword::{Keyword, Keywords};
+pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
 pub(crate) use node::{Held, Node};
 pub use null::Nullable;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use jsonschema::uri;
 use percent_encoding::percent_decode_str;
 
+use super::pointer::{step, unescape};
 use crate::json::{Json, Map, Text};
 
 /// Keywords whose value is data, so that an `$id` inside it names nothing.
@@ -197,11 +198,8 @@ impl Resolver {
 
     fn follow(&self, mut target: Target, pointer: &str) -> Option<Target> {
         for token in pointer.split('/') {
-            let token = token.replace("~1", "/").replace("~0", "~");
-            target.schema = match &target.schema {
-                Json::Array(items) => items.get(token.parse::<usize>().ok()?)?.clone(),
-                other => other.get(&token)?.clone(),
-            };
+            let token = unescape(token);
+            target.schema = step(&target.schema, &token)?.clone();
             target.path.push(token.into());
             target.resource = self.resource_at(&target.schema).unwrap_or(target.resource);
         }

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::finding::{Code, Grade, Remark};
 use crate::fit::Goal;
 use crate::gate::Compiler;
-use crate::input::{Input, SourceTool, TOOL_REPEATED};
+use crate::input::{Input, SourceTool, repeated_name};
 use crate::json::{Map, Text, Writer};
 use crate::names::{Alphabet, Names};
 use crate::options::Options;
@@ -161,10 +161,8 @@ impl Toolset {
         listing.array(|listing| {
             for source in &sources {
                 let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
-                    let is_repeat = claims.sources.contains(source.name);
-                    let tool = match is_repeat {
-                        true => Err(TOOL_REPEATED
-                            .at("/name", "an earlier tool has this name; give each its own")),
+                    let tool = match claims.sources.contains(source.name) {
+                        true => Err(repeated_name()),
                         false => settings.fit_tool(source, &mut claims.budget),
                     };
                     Ok((source, tool.map_err(|remark| (source.name.clone(), remark))?))
