@@ -159,7 +159,33 @@ impl Subschema<'_> {
             Rule::PlainUnions if self.assertions() > 1 => {
                 self.keywords(|key| Keyword::named(key).is_union(), NOT_PLAIN)
             }
-            _ => Vec::new(),
+
+            // No wildcard, so that a new rule cannot go unchecked. These are kept, as their guards say.
+            Rule::TopLevelNames(_)
+            | Rule::RootWithout(_)
+            | Rule::RootOnly(_)
+            | Rule::PropertiesOnObjects
+            | Rule::Formats(_)
+            | Rule::IntegerBoundsOnly
+            | Rule::PlainUnions => Vec::new(),
+            // `whole.rs` checks these.
+            Rule::ToolName(_)
+            | Rule::NoEmptyDescription
+            | Rule::ObjectRoot
+            | Rule::RootProperties
+            | Rule::NoRecursion
+            | Rule::RecursionCanEnd
+            | Rule::MaxLevels(_)
+            | Rule::MaxProperties(_)
+            | Rule::MaxEnumValues(_)
+            | Rule::MaxLongEnumCharacters(_)
+            | Rule::MaxCharacters(_)
+            | Rule::MaxBranches(_)
+            | Rule::MaxRepeats(_)
+            | Rule::MaxBytes(_)
+            | Rule::MaxTools(_)
+            | Rule::MaxRequestBytes(_)
+            | Rule::StrictBudget(_) => Vec::new(),
         }
     }
 

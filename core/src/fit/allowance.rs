@@ -42,11 +42,11 @@ pub(super) struct Allowance {
     pub(super) trim: Trim,
 }
 
-/// The advertised schema and its text. `annotate` may add to the schema before it is written.
+/// The advertised schema and its text. `amend` may add to the schema before it is written.
 pub(crate) fn fit_schema(
     tree: &mut Tree,
     goal: Goal<'_>,
-    mut annotate: impl FnMut(&mut Tree, &Fitted),
+    mut amend: impl FnMut(&mut Tree, &Fitted),
 ) -> Result<(Fitted, String), Remark> {
     let (allowed, place) = (goal.allowed, tree[Id::ROOT].place);
     if !tree[Id::ROOT].admits.meets(Types::OBJECT) {
@@ -85,7 +85,7 @@ pub(crate) fn fit_schema(
     let mut write = |search: &mut Search<'_>, allowance: Allowance| {
         search.allowance = allowance;
         let fitted = search.within_limits()?;
-        annotate(search.tree, &fitted);
+        amend(search.tree, &fitted);
         let text = search.tree.write(fitted.root, style);
         Some((fitted, text))
     };
@@ -110,7 +110,7 @@ pub(crate) fn fit_schema(
     };
     if allowed.max_repeats.is_some_and(|most| tree.repeats(fitted.root) > most as f64) {
         tree.rewind(start);
-        return fit_schema(tree, Goal { allowed: &allowed.without_counts(), ..goal }, annotate);
+        return fit_schema(tree, Goal { allowed: &allowed.without_counts(), ..goal }, amend);
     }
     tree.note_respelled_nulls(goal.nullable);
     Ok((fitted, text))

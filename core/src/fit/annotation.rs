@@ -23,12 +23,12 @@ pub(crate) const ROOT_COMPLETED: Code = Code::new("root-completed", Grade::Exact
 const ROOT_EMPTY: Code = Code::new("root-empty", Grade::Warning);
 
 impl Fitter<'_> {
-    /// Keeps the annotations that the target takes, and puts the draft's notes in its description.
+    /// Keeps the annotations that the target takes, and puts the draft's hints in its description.
     pub(super) fn annotate(&mut self, draft: &mut Draft, spot: Spot) {
         let (place, trim) = (draft.node.place, self.allowance.trim);
         let (is_encoded, keeps_references) =
             (draft.codec.is_some(), self.allowance.keeps_references);
-        let Draft { node, notes, .. } = draft;
+        let Draft { node, hints, .. } = draft;
         node.entries.retain(|(keyword, held)| {
             let (name, is_taken) = match (keyword, held) {
                 _ if !keyword.is_annotation() || *keyword == Keyword::Description => return true,
@@ -60,17 +60,17 @@ impl Fitter<'_> {
                     "left out: the target does not take it"
                 };
                 self.tree.note_keyword(ANNOTATION_DROPPED, place, name, message);
-                notes.extend(phrase);
+                hints.extend(phrase);
             }
             is_taken
         });
-        if trim == Trim::NOTHING && notes.is_empty() {
+        if trim == Trim::NOTHING && hints.is_empty() {
             return;
         }
-        // How a value is encoded comes first among the notes, and cannot be done without.
-        trim.cut_hints(notes, usize::from(is_encoded));
+        // How a value is encoded comes first among the hints, and cannot be done without.
+        trim.cut_hints(hints, usize::from(is_encoded));
         let own = node.description().and_then(|text| trim.description(text, spot.level));
-        match describe(own, notes) {
+        match describe(own, hints) {
             Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
             None => drop(node.take(Keyword::Description)),
         }
@@ -132,15 +132,15 @@ impl Fitter<'_> {
     }
 }
 
-fn describe(own: Option<Text>, notes: &[String]) -> Option<Text> {
-    if notes.is_empty() {
+fn describe(own: Option<Text>, hints: &[String]) -> Option<Text> {
+    if hints.is_empty() {
         return own;
     }
-    let mut added = notes.join("; ");
+    let mut added = hints.join("; ");
     Some(match own {
         Some(own) => format!("{} ({added})", own.trim_end()).into(),
         None => {
-            // A note that begins with a property's name must keep that name's letter case.
+            // A hint that begins with a property's name must keep that name's letter case.
             if !added.contains(" needs ") {
                 added.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
             }

@@ -49,7 +49,9 @@ impl Fitter<'_> {
                 return true;
             }
             let can_tell = |keyword: Keyword, value: &Json| {
-                is_plain(keyword) && !told.has(keyword) && self.allowed.takes(keyword, value, types)
+                stands_alone(keyword)
+                    && !told.has(keyword)
+                    && self.allowed.takes(keyword, value, types)
             };
             if let Held::Data(value) = held {
                 if can_tell(*keyword, value) {
@@ -72,8 +74,8 @@ impl Fitter<'_> {
             }
             let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(held);
             let phrase = self.withhold(place, *keyword, held);
-            draft.notes.extend(
-                phrase.filter(|phrase| !is_unreadable && draft.notes.last() != Some(phrase)),
+            draft.hints.extend(
+                phrase.filter(|phrase| !is_unreadable && draft.hints.last() != Some(phrase)),
             );
             false
         });
@@ -111,7 +113,7 @@ impl Fitter<'_> {
         for &keyword in keywords {
             while let Some(held) = draft.node.take(keyword) {
                 let phrase = self.withhold(draft.node.place, keyword, &held);
-                draft.notes.extend(phrase);
+                draft.hints.extend(phrase);
             }
         }
     }
@@ -122,7 +124,7 @@ fn is_long(pattern: &Held) -> bool {
 }
 
 /// Whether it means the same whatever became of the keywords around it.
-fn is_plain(keyword: Keyword) -> bool {
+fn stands_alone(keyword: Keyword) -> bool {
     !matches!(
         keyword,
         Keyword::MinContains

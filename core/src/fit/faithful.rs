@@ -23,7 +23,7 @@ impl Fitter<'_> {
         for (keyword, held) in source.entries {
             match self.copy_entry(keyword, &held, &draft.node, spot) {
                 Some(entry) => draft.node.entries.push(entry),
-                None => draft.notes.extend(self.withhold(source.place, keyword, &held)),
+                None => draft.hints.extend(self.withhold(source.place, keyword, &held)),
             }
         }
         let (node, source) = (&draft.node, &self.tree[id]);
@@ -115,7 +115,7 @@ impl Fitter<'_> {
             source.place,
             "described and not spelled out, to keep the schema small; `call` enforces it",
         );
-        let notes = vec![self.shape_in_words(&source)];
+        let hints = vec![self.shape_in_words(&source)];
         let types = source.admits - Types::NULL;
         source.entries.retain(|(keyword, _)| keyword.is_annotation());
         let mut node = Node { entries: source.entries, ..Node::any(source.place) };
@@ -123,6 +123,6 @@ impl Fitter<'_> {
             node.set_types(only);
             node.nullable = source.admits.meets(Types::NULL);
         }
-        Draft { notes, ..node.into() }
+        Draft { hints, ..node.into() }
     }
 }

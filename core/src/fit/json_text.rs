@@ -37,12 +37,12 @@ impl Fitter<'_> {
             _ if is_bare && holds_null => "any value",
             _ => "a value",
         };
-        let mut notes = vec![format!("{what} as JSON text")];
-        notes.extend((!is_bare).then(|| self.shape_in_words(&node)));
+        let mut hints = vec![format!("{what} as JSON text")];
+        hints.extend((!is_bare).then(|| self.shape_in_words(&node)));
         node.reduce_to(Types::STRING);
         Draft {
             node,
-            notes,
+            hints,
             codec: Some(self.plan.add(Codec::JsonText(JsonText { holds_null }))),
             encodes_null: holds_null,
         }
@@ -51,7 +51,7 @@ impl Fitter<'_> {
     /// The branch for what an untyped schema takes besides the objects or arrays that it describes.
     pub(super) fn other_values_as_text(&mut self, place: Place, types: Types) -> Draft {
         let draft = self.as_text(Node { admits: types, ..Node::any(place) });
-        Draft { notes: vec!["any other value as JSON text".to_owned()], ..draft }
+        Draft { hints: vec!["any other value as JSON text".to_owned()], ..draft }
     }
 
     pub(super) fn shape_in_words(&self, node: &Node) -> String {

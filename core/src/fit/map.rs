@@ -31,7 +31,7 @@ impl Fitter<'_> {
             .key_schema(&mut node, inner)
             .unwrap_or_else(|| self.tree.add(Node::typed(place, Types::STRING)));
         let (value, codec) = self.child(values, inner);
-        let entry = self.record(place, [(text!("key"), key), (text!("value"), value)]);
+        let entry = self.closed_object(place, [(text!("key"), key), (text!("value"), value)]);
         let mut draft = Draft::from(node);
         draft.node.entries.retain(|(keyword, _)| {
             !matches!(
@@ -62,7 +62,7 @@ impl Fitter<'_> {
     }
 
     /// A closed object that requires all of `properties`, which are advertised nodes.
-    pub(super) fn record(
+    pub(super) fn closed_object(
         &self,
         place: crate::schema::Place,
         properties: impl IntoIterator<Item = (Text, Id)>,

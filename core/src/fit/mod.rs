@@ -70,6 +70,7 @@ pub(crate) struct Fitted {
     pub(crate) displaced: Option<Text>,
     /// The budget for references ran out.
     overran: bool,
+    /// Roughly the bytes that definitions added.
     spent: usize,
     /// A constraint was left out.
     loosened: bool,
@@ -97,7 +98,9 @@ struct Fitter<'a> {
     open: Vec<Id>,
     /// Roughly the bytes that definitions have added.
     spent: usize,
+    /// A reference was cut for want of bytes.
     overran: bool,
+    /// The enum members spelled out so far.
     enum_values: usize,
     /// How many constraints were left out.
     loosened: usize,
@@ -126,18 +129,19 @@ struct Draft {
     /// `None` where values travel as they are.
     codec: Option<CodecId>,
     /// Words to add to its description.
-    notes: Vec<String>,
+    hints: Vec<String>,
     /// Its codec turns null into something else.
     encodes_null: bool,
 }
 
 impl From<Node> for Draft {
     fn from(node: Node) -> Self {
-        Self { node, codec: None, notes: Vec::new(), encodes_null: false }
+        Self { node, codec: None, hints: Vec::new(), encodes_null: false }
     }
 }
 
 impl Fitter<'_> {
+    /// The advertised form of a source node.
     fn lower(&mut self, id: Id, spot: Spot) -> Draft {
         let opened = self.open.len();
         let draft = if self.reshapes { self.reshape(id, spot) } else { self.copy(id, spot) };
@@ -151,6 +155,7 @@ impl Fitter<'_> {
         self.commit(draft, spot)
     }
 
+    /// Adds a draft to the tree, which its parent has done with.
     fn commit(&mut self, draft: Draft, spot: Spot) -> (Id, Option<CodecId>) {
         let (node, codec) = self.finish(draft, spot);
         (self.tree.add(node), codec)

@@ -61,7 +61,7 @@ impl Fitter<'_> {
                 (None, None)
             }
             Rest::Open(values) if self.tree[values].is_any() => {
-                (Some(self.advertise_anything(values, spot, &mut draft.notes)), None)
+                (Some(self.advertise_anything(values, spot, &mut draft.hints)), None)
             }
             Rest::Open(values) => {
                 let (id, codec) = self.child(values, spot.inside());
@@ -81,19 +81,19 @@ impl Fitter<'_> {
         };
         let record = Record::new(std::mem::take(&mut layout.members), rest_codec);
         self.write_object(&mut draft, layout, rest.filter(|_| says_rest), &record, spot);
-        draft.notes.extend(members.descriptions.iter().map(Text::to_string));
+        draft.hints.extend(members.descriptions.iter().map(Text::to_string));
         draft.codec = (record.changes_keys() || record.children().next().is_some())
             .then(|| self.plan.add(Codec::Record(record)));
         draft
     }
 
     /// `additionalProperties` that takes any value needs no type on any target. Where others do, it
-    /// must be bare, so its description joins the object's `notes`.
-    fn advertise_anything(&mut self, values: Id, spot: Spot, notes: &mut Vec<String>) -> Id {
+    /// must be bare, so its description joins the object's `hints`.
+    fn advertise_anything(&mut self, values: Id, spot: Spot, hints: &mut Vec<String>) -> Id {
         let mut draft = Draft::from(Node { nullable: false, ..self.tree[values].clone() });
         self.annotate(&mut draft, spot.inside());
         if self.allowed.typed && !draft.node.entries.is_empty() {
-            notes.extend(draft.node.description().map(|text| format!("values: {text}")));
+            hints.extend(draft.node.description().map(|text| format!("values: {text}")));
             draft.node.entries.clear();
             let message = "left bare; a description moves to the object";
             self.tree.note(ANNOTATION_DROPPED, draft.node.place, message);

@@ -64,13 +64,13 @@ impl Fitter<'_> {
     pub(super) fn null_list(&mut self, node: &Node, by_name: Vec<Text>, spot: Spot) -> Id {
         let items = self.one_of_names(node, by_name, spot.inside().inside());
         let list = Node::typed(node.place, Types::ARRAY).with(Keyword::Items, Held::One(items));
-        let note = if self.allowed.all_required {
+        let hint = if self.allowed.all_required {
             "fields to set to null; a null value only leaves a field out"
         } else {
             "fields to set to null"
         };
 
-        self.commit(Draft { notes: vec![note.to_owned()], ..list.into() }, spot.inside()).0
+        self.commit(Draft { hints: vec![hint.to_owned()], ..list.into() }, spot.inside()).0
     }
 }
 

@@ -51,7 +51,7 @@ impl Fitter<'_> {
     fn never(&mut self, mut node: Node) -> Draft {
         self.tree.note(NEVER_VALID, node.place, "no value is valid here, so `call` refuses any");
         node.reduce_to(Types::STRING);
-        Draft { notes: vec!["no value is valid".to_owned()], ..node.into() }
+        Draft { hints: vec!["no value is valid".to_owned()], ..node.into() }
     }
 
     /// `types` are those that a valid value may have, null aside.
@@ -60,7 +60,7 @@ impl Fitter<'_> {
             Ok(listed) => return listed,
             Err(unlisted) => unlisted,
         };
-        let notes = std::mem::take(&mut draft.notes);
+        let hints = std::mem::take(&mut draft.hints);
         let node = draft.node;
         let unions = node.entries.iter().filter(|(keyword, _)| keyword.is_union()).count();
         let has_parts = [Keyword::Properties, Keyword::Items, Keyword::PrefixItems]
@@ -75,7 +75,7 @@ impl Fitter<'_> {
             }
             None => self.split(node, types, Types::NONE, spot),
         };
-        draft.notes.extend(notes);
+        draft.hints.extend(hints);
         draft
     }
 
@@ -91,6 +91,7 @@ impl Fitter<'_> {
         }
     }
 
+    /// Every string, number and boolean that is not an enum comes here.
     fn scalar(&mut self, node: Node, types: Types) -> Draft {
         let mut draft = Draft::from(node);
         self.give_types(&mut draft.node, types);

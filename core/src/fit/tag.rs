@@ -103,7 +103,7 @@ impl Fitter<'_> {
             format!("written inside {{\"{tag}\": …}}, to tell it from another branch"),
         );
         let inner = self.tree.add(inner);
-        let wrapper = self.record(place, [(tag.clone(), inner)]);
+        let wrapper = self.closed_object(place, [(tag.clone(), inner)]);
         self.tree.replace(branch.wire, wrapper);
         self.plan.add(Codec::Tagged(Tagged { tag, inner: branch.codec }))
     }
