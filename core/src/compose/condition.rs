@@ -1,6 +1,6 @@
 //! What a block says about several properties at once, such as "one of `id` and `name`".
 
-use crate::json::{Json, Map, Text};
+use crate::json::{Json, Map, Set, Text};
 
 /// The keywords that make up a condition. Those of one schema stay together, as `if` needs `then`.
 pub(super) const KEYWORDS: [&str; 9] = [
@@ -65,6 +65,44 @@ impl Reach {
             }
             other if KEYWORDS.contains(&other) => self.add(value),
             _ => {}
+        }
+    }
+}
+
+/// The properties that a condition asks for or makes room for, and not those that it only tests for
+/// or forbids.
+#[derive(Default)]
+pub(super) struct Wanted {
+    pub(super) required: Set<Text>,
+    pub(super) declared: Set<Text>,
+}
+
+impl Wanted {
+    pub(super) fn by(condition: &Json) -> Self {
+        let mut wanted = Self::default();
+        wanted.add(condition);
+        wanted
+    }
+
+    fn add(&mut self, schema: &Json) {
+        match schema {
+            Json::String(name) => drop(self.required.insert(name.clone())),
+            Json::Array(members) => members.iter().for_each(|member| self.add(member)),
+            _ => {}
+        }
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            let members = value.as_object().into_iter().flatten();
+            match keyword.as_str() {
+                "properties" => {
+                    let usable = members.filter(|(_, schema)| **schema != Json::Bool(false));
+                    self.declared.extend(usable.map(|(name, _)| name.clone()));
+                }
+                "dependentRequired" | "dependentSchemas" | "dependencies" => {
+                    members.for_each(|(_, consequence)| self.add(consequence));
+                }
+                "required" | "allOf" | "anyOf" | "oneOf" | "then" | "else" => self.add(value),
+                _ => {}
+            }
         }
     }
 }

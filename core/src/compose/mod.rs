@@ -53,7 +53,8 @@ impl<'a> Block<'a> {
 /// One object schema with the properties of all `blocks`, in their order.
 ///
 /// Two different definitions of one name are an error that names both blocks, unless the later
-/// block is [overriding](Block::overriding).
+/// block is [overriding](Block::overriding). So is a closed block beside one that asks for a property
+/// which no block declares.
 pub fn compose(blocks: &[Block<'_>]) -> Result<String, Error> {
     let mut whole: Option<Shape> = None;
     for (number, block) in (1..).zip(blocks) {
@@ -63,7 +64,9 @@ pub fn compose(blocks: &[Block<'_>]) -> Result<String, Error> {
             None => shape,
         });
     }
-    Ok(whole.unwrap_or_default().into_json().to_string())
+    let whole = whole.unwrap_or_default();
+    whole.check_closure()?;
+    Ok(whole.into_json().to_string())
 }
 
 /// `schema` with only the properties in `names`, in the schema's order.

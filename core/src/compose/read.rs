@@ -65,9 +65,8 @@ fn own_shape(keywords: &Map<Json>, label: &Text) -> Result<Shape, Error> {
                 shape.properties = sourced(properties, label);
             }
             "required" => {
-                let names = value
-                    .as_array()
-                    .and_then(|names| names.iter().map(|name| name.as_text().cloned()).collect());
+                let required = |name: &Json| Some((name.as_text()?.clone(), label.clone()));
+                let names = value.as_array().and_then(|names| names.iter().map(required).collect());
                 shape.required = names.ok_or_else(|| malformed(keyword, "a list of names"))?;
             }
             "description" => shape.descriptions.extend(value.as_text().cloned()),

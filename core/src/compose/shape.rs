@@ -1,6 +1,6 @@
 //! A flat object schema taken apart, and the ways to join and to trim one.
 
-use super::condition::{Reach, WHOLE_OBJECT_KEYWORDS};
+use super::condition::{Reach, WHOLE_OBJECT_KEYWORDS, Wanted};
 use super::references;
 use crate::error::Error;
 use crate::json::{Json, Map, Set, Text, text};
@@ -32,7 +32,8 @@ pub(super) struct Shape {
     pub(super) dialect: Option<Json>,
     pub(super) descriptions: Set<Text>,
     pub(super) properties: Map<Sourced>,
-    pub(super) required: Set<Text>,
+    /// Each name, and a block that requires it.
+    pub(super) required: Map<Text>,
     pub(super) conditions: Vec<Sourced>,
     /// Every other keyword, such as `additionalProperties`.
     pub(super) keywords: Map<Sourced>,
@@ -41,7 +42,7 @@ pub(super) struct Shape {
 
 impl Shape {
     pub(super) fn has(&self, name: &str) -> bool {
-        self.properties.contains_key(name) || self.required.contains(name)
+        self.properties.contains_key(name) || self.required.contains_key(name)
     }
 
     /// This block, followed by another.
@@ -59,7 +60,7 @@ impl Shape {
 
     pub(super) fn absorb(&mut self, mut later: Self, on_conflict: OnConflict) -> Result<(), Error> {
         if on_conflict == OnConflict::Replace {
-            self.required.retain(|name| !later.properties.contains_key(name));
+            self.required.retain(|name, _| !later.properties.contains_key(name));
         }
         later.keywords.retain(|keyword, _| {
             !(SELF_DESCRIBING_KEYWORDS.contains(&&**keyword) && self.keywords.contains_key(keyword))
@@ -93,7 +94,7 @@ impl Shape {
             }
         }
         self.properties.retain(|name, _| is_kept(name));
-        self.required.retain(|name| is_kept(name));
+        self.required.retain(|name, _| is_kept(name));
         self.drop_self_description();
         self.drop_unreached_definitions();
         Ok(self)
@@ -116,7 +117,7 @@ impl Shape {
         }
         schema.insert(text!("properties"), values(&self.properties).into());
         if !self.required.is_empty() {
-            let names = self.required.into_iter().map(Json::String);
+            let names = self.required.into_keys().map(Json::String);
             schema.insert(text!("required"), Json::array(names));
         }
         schema.extend(values(&self.keywords));
@@ -134,6 +135,37 @@ impl Shape {
             schema.insert(text!("$defs"), values(&self.definitions).into());
         }
         schema.into()
+    }
+
+    /// Refuses a whole that one block closes to a property that another wants. Any block may declare
+    /// that property, so this comes after the last.
+    pub(super) fn check_closure(&self) -> Result<(), Error> {
+        // Beside the first, the second has nothing left to judge.
+        let rest = ["additionalProperties", "unevaluatedProperties"]
+            .into_iter()
+            .find_map(|keyword| Some((keyword, self.keywords.get(keyword)?)));
+        let Some((keyword, closer)) = rest.filter(|(_, rest)| rest.value == Json::Bool(false))
+        else {
+            return Ok(());
+        };
+        let wanted: Vec<_> =
+            self.conditions.iter().map(|it| (Wanted::by(&it.value), &it.block)).collect();
+        let mut declared: Set<&Text> = self.properties.keys().collect();
+        if keyword == "unevaluatedProperties" {
+            declared.extend(wanted.iter().flat_map(|(wanted, _)| &wanted.declared));
+        }
+        let by_conditions = wanted.iter().flat_map(|(wanted, block)| {
+            wanted.required.iter().chain(&wanted.declared).map(move |name| (name, *block))
+        });
+        let shut_out = by_conditions
+            .chain(&self.required)
+            .find(|(name, block)| **block != closer.block && !declared.contains(name));
+        let Some((name, block)) = shut_out else { return Ok(()) };
+        Err(Error::input(format!(
+            "{} says `\"{keyword}\": false`, which would refuse the property `{name}` that {block} \
+             asks for; declare `{name}` in a block's own `properties`, or leave `{keyword}` out",
+            closer.block
+        )))
     }
 
     fn check_joinable(&self) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 // Tells Clippy that the helpers here are test code too, and may panic.
 #![cfg(test)]
 
+mod compose;
 mod engine;
 mod filter;
 #[cfg(all(feature = "graphql", feature = "protobuf"))]
