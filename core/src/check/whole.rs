@@ -85,7 +85,7 @@ impl<'a> Whole<'a> {
             Rule::RecursionCanEnd if recurs(Recursion::Unavoidable) => {
                 at_root("must recur only through an optional property or a list that may be empty")
             }
-            Rule::MaxLevels(most) => over(measure.levels, *most, "levels"),
+            Rule::MaxLevels(most) => over(self.tree?.height(Id::ROOT), *most, "levels"),
             Rule::MaxProperties(most) => over(measure.properties, *most, "properties"),
             Rule::MaxEnumValues(most) => over(measure.enum_values, *most, "enum members"),
             Rule::MaxLongEnumCharacters(most) => {

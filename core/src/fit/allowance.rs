@@ -1,6 +1,6 @@
 //! Repeats the pass over a schema until what it makes is within the target's limits.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::shrink::{self, Trim};
 use super::{Fitted, Fitter, Goal};
@@ -25,6 +25,9 @@ const SMALL_ENUM: usize = 16;
 pub(super) struct Allowance {
     /// Objects and arrays inside each other.
     pub(super) levels: usize,
+    /// The level that a definition may reach down to. Where it would go deeper, it is inlined, so
+    /// that `levels` cuts it there alone.
+    pub(super) reach: usize,
     /// References followed one after another.
     pub(super) references: usize,
     pub(super) reference_bytes: usize,
@@ -63,6 +66,7 @@ pub(crate) fn fit_schema(
         } else {
             usize::MAX
         },
+        reach: usize::MAX,
         references: usize::MAX,
         reference_bytes: goal.limits.expansion_bytes,
         keeps_references: allowed.keeps_references()
@@ -81,7 +85,8 @@ pub(crate) fn fit_schema(
         for_validator: false,
     };
     let start = tree.mark();
-    let mut search = Search { start, tree, goal, recursive, allowance };
+    let mut search =
+        Search { start, tree, goal, recursive, heights: HashMap::default(), allowance };
     let mut write = |search: &mut Search<'_>, allowance: Allowance| {
         search.allowance = allowance;
         let fitted = search.within_limits()?;
@@ -121,6 +126,8 @@ struct Search<'a> {
     start: Mark,
     goal: Goal<'a>,
     recursive: HashSet<Id>,
+    /// Those of the source, once `reach` is limited.
+    heights: HashMap<Id, usize>,
     allowance: Allowance,
 }
 
@@ -139,6 +146,7 @@ impl Search<'_> {
             allowance,
             plan: Default::default(),
             recursive: &self.recursive,
+            heights: &self.heights,
             definitions: Default::default(),
             unlowered: Default::default(),
             open: Vec::new(),
@@ -189,13 +197,31 @@ impl Search<'_> {
                 before.keeps_references && !self.tree.recursive(fitted.root, kind).is_empty()
             }) {
                 self.allowance.keeps_references = false;
-            } else if !self.tighten(&fitted.measure) {
+            } else if !self.tighten(&fitted.measure) && !self.shorten_reach(&fitted) {
                 return Some(fitted);
             }
             if self.allowance == before {
                 return None;
             }
         }
+    }
+
+    /// Whether references lead past the limit on levels. If so, fewer of them will be kept.
+    fn shorten_reach(&mut self, fitted: &Fitted) -> bool {
+        let Some(most) = self.goal.allowed.max_levels else { return false };
+        let Measure { levels, definitions, .. } = fitted.measure;
+        if levels * (definitions + 1) <= most || self.tree.height(fitted.root) <= most {
+            return false;
+        }
+        if self.heights.is_empty() {
+            self.heights = self.tree.heights(Id::ROOT);
+        }
+        // Re-encoding adds levels to those of the source, so the limit itself may be too generous.
+        match self.allowance.reach.checked_sub(1) {
+            Some(reach) => self.allowance.reach = reach.min(most).min(LEVELS),
+            None => self.allowance.keeps_references = false,
+        }
+        true
     }
 
     /// Whether a limit is passed. If so, takes away what is missed least, where anything is left.
@@ -218,7 +244,7 @@ impl Search<'_> {
         } else if cuts_enums && allowance.enum_size > 0 {
             allowance.enum_size = measure.largest_enum.min(allowance.enum_size) * 3 / 4;
         } else if allowance.keeps_references && self.tree.has_references() && !too_deep {
-            // Levels count afresh in each definition, so fewer of them would not make fewer definitions.
+            // `levels` counts afresh in each definition, so fewer of them would not make fewer definitions.
             allowance.keeps_references = false;
         } else if allowance.levels > 1 {
             allowance.levels = (allowance.levels.min(measure.levels).max(2)) - 1;

@@ -91,6 +91,8 @@ struct Fitter<'a> {
     nothing: Id,
     /// The source definitions from which a cycle can be reached.
     recursive: &'a HashSet<Id>,
+    /// The levels of each source definition. Empty unless the allowance limits their `reach`.
+    heights: &'a HashMap<Id, usize>,
     /// The advertised definition, and its codec, for each source definition that stays one.
     definitions: HashMap<Id, (Id, CodecId)>,
     unlowered: VecDeque<(Id, Spot)>,
@@ -115,6 +117,8 @@ struct Spot {
     references: usize,
     /// It should keep its own type: it is mirrored into a header, or stands beside a string.
     is_plain: bool,
+    /// It is in a definition, where `level` counts afresh.
+    is_in_definition: bool,
 }
 
 impl Spot {

@@ -15,14 +15,24 @@ impl Fitter<'_> {
     fn can_follow(&mut self, target: Id, spot: Spot) -> bool {
         // A scalar is hardly longer than the words that would stand for it.
         let is_scalar = self.tree[target].admits - Types::NULL - Types::SCALAR == Types::NONE;
-        let is_in_reach = is_scalar || spot.references < self.allowance.references;
+        let is_near = is_scalar || spot.references < self.allowance.references;
         let is_covered = self.spent <= self.allowance.reference_bytes;
-        self.overran |= is_in_reach && !is_covered;
+        self.overran |= is_near && !is_covered;
         let is_short = || {
             let node = &self.tree[target];
             node.branches().is_empty() && node.assertions().map(entry_weight).sum::<usize>() < 400
         };
-        is_in_reach && (is_covered || (is_scalar && is_short()))
+        is_near && (is_covered || (is_scalar && is_short()))
+    }
+
+    /// Whether a reference here stays within the allowed depth. One in a definition was counted with
+    /// the reference to that.
+    pub(super) fn is_within_reach(&self, target: Id, spot: Spot) -> bool {
+        spot.is_in_definition
+            || self
+                .heights
+                .get(&target)
+                .is_none_or(|height| spot.level + height <= self.allowance.reach)
     }
 
     pub(super) fn can_keep(&mut self, target: Id, spot: Spot) -> bool {
@@ -68,7 +78,12 @@ impl Fitter<'_> {
             // Level 1, since no definition stands for the root.
             self.unlowered.push_back((
                 source,
-                Spot { level: 1, references: spot.references + 1, is_plain: false },
+                Spot {
+                    level: 1,
+                    references: spot.references + 1,
+                    is_plain: false,
+                    is_in_definition: true,
+                },
             ));
             self.reserve_definition(source)
         })

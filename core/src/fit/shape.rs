@@ -20,8 +20,11 @@ impl Fitter<'_> {
         let is_spent = self.open.len() > OPEN_NODES || self.tree.len() > self.allowance.nodes;
         let mut node = self.flatten(id);
         let takes_null = node.admits.meets(Types::NULL);
-        let target = node.one(Keyword::Ref).filter(|_| {
-            self.allowance.keeps_references && node.is_only(Keyword::Ref) && !spot.is_plain
+        let target = node.one(Keyword::Ref).filter(|&target| {
+            self.allowance.keeps_references
+                && node.is_only(Keyword::Ref)
+                && !spot.is_plain
+                && self.is_within_reach(target, spot)
         });
         if let Some(target) = target.filter(|&target| self.can_keep(target, spot)) {
             return self.keep_reference(node, target, spot);

@@ -11,7 +11,8 @@ const LONG_ENUM: usize = 250;
 /// Totals over a schema and the definitions that it reaches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Measure {
-    /// Objects and arrays inside each other, counted afresh in each definition.
+    /// Objects and arrays inside each other, counted afresh in each definition. [`Tree::heights`]
+    /// counts through references.
     pub(crate) levels: usize,
     pub(crate) definitions: usize,
     pub(crate) properties: usize,
@@ -42,11 +43,7 @@ impl Tree {
         let mut pending = vec![(root, 0)];
         while let Some((id, outer)) = pending.pop() {
             let node = &self[id];
-            let nests = node.has(Keyword::Properties)
-                || node.has(Keyword::Items)
-                || node.has(Keyword::PrefixItems)
-                || (node.has(Keyword::Type) && node.types.meets(Types::OBJECT | Types::ARRAY));
-            let level = outer + usize::from(nests);
+            let level = outer + usize::from(node.is_a_level());
             measure.levels = measure.levels.max(level);
             for (keyword, held) in &node.entries {
                 match held {

@@ -3,6 +3,7 @@
 mod data;
 mod dialect;
 mod flavour;
+mod height;
 mod keyword;
 mod link;
 mod measure;

@@ -175,6 +175,14 @@ impl Node {
         self.assertions().next().is_none()
     }
 
+    /// Whether it is an object or an array, for a limit on how deeply those nest.
+    pub(super) fn is_a_level(&self) -> bool {
+        self.has(Keyword::Properties)
+            || self.has(Keyword::Items)
+            || self.has(Keyword::PrefixItems)
+            || (self.has(Keyword::Type) && self.types.meets(Types::OBJECT | Types::ARRAY))
+    }
+
     /// Leaves its annotations, and of its constraints only a `type` of `types`.
     pub(crate) fn reduce_to(&mut self, types: Types) {
         self.entries.retain(|(keyword, _)| keyword.is_annotation());

@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::{Fitted, fit, options, taking, target_names};
 
-fn nested(levels: usize, wrap: impl Fn(Value) -> Value, core: Value) -> Value {
+pub(super) fn nested(levels: usize, wrap: impl Fn(Value) -> Value, core: Value) -> Value {
     (0..levels).fold(core, |inner, _| wrap(inner))
 }
 
 /// Definitions of which each refers to the next in the way that `link` says.
-fn chain(length: usize, link: impl Fn(Value) -> Value) -> Value {
+pub(super) fn chain(length: usize, link: impl Fn(Value) -> Value) -> Value {
     let mut schema = taking(json!({ "$ref": "#/$defs/0" }));
     for index in 0..length {
         schema["$defs"][index.to_string()] =
