@@ -149,6 +149,7 @@ impl Search<'_> {
             heights: &self.heights,
             definitions: Default::default(),
             unlowered: Default::default(),
+            provisional: Default::default(),
             open: Vec::new(),
             spent: 0,
             enum_values: 0,

@@ -1,5 +1,6 @@
 //! Descriptions, defaults, examples and unknown keywords.
 
+use super::hint::{Description, Hint};
 use super::shrink::Trim;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
@@ -24,11 +25,12 @@ const ROOT_EMPTY: Code = Code::new("root-empty", Grade::Warning);
 
 impl Fitter<'_> {
     /// Keeps the annotations that the target takes, and puts the draft's hints in its description.
-    pub(super) fn annotate(&mut self, draft: &mut Draft, spot: Spot) {
+    /// Gives that description's parts if it may have to be written again.
+    pub(super) fn annotate(&mut self, draft: &mut Draft, spot: Spot) -> Option<Description> {
         let (place, trim) = (draft.node.place, self.allowance.trim);
         let (is_encoded, keeps_references) =
             (draft.codec.is_some(), self.allowance.keeps_references);
-        let Draft { node, hints, .. } = draft;
+        let Draft { node, hints, codec, .. } = draft;
         node.entries.retain(|(keyword, held)| {
             let (name, is_taken) = match (keyword, held) {
                 _ if !keyword.is_annotation() || *keyword == Keyword::Description => return true,
@@ -53,27 +55,24 @@ impl Fitter<'_> {
                 _ => (keyword.text(), self.allowed.keywords.has(*keyword)),
             };
             if !is_taken {
-                let phrase = self.tree.phrase(*keyword, held);
-                let message = if phrase.is_some() {
+                let hint = Hint::of(self.tree, *keyword, held);
+                let message = if hint.is_some() {
                     "moved into the description"
                 } else {
                     "left out: the target does not take it"
                 };
                 self.tree.note_keyword(ANNOTATION_DROPPED, place, name, message);
-                hints.extend(phrase);
+                hints.extend(hint);
             }
             is_taken
         });
         if trim == Trim::NOTHING && hints.is_empty() {
-            return;
+            return None;
         }
-        // How a value is encoded comes first among the hints, and cannot be done without.
-        trim.cut_hints(hints, usize::from(is_encoded));
         let own = node.description().and_then(|text| trim.description(text, spot.level));
-        match describe(own, hints) {
-            Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
-            None => drop(node.take(Keyword::Description)),
-        }
+        let mut description = Description { own, hints: std::mem::take(hints), codec: *codec };
+        description.write(&trim, node);
+        description.is_provisional().then_some(description)
     }
 
     /// Notes the annotations that will be moved when the node is written.
@@ -130,21 +129,4 @@ impl Fitter<'_> {
         });
         displaced
     }
-}
-
-fn describe(own: Option<Text>, hints: &[String]) -> Option<Text> {
-    if hints.is_empty() {
-        return own;
-    }
-    let mut added = hints.join("; ");
-    Some(match own {
-        Some(own) => format!("{} ({added})", own.trim_end()).into(),
-        None => {
-            // A hint that begins with a property's name must keep that name's letter case.
-            if !added.contains(" needs ") {
-                added.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-            }
-            added.into()
-        }
-    })
 }

@@ -1,5 +1,6 @@
 //! Constraints that the target cannot be told: loosened, described, and left to `call`.
 
+use super::hint::Hint;
 use super::{Draft, Fitter};
 use crate::finding::{Code, Grade};
 use crate::json::{Json, MAX_SAFE_INTEGER};
@@ -73,21 +74,17 @@ impl Fitter<'_> {
                 }
             }
             let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(held);
-            let phrase = self.withhold(place, *keyword, held);
-            draft.hints.extend(
-                phrase.filter(|phrase| !is_unreadable && draft.hints.last() != Some(phrase)),
-            );
+            let is_new =
+                |hint: &Hint| draft.hints.last().is_none_or(|last| last.words != hint.words);
+            let hint =
+                self.withhold(place, *keyword, held).filter(|it| !is_unreadable && is_new(it));
+            draft.hints.extend(hint);
             false
         });
     }
 
     /// Records that a constraint is not told, and gives the words that stand for it.
-    pub(super) fn withhold(
-        &mut self,
-        place: Place,
-        keyword: Keyword,
-        held: &Held,
-    ) -> Option<String> {
+    pub(super) fn withhold(&mut self, place: Place, keyword: Keyword, held: &Held) -> Option<Hint> {
         if matches!(keyword, Keyword::Format | Keyword::ContentEncoding | Keyword::ContentMediaType)
         {
             self.tree.note_keyword(
@@ -105,15 +102,15 @@ impl Fitter<'_> {
                 "the target cannot be told this, so `call` enforces it",
             );
         }
-        self.tree.phrase(keyword, held)
+        Hint::of(self.tree, keyword, held)
     }
 
     /// Describes these keywords of the draft, whatever the target takes.
     pub(super) fn withhold_all(&mut self, draft: &mut Draft, keywords: &[Keyword]) {
         for &keyword in keywords {
             while let Some(held) = draft.node.take(keyword) {
-                let phrase = self.withhold(draft.node.place, keyword, &held);
-                draft.hints.extend(phrase);
+                let hint = self.withhold(draft.node.place, keyword, &held);
+                draft.hints.extend(hint);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The last resort: a value written as JSON text in a string.
 
 use super::codec::Codec;
+use super::hint::Hint;
 use super::travel::Inbound;
 use super::{Draft, Fitter};
 use crate::finding::{Code, Grade};
@@ -37,7 +38,7 @@ impl Fitter<'_> {
             _ if is_bare && holds_null => "any value",
             _ => "a value",
         };
-        let mut hints = vec![format!("{what} as JSON text")];
+        let mut hints = vec![Hint::new(format!("{what} as JSON text"))];
         hints.extend((!is_bare).then(|| self.shape_in_words(&node)));
         node.reduce_to(Types::STRING);
         Draft {
@@ -51,21 +52,21 @@ impl Fitter<'_> {
     /// The branch for what an untyped schema takes besides the objects or arrays that it describes.
     pub(super) fn other_values_as_text(&mut self, place: Place, types: Types) -> Draft {
         let draft = self.as_text(Node { admits: types, ..Node::any(place) });
-        Draft { hints: vec!["any other value as JSON text".to_owned()], ..draft }
+        Draft { hints: vec![Hint::new("any other value as JSON text")], ..draft }
     }
 
-    pub(super) fn shape_in_words(&self, node: &Node) -> String {
+    pub(super) fn shape_in_words(&self, node: &Node) -> Hint {
         // A definition's name is enough where its fields are in sight, or room is short.
         let name = node.get(Keyword::Ref).and_then(|held| match held {
             crate::schema::Held::Reference(name, target) => Some((name, target)),
             _ => None,
         });
-        match name {
+        Hint::new(match name {
             Some((name, _)) if !self.allowance.trim.keeps_sketches() || self.overran => {
                 format!("shape: {name}")
             }
             _ => format!("shape: {}", self.tree.sketch_node(node, Detail::Shape)),
-        }
+        })
     }
 }
 

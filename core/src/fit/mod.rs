@@ -11,6 +11,7 @@ mod choices;
 mod codec;
 mod constraint;
 mod faithful;
+mod hint;
 mod json_text;
 mod layout;
 mod list;
@@ -29,7 +30,7 @@ mod translate;
 mod travel;
 mod union;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
@@ -38,6 +39,7 @@ pub(crate) use allowance::fit_schema;
 pub(crate) use annotation::ROOT_COMPLETED;
 use codec::CodecId;
 pub(crate) use codec::Plan;
+use hint::{Description, Hint};
 pub(crate) use travel::Restored;
 
 use crate::json::Text;
@@ -96,6 +98,8 @@ struct Fitter<'a> {
     /// The advertised definition, and its codec, for each source definition that stays one.
     definitions: HashMap<Id, (Id, CodecId)>,
     unlowered: VecDeque<(Id, Spot)>,
+    /// By advertised node, the descriptions to write again when the plan is complete.
+    provisional: BTreeMap<Id, Description>,
     /// The source nodes being lowered, and the definitions being inlined into them.
     open: Vec<Id>,
     /// Roughly the bytes that definitions have added.
@@ -133,9 +137,16 @@ struct Draft {
     /// `None` where values travel as they are.
     codec: Option<CodecId>,
     /// Words to add to its description.
-    hints: Vec<String>,
+    hints: Vec<Hint>,
     /// Its codec turns null into something else.
     encodes_null: bool,
+}
+
+/// An advertised node that has yet to be given its place in the tree.
+struct Finished {
+    node: Node,
+    codec: Option<CodecId>,
+    provisional: Option<Description>,
 }
 
 impl From<Node> for Draft {
@@ -161,20 +172,29 @@ impl Fitter<'_> {
 
     /// Adds a draft to the tree, which its parent has done with.
     fn commit(&mut self, draft: Draft, spot: Spot) -> (Id, Option<CodecId>) {
-        let (node, codec) = self.finish(draft, spot);
-        (self.tree.add(node), codec)
+        let Finished { node, codec, provisional } = self.finish(draft, spot);
+        let id = self.tree.add(node);
+        self.provisional.extend(provisional.map(|description| (id, description)));
+        (id, codec)
     }
 
-    fn finish(&mut self, mut draft: Draft, spot: Spot) -> (Node, Option<CodecId>) {
+    /// Fills in the node and the codec that were reserved for a definition.
+    fn define(&mut self, (id, slot): (Id, CodecId), finished: Finished) {
+        self.tree.replace(id, finished.node);
+        self.plan.define(slot, finished.codec);
+        self.provisional.extend(finished.provisional.map(|description| (id, description)));
+    }
+
+    fn finish(&mut self, mut draft: Draft, spot: Spot) -> Finished {
         if draft.node.nullable && self.nullable == Nullable::Omit {
             draft = self.with_null_as_word(draft, spot);
         }
-        self.annotate(&mut draft, spot);
+        let provisional = self.annotate(&mut draft, spot);
         self.note_moved_annotations(&draft.node);
         if spot.references > 0 {
             self.spent += reference::weight(&draft.node);
         }
-        (draft.node, draft.codec)
+        Finished { node: draft.node, codec: draft.codec, provisional }
     }
 
     fn run(mut self) -> Fitted {
@@ -189,15 +209,15 @@ impl Fitter<'_> {
         }
         let draft =
             if is_copied { self.copy(Id::ROOT, Spot::default()) } else { self.reshape_root() };
-        let (mut node, codec) = self.finish(draft, Spot::default());
-        let displaced = self.conform_root(&mut node);
-        self.tree.replace(root, node);
-        self.plan.define(slot, codec);
+        let mut finished = self.finish(draft, Spot::default());
+        let (codec, mut displaced) = (finished.codec, self.conform_root(&mut finished.node));
+        self.define((root, slot), finished);
         self.lower_definitions();
         self.plan.all_required = self.allowed.all_required;
         self.plan.settle(codec);
         self.tag_confusable_branches();
         let measure = self.tree.measure(root);
+        self.reword(root, &measure, &mut displaced);
         Fitted {
             root,
             plan: self.plan,

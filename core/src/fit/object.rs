@@ -6,12 +6,13 @@
 use super::annotation::ANNOTATION_DROPPED;
 use super::codec::Codec;
 use super::constraint::CONSTRAINT_ENFORCED;
+use super::hint::Hint;
 use super::layout::Layout;
 use super::members::Rest;
 use super::record::Record;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
-use crate::json::{Json, Set, Text};
+use crate::json::{Json, Set};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 
 /// An object that is silent on undeclared keys is closed, so the model cannot send any. This is one
@@ -81,7 +82,7 @@ impl Fitter<'_> {
         };
         let record = Record::new(std::mem::take(&mut layout.members), rest_codec);
         self.write_object(&mut draft, layout, rest.filter(|_| says_rest), &record, spot);
-        draft.hints.extend(members.descriptions.iter().map(Text::to_string));
+        draft.hints.extend(members.descriptions.iter().map(|text| Hint::new(text.as_str())));
         draft.codec = (record.changes_keys() || record.children().next().is_some())
             .then(|| self.plan.add(Codec::Record(record)));
         draft
@@ -89,11 +90,11 @@ impl Fitter<'_> {
 
     /// `additionalProperties` that takes any value needs no type on any target. Where others do, it
     /// must be bare, so its description joins the object's `hints`.
-    fn advertise_anything(&mut self, values: Id, spot: Spot, hints: &mut Vec<String>) -> Id {
+    fn advertise_anything(&mut self, values: Id, spot: Spot, hints: &mut Vec<Hint>) -> Id {
         let mut draft = Draft::from(Node { nullable: false, ..self.tree[values].clone() });
         self.annotate(&mut draft, spot.inside());
         if self.allowed.typed && !draft.node.entries.is_empty() {
-            hints.extend(draft.node.description().map(|text| format!("values: {text}")));
+            hints.extend(draft.node.description().map(|text| Hint::new(format!("values: {text}"))));
             draft.node.entries.clear();
             let message = "left bare; a description moves to the object";
             self.tree.note(ANNOTATION_DROPPED, draft.node.place, message);

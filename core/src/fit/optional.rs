@@ -1,5 +1,6 @@
 //! Keeps "omitted" and "null" apart where the target has one way to write both.
 
+use super::hint::Hint;
 use super::record::Null;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
@@ -70,7 +71,7 @@ impl Fitter<'_> {
             "fields to set to null"
         };
 
-        self.commit(Draft { hints: vec![hint.to_owned()], ..list.into() }, spot.inside()).0
+        self.commit(Draft { hints: vec![Hint::new(hint)], ..list.into() }, spot.inside()).0
     }
 }
 

@@ -6,6 +6,9 @@ use crate::json::{Json, Map, Set, Text};
 use crate::path::Step;
 use crate::schema::Types;
 
+/// How many properties fitting may add to an object. They come last.
+const ADDED: usize = 2;
+
 #[derive(Debug)]
 pub(super) struct Record {
     /// By advertised name.
@@ -88,9 +91,8 @@ impl Record {
         )
     }
 
-    /// The added properties come last.
     pub(super) fn added(&self, role: &Role) -> Option<(&Text, &Member)> {
-        self.members.iter().rev().take(2).find(|(_, member)| member.role == *role)
+        self.members.iter().rev().take(ADDED).find(|(_, member)| member.role == *role)
     }
 
     pub(super) fn express(&self, value: &Json, outbound: &mut Outbound<'_>) -> Json {
@@ -111,16 +113,15 @@ impl Record {
                 None => drop(wire.insert(key.clone(), outbound.express(self.rest, value))),
             }
         }
-        let all_required = outbound.all_required();
-        for (name, member) in &self.members {
+        let pads = outbound.pads();
+        let declared = if pads { 0 } else { self.members.len().saturating_sub(ADDED) };
+        for (name, member) in self.members.iter().skip(declared) {
             let added = match member.role {
                 Role::Property { null_means_omitted, .. } => {
-                    (null_means_omitted && !wire.contains_key(name)).then_some(Json::Null)
+                    (pads && null_means_omitted && !wire.contains_key(name)).then_some(Json::Null)
                 }
-                Role::NullList => {
-                    (all_required || !nulls.is_empty()).then(|| Json::array(nulls.clone()))
-                }
-                Role::Extras if extras.is_empty() => all_required.then_some(Json::Null),
+                Role::NullList => (pads || !nulls.is_empty()).then(|| Json::array(nulls.clone())),
+                Role::Extras if extras.is_empty() => pads.then_some(Json::Null),
                 Role::Extras => {
                     Some(outbound.express(member.codec, &std::mem::take(&mut extras).into()))
                 }

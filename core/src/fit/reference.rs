@@ -94,10 +94,9 @@ impl Fitter<'_> {
             self.spent = self.spent.saturating_sub(self.guess_weight(source));
             self.open.clear();
             let draft = self.lower(source, spot);
-            let (node, codec) = self.finish(draft, spot);
-            if let Some(&(id, slot)) = self.definitions.get(&source) {
-                self.tree.replace(id, node);
-                self.plan.define(slot, codec);
+            let finished = self.finish(draft, spot);
+            if let Some(&reserved) = self.definitions.get(&source) {
+                self.define(reserved, finished);
             }
         }
     }
@@ -164,7 +163,8 @@ fn entry_weight((keyword, held): &(Keyword, Held)) -> usize {
         }
 }
 
-fn size(value: &Json) -> usize {
+/// About the bytes that a value takes when written.
+pub(super) fn size(value: &Json) -> usize {
     match value {
         Json::String(text) => text.len() + 3,
         Json::Array(items) => 2 + items.iter().map(size).sum::<usize>(),

@@ -1,5 +1,6 @@
 //! Decides which rewrite a node goes to, for targets that take only part of JSON Schema's structure.
 
+use super::hint::Hint;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
 use crate::schema::{Id, Keyword, Node, Types};
@@ -54,7 +55,7 @@ impl Fitter<'_> {
     fn never(&mut self, mut node: Node) -> Draft {
         self.tree.note(NEVER_VALID, node.place, "no value is valid here, so `call` refuses any");
         node.reduce_to(Types::STRING);
-        Draft { hints: vec!["no value is valid".to_owned()], ..node.into() }
+        Draft { hints: vec![Hint::new("no value is valid")], ..node.into() }
     }
 
     /// `types` are those that a valid value may have, null aside.

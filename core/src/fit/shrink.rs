@@ -4,6 +4,7 @@
 //! as far as the room allows, most useful first.
 
 use super::allowance::Allowance;
+use super::hint::Hint;
 use crate::finding::{Code, Grade};
 use crate::json::Text;
 use crate::schema::{Id, Measure, Tree};
@@ -104,14 +105,14 @@ impl Trim {
     }
 
     /// Cuts the words that fitting adds. The first `needed` say how the value is encoded, and stay.
-    pub(super) fn cut_hints(&self, hints: &mut Vec<String>, needed: usize) {
+    pub(super) fn cut_hints(&self, hints: &mut Vec<Hint>, needed: usize) {
         if self.get(Step::Hints) != ALL {
             hints.truncate(needed);
         }
         // An enum that is only described would otherwise be as long as before.
         if self.get(Step::Enums) != ALL {
-            for hint in hints.iter_mut().filter(|hint| hint.len() > LONGEST_HINT) {
-                *hint = format!("{}…", words_within(hint, LONGEST_HINT));
+            for hint in hints.iter_mut().filter(|hint| hint.words.len() > LONGEST_HINT) {
+                hint.words = format!("{}…", words_within(&hint.words, LONGEST_HINT));
             }
         }
     }

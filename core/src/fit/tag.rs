@@ -103,6 +103,9 @@ impl Fitter<'_> {
             format!("written inside {{\"{tag}\": …}}, to tell it from another branch"),
         );
         let inner = self.tree.add(inner);
+        if let Some(description) = self.provisional.remove(&branch.wire) {
+            self.provisional.insert(inner, description);
+        }
         let wrapper = self.closed_object(place, [(tag.clone(), inner)]);
         self.tree.replace(branch.wire, wrapper);
         self.plan.add(Codec::Tagged(Tagged { tag, inner: branch.codec }))

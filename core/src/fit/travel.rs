@@ -1,10 +1,11 @@
 //! Takes a value through the plan: out to the model (`express`), and back (`restore`).
 
 use super::codec::{Codec, CodecId, Plan};
+use super::overlap::matches;
 use crate::finding::Code;
 use crate::json::Json;
 use crate::path::{Fault, Repair, Step};
-use crate::schema::{Id, Tree};
+use crate::schema::{Id, Tree, Types};
 
 /// More faults than this could not all be shown.
 const FAULTS: usize = 32;
@@ -44,7 +45,18 @@ impl Plan {
         value: &Json,
         accepts: &dyn Fn(Id, &Json) -> bool,
     ) -> Json {
-        Outbound { plan: self, tree, accepts, second_tries: SECOND_TRIES }.express(self.root, value)
+        let pads = self.all_required;
+        Outbound { plan: self, tree, accepts, second_tries: SECOND_TRIES, pads }
+            .express(self.root, value)
+    }
+
+    /// A value as a description shows it: without the nulls that only leave a property out. No
+    /// validator is compiled for that, so a union's branch is chosen by its look.
+    pub(super) fn quote(&self, tree: &Tree, codec: Option<CodecId>, value: &Json) -> Json {
+        let accepts = &|source: Id, value: &Json| {
+            tree[source].admits.meets(Types::of(value)) && matches(tree, source, value)
+        };
+        Outbound { plan: self, tree, accepts, second_tries: 0, pads: false }.express(codec, value)
     }
 
     pub(crate) fn restore(
@@ -81,6 +93,8 @@ pub(super) struct Outbound<'a> {
     tree: &'a Tree,
     accepts: &'a dyn Fn(Id, &Json) -> bool,
     second_tries: usize,
+    /// Every property is written, with null for one that is left out.
+    pads: bool,
 }
 
 impl<'a> Outbound<'a> {
@@ -105,8 +119,8 @@ impl<'a> Outbound<'a> {
         (self.accepts)(source, value)
     }
 
-    pub(super) fn all_required(&self) -> bool {
-        self.plan.all_required
+    pub(super) fn pads(&self) -> bool {
+        self.pads
     }
 
     pub(super) fn may_try_again(&mut self) -> bool {

@@ -29,7 +29,7 @@ pub use null::Nullable;
 pub(crate) use pattern::{Construct, is_anchored, longest_subject};
 pub(crate) use read::read;
 pub(crate) use recursion::Recursion;
-pub(crate) use sketch::Detail;
+pub(crate) use sketch::{Detail, Terms};
 pub(crate) use types::Types;
 pub(crate) use write::Style;
 

@@ -8,6 +8,7 @@ mod errors;
 mod fitted;
 mod generate;
 mod headers;
+mod hints;
 mod levels;
 mod limits;
 mod nullable;

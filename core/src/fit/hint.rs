@@ -1,0 +1,178 @@
+//! The words that fitting adds to a description.
+//!
+//! A hint is first written in the source's terms. Where it speaks of names or values that travel in
+//! another form, it is written again once the plan is complete.
+
+use std::cell::Cell;
+
+use super::Fitter;
+use super::codec::{Codec, CodecId, Plan};
+use super::reference::size;
+use super::shrink::Trim;
+use crate::json::{Json, Text};
+use crate::schema::{Held, Id, Keyword, Measure, Node, Terms, Tree};
+
+/// About how many comparisons the hints of one schema may cost. Later ones keep the source's terms.
+const EFFORT: usize = 2_000_000;
+
+pub(super) struct Hint {
+    pub(super) words: String,
+    /// The keyword that it stands for, if that can speak of names or values.
+    about: Option<(Keyword, Held)>,
+}
+
+impl Hint {
+    pub(super) fn new(words: impl Into<String>) -> Self {
+        Self { words: words.into(), about: None }
+    }
+
+    /// What a keyword says, unless that is not worth telling.
+    pub(super) fn of(tree: &Tree, keyword: Keyword, held: &Held) -> Option<Self> {
+        use Keyword as K;
+        let words = tree.phrase(keyword, held)?;
+        let has_terms = !matches!(held, Held::Data(_))
+            || matches!(
+                keyword,
+                K::Default | K::Examples | K::Const | K::Enum | K::DependentRequired
+            );
+        Some(Self { words, about: has_terms.then(|| (keyword, held.clone())) })
+    }
+}
+
+/// The parts of an advertised description.
+pub(super) struct Description {
+    /// What is left of the source's.
+    pub(super) own: Option<Text>,
+    pub(super) hints: Vec<Hint>,
+    /// That of the node which it describes.
+    pub(super) codec: Option<CodecId>,
+}
+
+impl Description {
+    /// Whether its words may depend on the plan.
+    pub(super) fn is_provisional(&self) -> bool {
+        self.codec.is_some() && self.hints.iter().any(|hint| hint.about.is_some())
+    }
+
+    pub(super) fn write(&mut self, trim: &Trim, node: &mut Node) {
+        match self.text(trim) {
+            Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
+            None => drop(node.take(Keyword::Description)),
+        }
+    }
+
+    fn text(&mut self, trim: &Trim) -> Option<Text> {
+        // How a value is encoded comes first among the hints, and cannot be done without.
+        trim.cut_hints(&mut self.hints, usize::from(self.codec.is_some()));
+        let Some((first, others)) = self.hints.split_first() else { return self.own.clone() };
+        let mut added = first.words.clone();
+        others.iter().for_each(|hint| added.extend(["; ", &hint.words]));
+        Some(match &self.own {
+            Some(own) => format!("{} ({added})", own.trim_end()).into(),
+            None => {
+                // A hint that begins with a property's name must keep that name's letter case.
+                if !added.contains(" needs ") {
+                    added.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+                }
+                added.into()
+            }
+        })
+    }
+}
+
+impl Fitter<'_> {
+    /// Writes the provisional descriptions again, in the model's terms. The root's may have been
+    /// `displaced` into the tool's.
+    pub(super) fn reword(&mut self, root: Id, measure: &Measure, displaced: &mut Option<Text>) {
+        let (trim, effort) = (&self.allowance.trim, Cell::new(EFFORT));
+        let widest = measure.largest_enum.max(measure.most_branches).max(1);
+        for (id, mut description) in std::mem::take(&mut self.provisional) {
+            let Some(codec) = self.plan.active(description.codec) else { continue };
+            let model = Model { tree: self.tree, plan: &self.plan, widest, effort: &effort };
+            let terms = ModelTerms { model: &model, codec: Some(codec) };
+            for Hint { words, about } in &mut description.hints {
+                let phrase =
+                    |(keyword, held): &(Keyword, Held)| self.tree.phrase_in(terms, *keyword, held);
+                about.iter().filter_map(phrase).for_each(|reworded| *words = reworded);
+            }
+            if id == root && displaced.is_some() {
+                *displaced = description.text(trim);
+            } else {
+                self.tree.edit(id, |node| description.write(trim, node));
+            }
+        }
+    }
+}
+
+/// What the model sees of one schema.
+struct Model<'a> {
+    tree: &'a Tree,
+    plan: &'a Plan,
+    /// The most members or branches that one value is compared with.
+    widest: usize,
+    effort: &'a Cell<usize>,
+}
+
+impl Model<'_> {
+    fn affords(&self, comparisons: usize) -> bool {
+        let left = self.effort.get().checked_sub(comparisons);
+        self.effort.set(left.unwrap_or(0));
+        left.is_some()
+    }
+
+    /// The first answer that `ask` gets from `codec` or, for a union, from its branches.
+    fn find<T>(&self, codec: Option<CodecId>, ask: &impl Fn(&Codec) -> Option<T>) -> Option<T> {
+        match self.plan.acting(codec).filter(|_| self.affords(1))? {
+            Codec::Union(union) => union.branches.iter().find_map(|it| self.find(it.codec, ask)),
+            Codec::Tagged(tagged) => self.find(tagged.inner, ask),
+            other => ask(other),
+        }
+    }
+}
+
+/// The model's terms for the values that pass through `codec`.
+#[derive(Clone, Copy)]
+struct ModelTerms<'a> {
+    model: &'a Model<'a>,
+    codec: Option<CodecId>,
+}
+
+impl Terms for ModelTerms<'_> {
+    fn property(self, name: &Text) -> (Text, Self) {
+        let declared = self.model.find(self.codec, &|codec| match codec {
+            Codec::Record(record) => {
+                record.declared(name).map(|(name, member)| (name.clone(), member.codec))
+            }
+            _ => None,
+        });
+        match declared {
+            Some((name, codec)) => (name, Self { codec, ..self }),
+            None => (name.clone(), self.undeclared()),
+        }
+    }
+
+    fn undeclared(self) -> Self {
+        let codec = self.model.find(self.codec, &|codec| match codec {
+            Codec::Entries(entries) => entries.value,
+            Codec::Record(record) => record.rest,
+            _ => None,
+        });
+        Self { codec, ..self }
+    }
+
+    fn item(self, index: Option<usize>) -> Self {
+        let codec = self.model.find(self.codec, &|codec| match codec {
+            Codec::List(list) => index.map_or(list.rest, |index| list.at(index)),
+            _ => None,
+        });
+        Self { codec, ..self }
+    }
+
+    fn value(self, value: &Json) -> Json {
+        let Model { tree, plan, widest, .. } = self.model;
+        match self.model.affords(size(value).saturating_mul(*widest)) {
+            true => plan.quote(tree, self.codec, value),
+            false => value.clone(),
+        }
+    }
+}
