@@ -4,6 +4,7 @@ use super::codec::{Codec, Plan};
 use super::map::Entries;
 use super::record::Role;
 use super::tag::Tagged;
+use crate::gate::{listed, undeclared};
 use crate::json::{Json, Text};
 use crate::path::{Fault, Step};
 use crate::schema::Tree;
@@ -61,7 +62,7 @@ impl Plan {
                         ),
                     }
                 }
-                (_, None) => return reword(current, fault),
+                (_, None) => return rephrase(current, fault),
                 _ => break,
             };
             sent = steps.iter().try_fold(sent, |sent, step| Some(step.of(sent?))).flatten();
@@ -73,21 +74,21 @@ impl Plan {
 }
 
 /// Says what the model must write, where that differs from what the source wants.
-fn reword(codec: &Codec, fault: &mut Fault) {
-    match (codec, fault.keyword) {
-        (Codec::Choices(choices), "enum" | "const" | "type") => {
-            fault.phrase = format!(
-                "must be one of {}",
-                crate::gate::listed(choices.labels().as_array().unwrap_or_default())
-            );
+fn rephrase(codec: &Codec, fault: &mut Fault) {
+    let is_about = |keywords: &[&str]| keywords.contains(&fault.keyword);
+    let phrase = match codec {
+        Codec::Choices(choices) => is_about(&["enum", "const", "type"]).then(|| {
+            format!("must be one of {}", listed(choices.labels().as_array().unwrap_or_default()))
+        }),
+        Codec::JsonText(_) => is_about(&["type"])
+            .then(|| fault.phrase.replacen("must be", "must be JSON text for a value", 1)),
+        Codec::Entries(_) => {
+            is_about(&["type"]).then(|| "must be a list of {key, value}".to_owned())
         }
-        (Codec::JsonText(_), "type") => {
-            fault.phrase = fault.phrase.replacen("must be", "must be JSON text for a value", 1)
+        Codec::Record(record) => {
+            is_about(&["additionalProperties"]).then(|| undeclared(record.members.keys()))
         }
-        (Codec::Entries(_), "type") => fault.phrase = "must be a list of {key, value}".to_owned(),
-        (Codec::Record(record), "additionalProperties") => {
-            fault.phrase = crate::gate::undeclared(record.members.keys())
-        }
-        _ => {}
-    }
+        Codec::List(_) | Codec::Union(_) | Codec::Tagged(_) | Codec::Defined(_) => None,
+    };
+    phrase.into_iter().for_each(|phrase| fault.phrase = phrase);
 }
