@@ -4,8 +4,8 @@ use super::hint::{Description, Hint};
 use super::shrink::Trim;
 use super::{Draft, Fitter, Spot};
 use crate::finding::{Code, Grade};
-use crate::json::{Json, Text};
-use crate::schema::{Held, Keyword, Node, Types};
+use crate::json::Json;
+use crate::schema::{Held, Keyword, Node};
 
 /// An annotation that the target does not take is left out. `default`, `examples` and `deprecated`
 /// move into the description, as they also do where the value is re-encoded.
@@ -14,14 +14,6 @@ pub(super) const ANNOTATION_DROPPED: Code = Code::new("annotation-dropped", Grad
 /// The target takes nothing beside `$ref` or `anyOf`. The reference goes into an `anyOf`, or the
 /// annotations of a union go into its first branch.
 const ANNOTATION_MOVED: Code = Code::new("annotation-moved", Grade::Exact);
-
-/// The root says `"type": "object"`, and has `properties` where the target wants them. Arguments are
-/// always an object.
-pub(crate) const ROOT_COMPLETED: Code = Code::new("root-completed", Grade::Exact);
-
-/// One rule of the target wants `properties` at the root and another refuses it empty, so a tool
-/// without arguments cannot please both.
-const ROOT_EMPTY: Code = Code::new("root-empty", Grade::Warning);
 
 impl Fitter<'_> {
     /// Keeps the annotations that the target takes, and puts the draft's hints in its description.
@@ -82,51 +74,5 @@ impl Fitter<'_> {
         if is_bare && node.entries.len() > 1 {
             self.tree.note(ANNOTATION_MOVED, node.place, "nothing stands beside `$ref` or `anyOf`");
         }
-    }
-
-    /// Applies the rules that bind the root alone. Gives the description if that had to go.
-    pub(super) fn conform_root(&mut self, root: &mut Node) -> Option<Text> {
-        let (allowed, place) = (self.allowed, root.place);
-        let source = &self.tree[crate::schema::Id::ROOT];
-        let lacks_properties = allowed.root_properties && !source.has(Keyword::Properties);
-        if source.types != Types::OBJECT || source.nullable || lacks_properties {
-            self.tree.note(ROOT_COMPLETED, place, "written as a plain object");
-        }
-        root.nullable = false;
-        root.set_types(Types::OBJECT);
-        if allowed.root_properties && !root.has(Keyword::Properties) {
-            root.set(Keyword::Properties, Held::Named(Box::default()));
-        }
-        if allowed.no_empty_properties
-            && root.named(Keyword::Properties).is_some_and(|it| it.is_empty())
-        {
-            self.tree.note(
-                ROOT_EMPTY,
-                place,
-                "has empty `properties`, which one rule needs and another refuses; add an argument",
-            );
-        }
-        let displaced = root
-            .description()
-            .filter(|_| !allowed.root_keywords.has(Keyword::Description))
-            .cloned();
-        root.entries.retain(|(keyword, held)| {
-            let name = if let Held::Extension(extension) = held {
-                extension.0.clone()
-            } else {
-                keyword.text()
-            };
-            let is_taken = !keyword.is_annotation() || allowed.root_keywords.has_name(&name);
-            if !is_taken {
-                let message = if *keyword == Keyword::Description {
-                    "moved into the tool's description"
-                } else {
-                    "left out: the root may not have it"
-                };
-                self.tree.note_keyword(ANNOTATION_DROPPED, place, name, message);
-            }
-            is_taken
-        });
-        displaced
     }
 }

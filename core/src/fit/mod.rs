@@ -23,6 +23,7 @@ mod optional;
 mod overlap;
 mod record;
 mod reference;
+mod root;
 mod shape;
 mod shrink;
 mod tag;
@@ -36,16 +37,16 @@ use foldhash::{HashMap, HashSet};
 
 use allowance::Allowance;
 pub(crate) use allowance::fit_schema;
-pub(crate) use annotation::ROOT_COMPLETED;
 use codec::CodecId;
 pub(crate) use codec::Plan;
 use hint::{Description, Hint};
+pub(crate) use root::ROOT_COMPLETED;
 pub(crate) use travel::Restored;
 
 use crate::json::Text;
 use crate::limits::Limits;
 use crate::profile::Allowed;
-use crate::schema::{Id, Keyword, Measure, Node, Nullable, Tree, Types};
+use crate::schema::{Id, Measure, Node, Nullable, Tree, Types};
 
 /// What one schema is fitted to.
 #[derive(Clone, Copy)]
@@ -227,15 +228,5 @@ impl Fitter<'_> {
             spent: self.spent,
             loosened: self.loosened > 0,
         }
-    }
-
-    fn takes_root_as_it_is(&self) -> bool {
-        let (root, keywords) = (&self.tree[Id::ROOT], &self.allowed.root_keywords);
-        root.assertions().all(|(keyword, _)| {
-            keywords.has(*keyword) && (*keyword != Keyword::Ref || keywords.is_complete())
-        }) && self
-            .allowed
-            .top_level_names
-            .is_none_or(|names| root.properties().all(|(name, _)| names.allows(name)))
     }
 }

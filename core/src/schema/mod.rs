@@ -10,12 +10,14 @@ mod measure;
 mod node;
 mod null;
 mod pattern;
+mod phrase;
 pub(crate) mod pointer;
 mod read;
 mod recursion;
 mod resolve;
 mod settle;
 mod sketch;
+mod terms;
 mod types;
 mod write;
 
@@ -29,7 +31,8 @@ pub use null::Nullable;
 pub(crate) use pattern::{Construct, is_anchored, longest_subject};
 pub(crate) use read::read;
 pub(crate) use recursion::Recursion;
-pub(crate) use sketch::{Detail, Terms};
+pub(crate) use sketch::Detail;
+pub(crate) use terms::Terms;
 pub(crate) use types::Types;
 pub(crate) use write::Style;
 

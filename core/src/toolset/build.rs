@@ -67,6 +67,33 @@ pub(super) struct Claims {
     schema_bytes: usize,
 }
 
+impl Claims {
+    /// Takes the names that can stay, and gives them. They come first, so that a tool is never renamed
+    /// to make room for a renamed one.
+    fn reserve_legal<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a Text>,
+        alphabet: Option<Alphabet>,
+    ) -> HashSet<&'a Text> {
+        let is_legal =
+            |name: &&Text| alphabet.is_none_or(|it| it.allows(name)) && !self.advertised.has(name);
+        let legal: HashSet<&Text> = names.filter(is_legal).collect();
+        legal.iter().for_each(|name| self.advertised.reserve(name));
+        legal
+    }
+
+    /// Fits one more tool, or says why it is left out.
+    fn admit(&mut self, source: &SourceTool<'_>, settings: &Settings) -> Result<Tool, Remark> {
+        if self.sources.contains(source.name) {
+            return Err(repeated_name());
+        }
+        let tool = settings.fit_tool(source, &mut self.budget)?;
+        self.sources.insert(source.name.clone());
+        self.schema_bytes += tool.schema.len();
+        Ok(tool)
+    }
+}
+
 impl Settings {
     fn new(options: &Options) -> Result<Self, Error> {
         let target = Compiled::for_target(&options.target)?;
@@ -111,10 +138,8 @@ impl Settings {
         let mut tool = Tool::new(source, self, &target.not_strict, Some(false))?;
         if source.may_be_strict() {
             tool.lost_strictness = true;
-            tool.remarks.push(NOT_STRICT.at(
-            "/inputSchema",
-            "declared `strict: false`: the request's budget for strict tools has no room for it",
-        ));
+            let message = "declared `strict: false`: the request's budget for strict tools has no room for it";
+            tool.remarks.push(NOT_STRICT.at("/inputSchema", message));
         }
         Ok(tool)
     }
@@ -145,26 +170,13 @@ impl Toolset {
             .map(|binding| crate::backend::open(binding, limits))
             .transpose()?;
         let sources: Vec<_> = input.tools(limits).collect();
-        // Legal names come first, so that a tool is never renamed to make room for a renamed one.
-        let is_legal = |name: &Text| {
-            settings.tool_names.is_none_or(|names| names.allows(name))
-                && !claims.advertised.has(name)
-        };
-        let unchanged: HashSet<&Text> = sources
-            .iter()
-            .flatten()
-            .map(|source| source.name)
-            .filter(|name| is_legal(name))
-            .collect();
-        unchanged.iter().for_each(|name| claims.advertised.reserve(name));
+        let unchanged =
+            claims.reserve_legal(sources.iter().flatten().map(|it| it.name), settings.tool_names);
         let (mut tools, mut renamed, mut remarks) = (Map::default(), Map::default(), Vec::new());
         listing.array(|listing| {
             for source in &sources {
                 let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
-                    let tool = match claims.sources.contains(source.name) {
-                        true => Err(repeated_name()),
-                        false => settings.fit_tool(source, &mut claims.budget),
-                    };
+                    let tool = claims.admit(source, &settings);
                     Ok((source, tool.map_err(|remark| (source.name.clone(), remark))?))
                 });
                 let (source, mut tool) = match fitted {
@@ -174,8 +186,6 @@ impl Toolset {
                         continue;
                     }
                 };
-                claims.sources.insert(source.name.clone());
-                claims.schema_bytes += tool.schema.len();
                 let mut name = source.name.clone();
                 if !unchanged.contains(source.name) {
                     name = claims.advertised.legal(source.name, settings.tool_names);
