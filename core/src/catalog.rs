@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use crate::error::Error;
 use crate::finding::{Code, Finding, Grade, Remark};
 use crate::headers::is_token;
@@ -162,8 +164,8 @@ impl<'a> Chain<'a> {
             Some("string" | "boolean") => {}
             Some("integer") => {
                 let most = MAX_SAFE_INTEGER as i64;
-                self.argument.entry(text!("minimum")).or_insert(Json::integer(-most));
-                self.argument.entry(text!("maximum")).or_insert(Json::integer(most));
+                self.argument.insert_if_absent(text!("minimum"), Json::integer(-most));
+                self.argument.insert_if_absent(text!("maximum"), Json::integer(most));
             }
             _ => return false,
         }
@@ -197,11 +199,12 @@ fn replace(outer: Map<Json>, keyword: &str, mut inner: Map<Json>) -> Map<Json> {
 }
 
 fn drop_unreached_definitions(schema: &mut Json) {
-    let mut unreached = schema.get("$defs").and_then(Json::as_object).cloned().unwrap_or_default();
+    let definitions = schema.get("$defs").and_then(Json::as_object).cloned().unwrap_or_default();
+    let mut unreached: HashMap<_, _> = definitions.into_iter().collect();
     let mut pending: Vec<Json> = schema.get("properties").cloned().into_iter().collect();
     while let Some(node) = pending.pop() {
         let target = node.get("$ref").and_then(|target| target.as_str()?.strip_prefix("#/$defs/"));
-        pending.extend(target.and_then(|target| unreached.swap_remove(target.split('/').next()?)));
+        pending.extend(target.and_then(|target| unreached.remove(target.split('/').next()?)));
         pending.extend(node.as_array().into_iter().flatten().cloned());
         pending.extend(node.as_object().into_iter().flat_map(Map::values).cloned());
     }
@@ -209,7 +212,7 @@ fn drop_unreached_definitions(schema: &mut Json) {
     let Some(definitions) = root.get_mut("$defs").and_then(Json::as_object_mut) else { return };
     definitions.retain(|name, _| !unreached.contains_key(name));
     if definitions.is_empty() {
-        root.shift_remove("$defs");
+        root.remove("$defs");
     }
 }
 

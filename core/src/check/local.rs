@@ -5,10 +5,10 @@ use percent_encoding::percent_decode_str;
 use super::Breach;
 use super::subschema::Subschema;
 use crate::headers::is_token;
+use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Set};
 use crate::names::NameRule;
 use crate::profile::Rule;
-use crate::schema::pointer::{step, unescape};
 use crate::schema::{Keyword, Types, is_anchored};
 
 const NOT_TAKEN: &str = "the target does not take this keyword";

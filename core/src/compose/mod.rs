@@ -82,7 +82,7 @@ pub fn omit(schema: &str, names: &[impl AsRef<str>]) -> Result<String, Error> {
 /// `schema` with none of its properties required. Nested objects stay as they are.
 pub fn partial(schema: &str) -> Result<String, Error> {
     let mut shape = read::shape(schema, "the schema")?;
-    shape.required.clear();
+    shape.required = Default::default();
     Ok(shape.into_json().to_string())
 }
 

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use percent_encoding::percent_decode_str;
 
 use crate::error::Error;
+use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text, join_pointer};
 use crate::schema::SCHEMA_TABLES;
-use crate::schema::pointer::{step, unescape};
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
 
@@ -146,12 +146,12 @@ fn visit(
     if schema.get("$id").and_then(Json::as_str).is_some_and(|id| !id.starts_with('#')) {
         return Ok(());
     }
-    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+    for (keyword, value) in schema.members_mut() {
         match (keyword.as_str(), value) {
             ("$ref", Json::String(reference)) => on_reference(reference)?,
             (keyword, _) if DATA_KEYWORDS.contains(&keyword) => {}
             (keyword, value) if SCHEMA_TABLES.contains(&keyword) => {
-                for (_, schema) in value.as_object_mut().into_iter().flatten() {
+                for (_, schema) in value.members_mut() {
                     visit(schema, on_reference)?;
                 }
             }

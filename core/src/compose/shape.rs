@@ -117,7 +117,7 @@ impl Shape {
         }
         schema.insert(text!("properties"), values(&self.properties).into());
         if !self.required.is_empty() {
-            let names = self.required.into_keys().map(Json::String);
+            let names = self.required.keys().cloned().map(Json::String);
             schema.insert(text!("required"), Json::array(names));
         }
         schema.extend(values(&self.keywords));
@@ -125,7 +125,7 @@ impl Shape {
         // A block that comes in twice, through two others, brings its conditions twice.
         let conditions =
             self.conditions.into_iter().map(|it| (it.value.to_string().into(), it.value));
-        let conditions: Vec<Json> = conditions.collect::<Map<Json>>().into_values().collect();
+        let conditions: Vec<Json> = conditions.collect::<Map<Json>>().values().cloned().collect();
         match conditions.as_slice() {
             [] => {}
             [Json::Object(only)] => schema.extend(Map::clone(only)),

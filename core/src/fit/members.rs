@@ -55,7 +55,12 @@ impl Fitter<'_> {
                 (_, Held::Conditional { when, then, otherwise }) => {
                     let asked = self.case(*when, spot).unwrap_or_default();
                     members.mentioned.extend(
-                        asked.properties.into_keys().chain(asked.required).chain(asked.mentioned),
+                        asked
+                            .properties
+                            .keys()
+                            .cloned()
+                            .chain(asked.required)
+                            .chain(asked.mentioned),
                     );
                     // Under `unevaluatedProperties`, what `if` lets through counts as evaluated.
                     if let (Rest::Open(_), false) = (asked.rest, is_bounded) {
@@ -132,8 +137,10 @@ impl Fitter<'_> {
 
     /// Keeps as many properties as the allowance has room for, the required ones first.
     fn overflow(&mut self, members: &mut Members, node: &Node) {
-        members.properties.sort_by_cached_key(|name, _| !members.required.contains(name));
-        let moved = members.properties.split_off(self.allowance.width);
+        let mut kept = Vec::from_iter(std::mem::take(&mut members.properties));
+        kept.sort_by_cached_key(|(name, _)| !members.required.contains(name));
+        let moved = Map::from_members(kept.split_off(self.allowance.width));
+        members.properties = Map::from_members(kept);
         let required = members.required.iter().filter(|name| moved.contains_key(*name));
         let required = Json::array(required.cloned().map(Json::String));
         let others = Node::typed(node.place, Types::OBJECT)
@@ -195,9 +202,11 @@ impl Fitter<'_> {
             for (name, &id) in
                 branch.properties.iter().filter(|(name, _)| !members.properties.contains_key(*name))
             {
-                let (schemas, declarers) = hoisted.entry(name.clone()).or_default();
-                schemas.push(id);
-                declarers.insert(index);
+                hoisted.insert_if_absent(name.clone(), Default::default());
+                if let Some((schemas, declarers)) = hoisted.get_mut(name) {
+                    schemas.push(id);
+                    declarers.insert(index);
+                }
             }
         }
         let open: Vec<(usize, Id)> = branches

@@ -153,7 +153,8 @@ impl Fitter<'_> {
 
     fn join_named(&mut self, own: &mut Map<Id>, other: Map<Id>) {
         for (name, id) in other {
-            own.entry(name).and_modify(|slot| *slot = self.both(*slot, id)).or_insert(id);
+            let joined = own.get(&name).map_or(id, |&known| self.both(known, id));
+            own.insert(name, joined);
         }
     }
 

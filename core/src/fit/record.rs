@@ -135,7 +135,7 @@ impl Record {
         let unquoted = inbound.unquoted(sent, Types::OBJECT);
         let Some(wire) = unquoted.as_ref().unwrap_or(sent).as_object() else { return sent.clone() };
         let nulls = self.named_nulls(wire, inbound);
-        let mut source = Map::with_capacity_and_hasher(wire.len(), Default::default());
+        let mut source = Map::with_capacity(wire.len());
         for (name, value) in wire {
             let at = [Step::Key(name.clone())];
             let mut put = |inbound: &mut Inbound<'_>, key: &Text, value: Json| {
@@ -196,7 +196,7 @@ impl Record {
             if let Role::Property { source: key, null, .. } = &member.role
                 && (*null == Null::ByOmission || nulls.contains(name))
             {
-                source.entry(key.clone()).or_insert(Json::Null);
+                source.insert_if_absent(key.clone(), Json::Null);
             }
         }
         source.into()

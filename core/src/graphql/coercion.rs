@@ -46,7 +46,7 @@ impl<'a> Coercion<'a> {
     }
 
     fn members(&mut self, object: &mut Json, types: &Json) {
-        for (key, member) in object.as_object_mut().into_iter().flatten() {
+        for (key, member) in object.members_mut() {
             if let Some(ty) = types.get(key).and_then(Json::as_str) {
                 self.descend(Step::Key(key.clone()), member, ty);
             }

@@ -184,7 +184,7 @@ impl<'a> Inputs<'a> {
         let lead = own.or_else(|| is_told.then(|| summary(definition, &named))?);
         let details = is_told.then(|| details(definition)).flatten();
         let description = paragraphs([lead, details.as_deref(), deprecation.as_deref()]);
-        named.shift_remove("description");
+        named.remove("description");
         self.spend(description.as_ref().map_or(0, String::len))?;
 
         let mut schema = wrap(ty, named);

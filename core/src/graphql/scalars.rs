@@ -175,7 +175,7 @@ fn refuse_null(schema: &mut Map<Json>) {
         Some(types) if types.len() > 1 => types.retain(|it| it.as_str() != Some("null")),
         _ => {
             let null = Json::from(typed("null"));
-            let refused = match schema.shift_remove("not") {
+            let refused = match schema.remove("not") {
                 Some(other) => schema_of(text!("anyOf"), Json::array([other, null])).into(),
                 None => null,
             };
@@ -189,7 +189,7 @@ fn rebase(schema: &mut Json, name: &str, has_references: &mut bool) -> Result<()
     if let Some(list) = schema.as_array_mut() {
         return list.iter_mut().try_for_each(|item| rebase(item, name, has_references));
     }
-    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+    for (keyword, value) in schema.members_mut() {
         match keyword.as_str() {
             "$ref" => {
                 let pointer = value.as_str().and_then(|target| target.strip_prefix('#'));

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jsonschema::JsonType;
 use jsonschema::json::{self as validated, JsonNumber, NodeIdentity};
 
-use super::{Json, Map, Number, Text};
+use super::{Json, Map, Number};
 
 /// Names [`Json`] as the representation that a validator reads.
 pub(crate) struct Instance;
@@ -120,7 +120,7 @@ impl<'a> validated::Node<'a, Instance> for &'a Json {
     }
 }
 
-pub(crate) struct Members<'a>(indexmap::map::Iter<'a, Text, Json>);
+pub(crate) struct Members<'a>(super::map::Iter<'a, Json>);
 
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, &'a Json);

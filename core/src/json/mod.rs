@@ -4,22 +4,23 @@
 //! input, numbers keep their digits, and a clone is a reference count.
 
 mod instance;
+mod map;
 mod parse;
+pub(crate) mod pointer;
 mod write;
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 pub(crate) use instance::Instance;
+pub(crate) use map::Map;
 pub(crate) use parse::{Parsed, parse, parse_leniently};
+pub(crate) use pointer::{join_pointer, push_token};
 pub(crate) use write::Writer;
 
 /// A shared string.
 pub(crate) type Text = arcstr::Substr;
-
-/// Named values in the order that they were written.
-pub(crate) type Map<V> = IndexMap<Text, V, foldhash::fast::RandomState>;
 
 /// Distinct values in the order that they came.
 pub(crate) type Set<V> = IndexSet<V, foldhash::fast::RandomState>;
@@ -136,6 +137,11 @@ impl Json {
         if let Self::Object(members) = self { Some(Arc::make_mut(members)) } else { None }
     }
 
+    /// The members of an object, and none of anything else.
+    pub(crate) fn members_mut(&mut self) -> impl Iterator<Item = (&Text, &mut Json)> {
+        self.as_object_mut().into_iter().flat_map(Map::iter_mut)
+    }
+
     /// The member `key`, if this is an object that has it.
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         self.as_object()?.get(key)
@@ -192,24 +198,6 @@ impl std::fmt::Display for Json {
         writer.value(self);
         formatter.write_str(&writer.finish())
     }
-}
-
-/// Appends one reference token to a JSON Pointer.
-pub(crate) fn push_token(pointer: &mut String, token: &str) {
-    pointer.push('/');
-    if token.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-        pointer.push_str(&token.replace('~', "~0").replace('/', "~1"));
-    } else {
-        pointer.push_str(token);
-    }
-}
-
-/// `pointer`, continued by `token`.
-pub(crate) fn join_pointer(pointer: &str, token: &str) -> String {
-    let mut joined = String::with_capacity(pointer.len() + token.len() + 1);
-    joined.push_str(pointer);
-    push_token(&mut joined, token);
-    joined
 }
 
 #[cfg(test)]

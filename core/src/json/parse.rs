@@ -149,7 +149,10 @@ impl Parser<'_> {
             next = self.tokens.next_key()?.map(|key| share(self.source, key));
         }
         let written = self.members.len() - start;
-        let members: Map<Json> = self.members.drain(start..).collect();
+        let members = Map::from_members(match start {
+            0 => std::mem::take(&mut self.members),
+            _ => self.members.split_off(start),
+        });
         self.parsed.is_ambiguous |= members.len() != written;
         Ok(members.into())
     }

@@ -52,10 +52,10 @@ impl Visitor for Speller<'_> {
             unset.is_none()
         });
         for index in 0..members.len() {
-            let field = members.get_index(index).and_then(|(key, _)| message.field(key));
+            let field = members.at(index).and_then(|(key, _)| message.field(key));
             // A field that was sent under both names has no one reading.
-            if let Some(field) = field.filter(|field| !members.contains_key(&field.name))
-                && members.replace_index(index, field.name.clone()).is_ok()
+            if let Some(field) = field
+                && members.rename(index, &field.name)
             {
                 report(field.name.clone(), PROTO_NAME, "was sent under its proto name");
             }

@@ -11,7 +11,6 @@ mod node;
 mod null;
 mod pattern;
 mod phrase;
-pub(crate) mod pointer;
 mod read;
 mod recursion;
 mod resolve;

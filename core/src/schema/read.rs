@@ -178,7 +178,7 @@ impl Reader<'_> {
             }
             (K::Properties | K::PatternProperties | K::DependentSchemas, Json::Object(members)) => {
                 let table = self.tree.place(node.place, key.clone());
-                let mut ids = Map::with_capacity_and_hasher(members.len(), Default::default());
+                let mut ids = Map::with_capacity(members.len());
                 for (name, member) in members.iter() {
                     let place = self.tree.place(table, name.clone());
                     let name = match keyword {

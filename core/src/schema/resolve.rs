@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use jsonschema::uri;
 use percent_encoding::percent_decode_str;
 
-use super::pointer::{step, unescape};
+use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text};
 
 /// Keywords whose value is data, so that an `$id` inside it names nothing.

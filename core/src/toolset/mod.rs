@@ -39,7 +39,8 @@ pub struct Toolset {
 
 impl std::fmt::Debug for Toolset {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Toolset").field("tools", &self.tools.keys()).finish_non_exhaustive()
+        let names = Vec::from_iter(self.tools.keys());
+        formatter.debug_struct("Toolset").field("tools", &names).finish_non_exhaustive()
     }
 }
 
@@ -59,9 +60,8 @@ impl Toolset {
                 {
                     findings.push(remark.about(name));
                 }
-                findings.extend(
-                    self.tools.get_index(index).into_iter().flat_map(|(_, tool)| tool.findings()),
-                );
+                findings
+                    .extend(self.tools.at(index).into_iter().flat_map(|(_, tool)| tool.findings()));
             }
             findings
         })

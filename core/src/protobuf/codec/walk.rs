@@ -46,7 +46,7 @@ impl Walk<'_> {
     fn message(&mut self, message: &Message, value: &mut Json) {
         let Some(members) = value.as_object_mut() else { return };
         self.visitor.message(message, members, &self.path);
-        for (key, member) in members {
+        for (key, member) in members.iter_mut() {
             if let Some(field) = message.field(key) {
                 self.path.push(Step::Key(key.clone()));
                 self.field(field, member);
@@ -64,7 +64,7 @@ impl Walk<'_> {
                 }
             }
             Shape::Map { .. } => {
-                for (key, entry) in value.as_object_mut().into_iter().flatten() {
+                for (key, entry) in value.members_mut() {
                     self.step(Step::Key(key.clone()), field.kind, entry);
                 }
             }

@@ -50,8 +50,8 @@ impl Node {
     fn tighten(&mut self, keyword: &'static str, value: &Json) {
         // An exclusive bound replaces the bound of the integer's width.
         match keyword {
-            "exclusiveMinimum" => drop(self.keywords.shift_remove("minimum")),
-            "exclusiveMaximum" => drop(self.keywords.shift_remove("maximum")),
+            "exclusiveMinimum" => drop(self.keywords.remove("minimum")),
+            "exclusiveMaximum" => drop(self.keywords.remove("maximum")),
             _ => {}
         }
         let stated = self.keywords.get(keyword).and_then(Json::as_f64);
@@ -64,11 +64,9 @@ impl Node {
         let lines: Vec<_> = self.comment.into_iter().chain(self.sentences).collect();
         if !lines.is_empty() {
             let after_type = usize::from(self.keywords.contains_key("type"));
-            self.keywords.shift_insert(
-                after_type,
-                text!("description"),
-                Json::string(lines.join("\n")),
-            );
+            let mut keywords = Vec::from_iter(self.keywords);
+            keywords.insert(after_type, (text!("description"), Json::string(lines.join("\n"))));
+            self.keywords = Map::from_members(keywords);
         }
         self.keywords.into()
     }
