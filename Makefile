@@ -4,7 +4,7 @@ SHELL := bash
 .DELETE_ON_ERROR:
 
 export TOOLSHAPE_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/toolshape
-export BINDGEN_VERSION := $(shell sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' wasm/Cargo.toml)
+export BINDGEN_VERSION := $(shell sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
 export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
 
@@ -23,7 +23,7 @@ SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/publ
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
-	wasm/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
+	wasm/shared/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
@@ -135,7 +135,7 @@ lint-rust: | tools
 	cargo clippy --all-targets -- -D warnings
 	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
-	cargo clippy --package toolshape-wasm --package toolshape-component \
+	cargo clippy --package 'toolshape-wasm*' --package toolshape-component \
 		--target wasm32-unknown-unknown -- -D warnings
 
 # The build runs the type checker.

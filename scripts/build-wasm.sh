@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Usage: build-wasm.sh quick, or build-wasm.sh release SOURCE...
-# Builds the wasm module and its glue into npm/wasm.
+# Builds the two wasm modules and their glue into npm/wasm.
 set -euo pipefail
 
 out=npm/wasm
-module=$out/toolshape_bg.wasm
 
 build() {
   # wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
-  wasm-pack --log-level warn build wasm "$@" --target web --mode no-install \
-    --no-opt --no-pack --out-dir ../$out --out-name toolshape
+  local flags=("$@" --target web --mode no-install --no-opt --no-pack --out-dir "$PWD/$out")
+  wasm-pack --log-level warn build wasm/generators "${flags[@]}" --out-name generators
+  wasm-pack --log-level warn build wasm "${flags[@]}" --out-name toolshape
   # This one ignores everything, which would make npm leave the module out of the package.
   rm -f $out/.gitignore
 }
@@ -34,14 +34,17 @@ if [ "$1" != release ]; then
 fi
 
 # Cargo goes by modification times, so it would optimise again for minutes in each clone, as in the
-# one that npm makes to install a git URL. The last module is kept under the hash of its sources.
+# one that npm makes to install a git URL. The last build is kept under the hash of its sources.
 shelf=${CARGO_TARGET_DIR:-target}/optimised-wasm
 kept=$shelf/$(fingerprint "${@:2}")
 if [ -d "$kept" ]; then
   cp -R "$kept" $out
 else
   build --release
-  wasm-opt -O2 --strip-debug $module -o $module
+  # Copies of one generic function then lie side by side, where gzip finds their likeness.
+  for module in "$out"/*.wasm; do
+    wasm-opt --reorder-functions-by-name --strip-debug "$module" -o "$module"
+  done
   rm -rf "$shelf"
   mkdir -p "$shelf"
   cp -R $out "$kept.partial"

@@ -6,7 +6,7 @@ import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
 import { plainOptions, stringify } from "./json.js";
 import type { FitOptions } from "./options.js";
-import { enter, instanceNumber, type Wasm } from "./runtime.js";
+import { engine, type Wasm } from "./engine.js";
 import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
 
@@ -88,13 +88,13 @@ export function createFilter(options: FilterOptions = {}): Filter {
   }
   const plain = plainOptions(rest);
   const open = (wasm: Wasm): FilterHandle => new wasm.FilterHandle(plain, targetByClient);
-  return new WasmFilter(open, enter(open));
+  return new WasmFilter(open, engine.enter(open));
 }
 
 class WasmFilter implements Filter {
   readonly #open: (wasm: Wasm) => FilterHandle;
   #handle: FilterHandle | undefined;
-  #instance = instanceNumber();
+  #instance = engine.instanceNumber;
 
   constructor(open: (wasm: Wasm) => FilterHandle, handle: FilterHandle) {
     this.#open = open;
@@ -117,12 +117,12 @@ class WasmFilter implements Filter {
     const handle = this.#current();
     return new WasmFilter(
       this.#open,
-      enter(() => handle.fork()),
+      engine.enter(() => handle.fork()),
     );
   }
 
   close(): void {
-    if (this.#instance === instanceNumber()) this.#handle?.free();
+    if (this.#instance === engine.instanceNumber) this.#handle?.free();
     this.#handle = undefined;
   }
 
@@ -135,7 +135,7 @@ class WasmFilter implements Filter {
     const isParsed = typeof message !== "string";
     if (isParsed && !isWatched(handle, isFromClient, message)) return null;
     const text = isParsed ? stringify(message, "the message") : message;
-    const outcome = enter((wasm) =>
+    const outcome = engine.enter((wasm) =>
       isFromClient
         ? handle.client_sent(post(wasm, text), isParsed, headers)
         : handle.server_sent(post(wasm, text)),
@@ -147,9 +147,9 @@ class WasmFilter implements Filter {
   #current(): FilterHandle {
     if (this.#handle === undefined)
       throw new ToolshapeError("invalid-input", "the filter is closed");
-    if (this.#instance !== instanceNumber()) {
-      this.#handle = enter(this.#open);
-      this.#instance = instanceNumber();
+    if (this.#instance !== engine.instanceNumber) {
+      this.#handle = engine.enter(this.#open);
+      this.#instance = engine.instanceNumber;
     }
     return this.#handle;
   }
@@ -161,7 +161,7 @@ function isWatched(handle: FilterHandle, isFromClient: boolean, message: object 
   if (jsonrpc !== "2.0" || (method !== undefined && typeof method !== "string")) return true;
   // The commonest message is always watched, and asking would copy its method into wasm.
   if (isFromClient && method === "tools/call") return true;
-  return enter(() => handle.watches(isFromClient, method));
+  return engine.enter(() => handle.watches(isFromClient, method));
 }
 
 /** `answer` in `wasm/src/filter.rs` describes the text. */

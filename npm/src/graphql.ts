@@ -1,5 +1,5 @@
 import { plainOptions } from "./json.js";
-import { enter } from "./runtime.js";
+import { generators } from "./generators.js";
 import type { Catalog, JsonSchema, Limits } from "./types.js";
 
 export type { GraphQLRequest } from "./types.js";
@@ -52,5 +52,5 @@ export function fromGraphQL(options: GraphQLOptions): Catalog {
     typeof schema === "string"
       ? { ...(plainOptions(rest) as object), schema }
       : plainOptions(options);
-  return JSON.parse(enter((wasm) => wasm.graphql_catalog(plain)));
+  return JSON.parse(generators.enter((wasm) => wasm.graphql_catalog(plain)));
 }

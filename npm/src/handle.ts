@@ -1,7 +1,7 @@
 // The link between a JavaScript toolset and its state in wasm. `wasm/src/store.rs` has the reasons.
 
 import { post } from "./inbox.js";
-import { enter, type Wasm } from "./runtime.js";
+import { engine, type Wasm } from "./engine.js";
 import type { Finding } from "./types.js";
 
 let lastId = 0;
@@ -9,7 +9,7 @@ let lastId = 0;
 /** Only frees memory sooner, so a runtime without finalizers loses nothing. */
 const releaser =
   typeof FinalizationRegistry === "function"
-    ? new FinalizationRegistry<number>((id) => enter((wasm) => wasm.toolset_release(id)))
+    ? new FinalizationRegistry<number>((id) => engine.enter((wasm) => wasm.toolset_release(id)))
     : undefined;
 
 /** Keeps what is needed to fit a toolset again, after it was dropped or the instance replaced. */
@@ -26,7 +26,7 @@ export class Handle {
 
   /** Returns the tools to advertise, as JSON text. */
   fit(): string {
-    return enter((wasm) => wasm.fit(this.#id, post(wasm, this.#input), this.#options));
+    return engine.enter((wasm) => wasm.fit(this.#id, post(wasm, this.#input), this.#options));
   }
 
   /** Returns JSON text. */
@@ -40,7 +40,7 @@ export class Handle {
 
   /** `method` answers `undefined` if wasm does not hold the toolset. */
   ask<T>(method: (wasm: Wasm, id: number) => T | undefined): T {
-    return enter((wasm) => method(wasm, this.#id) ?? this.#refitAndAsk(wasm, method));
+    return engine.enter((wasm) => method(wasm, this.#id) ?? this.#refitAndAsk(wasm, method));
   }
 
   #refitAndAsk<T>(wasm: Wasm, method: (wasm: Wasm, id: number) => T | undefined): T {

@@ -1,6 +1,6 @@
 // Writes a document straight into wasm memory. `wasm/src/inbox.rs` is the other side.
 
-import { instanceNumber, type Wasm } from "./runtime.js";
+import { engine, type Wasm } from "./engine.js";
 
 const LEAST_CAPACITY = 1 << 16;
 
@@ -11,9 +11,9 @@ let viewedInstance = 0;
 /** Returns the length in bytes, to pass to the next wasm function. */
 export function post(wasm: Wasm, text: string): number {
   // The view is empty once memory has grown.
-  if (view.length <= text.length || viewedInstance !== instanceNumber()) {
+  if (view.length <= text.length || viewedInstance !== engine.instanceNumber) {
     view = wasm.inbox(LEAST_CAPACITY + text.length);
-    viewedInstance = instanceNumber();
+    viewedInstance = engine.instanceNumber;
   }
   const { read, written } = encoder.encodeInto(text, view);
   if (read === text.length) return written;

@@ -1,6 +1,6 @@
 import { ToolshapeError } from "./error.js";
 import { plainOptions, text } from "./json.js";
-import { enter } from "./runtime.js";
+import { generators } from "./generators.js";
 import type { Catalog, Limits } from "./types.js";
 
 export type { ProtobufRequest } from "./types.js";
@@ -46,7 +46,7 @@ export function fromProtobuf(options: ProtobufOptions): Catalog {
     throw new ToolshapeError("invalid-option", message);
   }
   const plain = plainOptions(others);
-  return JSON.parse(enter((wasm) => wasm.protobuf_catalog(plain, descriptorSet)));
+  return JSON.parse(generators.enter((wasm) => wasm.protobuf_catalog(plain, descriptorSet)));
 }
 
 /**
@@ -56,7 +56,7 @@ export function fromProtobuf(options: ProtobufOptions): Catalog {
  */
 export function fieldMaskToPaths(mask: string): string[] {
   const checked = text(mask, "the field mask");
-  return enter((wasm) => wasm.field_mask_to_paths(checked));
+  return generators.enter((wasm) => wasm.field_mask_to_paths(checked));
 }
 
 /**
@@ -68,5 +68,5 @@ export function fieldMaskFromPaths(paths: readonly string[]): string {
   if (!Array.isArray(paths))
     throw new ToolshapeError("invalid-input", "the paths must be an array");
   const checked = Array.from(paths, (path) => text(path, "each path"));
-  return enter((wasm) => wasm.field_mask_from_paths(checked));
+  return generators.enter((wasm) => wasm.field_mask_from_paths(checked));
 }

@@ -10,7 +10,7 @@ import {
   text,
 } from "./json.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
-import { enter } from "./runtime.js";
+import { engine } from "./engine.js";
 import type {
   BackendRequest,
   CallToolResult,
@@ -118,7 +118,7 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
  */
 export function check(input: ToolsInput, options?: FitOptions): Finding[] {
   const [tools, plain] = [documentText(input, "the tools"), plainOptions(options)];
-  return JSON.parse(enter((wasm) => wasm.check(post(wasm, tools), plain)));
+  return JSON.parse(engine.enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }
 
 /** By advertised name, where binary requests went, so that later ones need only their bytes. */

@@ -3,7 +3,7 @@
 use toolshape::compose::{self, Block};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::boundary::Thrown;
+use toolshape_wasm_shared::boundary::Thrown;
 
 /// `overrides` has a 1 for each schema that overrides those before it, and a 0 for each other.
 #[wasm_bindgen]

@@ -4,8 +4,8 @@ use toolshape::filter::{Arrival, Filter, Outcome, Side};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::boundary::{self, Thrown, json};
 use crate::inbox;
+use toolshape_wasm_shared::boundary::{self, Thrown, json};
 
 /// A `length` is that of the message in the inbox. No answer means: forward it.
 #[wasm_bindgen]

@@ -28,7 +28,8 @@ pub fn inbox(capacity: usize) -> Uint8Array {
 /// Reads the text of `length` bytes that JavaScript has just put in.
 pub(crate) fn read<T>(length: usize, reader: impl FnOnce(&str) -> T) -> T {
     INBOX.with_borrow(|buffer| {
-        let text = buffer.get(..length).and_then(|bytes| str::from_utf8(bytes).ok());
-        reader(text.unwrap_or_default())
+        let bytes = buffer.get(..length).unwrap_or_default();
+        // SAFETY: `length` is what `TextEncoder` has just written, and it writes whole characters.
+        reader(unsafe { str::from_utf8_unchecked(bytes) })
     })
 }

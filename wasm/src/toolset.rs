@@ -12,9 +12,9 @@ use toolshape::{Call, Finding, Refusal, Reply, Request, Toolset, graphql};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::boundary::{self, Thrown, json};
 use crate::inbox;
 use crate::store::Store;
+use toolshape_wasm_shared::boundary::{self, Thrown, json};
 
 thread_local! {
     static STORE: RefCell<Store<Toolset>> = const { RefCell::new(Store::new()) };

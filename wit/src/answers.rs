@@ -15,7 +15,7 @@ pub(crate) fn findings(findings: &[toolshape::Finding]) -> Vec<Finding> {
 pub(crate) fn call(call: Result<toolshape::Call<'_>, toolshape::Refusal>) -> CallOutcome {
     match call {
         Ok(call) => CallOutcome::Accepted(AcceptedCall {
-            name: call.name,
+            name: call.name.into_owned(),
             arguments: call.arguments.into_owned(),
             headers: call.headers,
             repairs: findings(&call.repairs),

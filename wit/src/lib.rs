@@ -8,7 +8,7 @@ mod answers;
 mod compose;
 mod filters;
 mod options;
-#[path = "../../wasm/src/seed.rs"]
+#[path = "../../wasm/shared/src/seed.rs"]
 mod seed;
 mod sources;
 mod tools;

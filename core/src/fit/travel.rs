@@ -209,7 +209,7 @@ impl<'a> Inbound<'a> {
     }
 
     pub(super) fn fault_too_deep(&mut self) {
-        self.fault("depth", "nests too deeply for the limit `depth`");
+        self.fault("limit", "nests too deeply (limit `depth`); send less");
     }
 
     pub(super) fn fault_at(

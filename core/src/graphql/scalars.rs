@@ -10,6 +10,7 @@ use super::keywords::{schema_of, typed};
 use crate::error::Error;
 use crate::finding::{Code, Finding, Grade};
 use crate::json::{self, Json, Map, text};
+use crate::schema::{Id, Types, read_option};
 
 /// These custom scalars were typed as strings, because GraphQL does not say what they take. Other
 /// values are refused. Map each one in the `scalars` option; mapping it to `string` also ends this.
@@ -156,15 +157,17 @@ fn from_schema(name: &str, source: &Value) -> Result<Scalar, String> {
     let mut root = json::parse(&source.to_string(), MAX_DEPTH)
         .map_err(|_| format!("it nests more than {MAX_DEPTH} levels deep"))?
         .value;
-    let mut has_references = false;
+    if let Some(schema) = root.as_object_mut() {
+        schema.retain(|keyword, _| keyword != "$schema" && keyword != "$id");
+    }
+    let (written, mut has_references) = (root.clone(), false);
     rebase(&mut root, name, &mut has_references)?;
-    let validator = jsonschema::draft202012::new(source)
-        .map_err(|error| format!("at `#{}`, {error}", error.instance_path()))?;
+    let tree = read_option(&written, name.into())
+        .map_err(|fault| format!("`{}` {}", fault.pointer, fault.message))?;
     let mut schema = root.as_object().cloned().unwrap_or_default();
-    schema.retain(|keyword, _| keyword != "$schema" && keyword != "$id");
     if schema.keys().all(|keyword| keyword == "description" || keyword == "title") {
         schema.extend(from_word("any").schema);
-    } else if validator.is_valid(&Value::Null) {
+    } else if tree[Id::ROOT].admits.meets(Types::NULL) {
         refuse_null(&mut schema);
     }
     Ok(Scalar { schema, has_references })

@@ -104,7 +104,8 @@ pub(crate) enum Rule {
     BareUnions,
     /// Only annotations stand beside `anyOf` or `oneOf`.
     PlainUnions,
-    /// A number: how deeply objects and arrays may nest, afresh in each definition. At least 4.
+    /// A number: how deeply objects and arrays may nest, through references but not round a
+    /// cycle. At least 4.
     MaxLevels(usize),
     /// A number: properties in one schema. At least 4.
     MaxProperties(usize),

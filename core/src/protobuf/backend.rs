@@ -55,12 +55,7 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
     let Some(&Json::Bool(checks_mask_paths)) = binding.get("checkMaskPaths") else {
         return Err(damaged("checkMaskPaths"));
     };
-    let options = super::Options {
-        descriptor_set: Some(descriptor_set),
-        limits: *limits,
-        ..Default::default()
-    };
-    let Api { types, methods, .. } = load::compile(&options)?;
+    let Api { types, methods, .. } = load::reopen(descriptor_set, *limits)?;
     let by_path: Map<Method> = methods.into_iter().map(|it| (it.path().into(), it)).collect();
     let methods = binding.get("methods").and_then(Json::as_object).and_then(|tools| {
         let method = |path: &Json| by_path.get(path.as_str()?).cloned();

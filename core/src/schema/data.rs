@@ -3,7 +3,6 @@
 use super::dialect::{DIALECT_UPGRADED, KEYWORD_IGNORED};
 use super::flavour::respelled;
 use super::link::REFERENCE_RESPELLED;
-use super::pattern::is_pattern;
 use super::read::Reader;
 use super::resolve::Scope;
 use super::{Held, Keyword, Node, Nullable, Place, Types};
@@ -22,7 +21,7 @@ impl Reader<'_> {
         }
         let pattern = respelled.unwrap_or_else(|| written.clone());
         let expected = "a regular expression of ECMA-262";
-        if is_pattern(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
+        if (self.is_pattern)(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
     }
 
     pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), Remark> {

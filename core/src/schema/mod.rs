@@ -29,6 +29,8 @@ pub(crate) use node::{Held, Node};
 pub use null::Nullable;
 pub(crate) use pattern::{Construct, is_anchored, longest_subject};
 pub(crate) use read::read;
+#[cfg(feature = "graphql")]
+pub(crate) use read::read_option;
 pub(crate) use recursion::Recursion;
 pub(crate) use sketch::Detail;
 pub(crate) use terms::Terms;

@@ -19,6 +19,22 @@ const BOOLEAN_RESPELLED: Code = Code::new("boolean-respelled", Grade::Exact);
 
 /// Reads the schema in the member `field` of a tool. An error is the reason to leave it out.
 pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, Remark> {
+    read_with(schema, field, limits, super::pattern::is_pattern)
+}
+
+/// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the
+/// validator out of the generators' wasm module.
+#[cfg(feature = "graphql")]
+pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, Remark> {
+    read_with(schema, field, &Limits::default(), jsonschema_regex::is_valid_ecma_regex)
+}
+
+fn read_with(
+    schema: &Json,
+    field: Text,
+    limits: &Limits,
+    is_pattern: fn(&str) -> bool,
+) -> Result<Tree, Remark> {
     let mut tree = Tree::default();
     let root = tree.place(Place::TOOL, field);
     let Some(dialect) = Dialect::of(schema) else {
@@ -33,6 +49,7 @@ pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, 
         root,
         dialect,
         limits,
+        is_pattern,
         subschemas: 0,
         links: None,
         tables: Vec::new(),
@@ -51,6 +68,7 @@ pub(super) struct Reader<'a> {
     pub(super) root: Place,
     pub(super) dialect: Dialect,
     limits: &'a Limits,
+    pub(super) is_pattern: fn(&str) -> bool,
     subschemas: usize,
     /// Made at the first reference or identifier, since most schemas have neither.
     pub(super) links: Option<Box<Links>>,

@@ -21,8 +21,8 @@ const UNSAFE_INTEGER: Code = Code::new("unsafe-integer", Grade::Warning);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Call<'a> {
-    /// The tool's name in the source.
-    pub name: String,
+    /// The tool's name in the source. It is borrowed if it was advertised under that name.
+    pub name: Cow<'a, str>,
     /// JSON text that the source schema accepts. It is borrowed if the model's text needed no change.
     pub arguments: Cow<'a, str>,
     /// The `Mcp-Param-*` headers, safe to send as they are.
@@ -46,14 +46,14 @@ pub struct Expressed {
 impl Toolset {
     /// Turns the model's call of the advertised tool `name` into what the source expects.
     /// `arguments` is JSON text.
-    pub fn call<'a>(&self, name: &str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
+    pub fn call<'a>(&self, name: &'a str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
         self.take_call(name, arguments, false)
     }
 
     /// As [`Self::call`], for text written from values that were parsed as doubles, as in
     /// JavaScript. An integer beyond 2^53 may have lost digits, so it is never made a string.
     #[doc(hidden)]
-    pub fn call_rounded<'a>(&self, name: &str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
+    pub fn call_rounded<'a>(&self, name: &'a str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
         self.take_call(name, arguments, true)
     }
 
@@ -86,7 +86,7 @@ impl Toolset {
 
     fn take_call<'a>(
         &self,
-        name: &str,
+        name: &'a str,
         text: &'a str,
         is_rounded: bool,
     ) -> Result<Call<'a>, Refusal> {
@@ -136,7 +136,10 @@ impl Toolset {
             note_unsafe_integers(&value, &mut Vec::new(), is_rounded, &mut repairs);
         }
         Ok(Call {
-            name: tool.source_name.to_string(),
+            name: match tool.source_name == name {
+                true => Cow::Borrowed(name),
+                false => Cow::Owned(tool.source_name.to_string()),
+            },
             arguments: if is_unchanged {
                 Cow::Borrowed(text)
             } else {

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
-import { enter } from "../runtime.js";
+import { generators } from "../generators.js";
 import { readJson, readText } from "./input.js";
 import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";
@@ -92,7 +92,7 @@ function fromPairs(pairs: string, origin: string): Mappings[] {
 
 function checked(mappings: unknown, origin: string): Mappings {
   try {
-    enter((wasm) => wasm.graphql_check_scalars(mappings));
+    generators.enter((wasm) => wasm.graphql_check_scalars(mappings));
     return mappings as Mappings;
   } catch (error) {
     throw error instanceof ToolshapeError ? new UsageError(`${origin}: ${error.message}`) : error;

@@ -2,7 +2,7 @@
 
 import { ToolshapeError } from "../error.js";
 import { stringify, text } from "../json.js";
-import { enter } from "../runtime.js";
+import { engine } from "../engine.js";
 import type { Block, Flat, Infer, ObjectSchema, StandardJsonSchema } from "./infer.js";
 
 /** A block whose definitions replace those of the blocks before it. Made by {@link override}. */
@@ -38,7 +38,7 @@ export function compose<const Blocks extends readonly (Block | Override<Block>)[
     schemaText(block instanceof Override ? block.block : block),
   );
   const overrides = Uint8Array.from(blocks, (block) => Number(block instanceof Override));
-  return JSON.parse(enter((wasm) => wasm.compose_blocks(schemas, overrides)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_blocks(schemas, overrides)));
 }
 
 /** For {@link compose}: lets `block` redefine names that the blocks before it define. */
@@ -52,7 +52,7 @@ export function pick<const B extends Block, const Name extends keyof Infer<B> & 
   names: readonly Name[],
 ): ObjectSchema<Flat<Pick<Infer<B>, Name>>> {
   const [source, list] = [schemaText(schema), nameList(names)];
-  return JSON.parse(enter((wasm) => wasm.compose_pick(source, list)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_pick(source, list)));
 }
 
 /** `schema` without the properties in `names`. */
@@ -61,13 +61,13 @@ export function omit<const B extends Block, const Name extends keyof Infer<B> & 
   names: readonly Name[],
 ): ObjectSchema<Flat<Omit<Infer<B>, Name>>> {
   const [source, list] = [schemaText(schema), nameList(names)];
-  return JSON.parse(enter((wasm) => wasm.compose_omit(source, list)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_omit(source, list)));
 }
 
 /** `schema` with none of its properties required. Nested objects stay as they are. */
 export function partial<const B extends Block>(schema: B): ObjectSchema<Flat<Partial<Infer<B>>>> {
   const source = schemaText(schema);
-  return JSON.parse(enter((wasm) => wasm.compose_partial(source)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_partial(source)));
 }
 
 /** A block's JSON Schema as text. `side` chooses between what a library's schema takes and gives. */

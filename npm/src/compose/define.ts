@@ -2,7 +2,7 @@
 
 import { ToolshapeError } from "../error.js";
 import { stringify } from "../json.js";
-import { enter } from "../runtime.js";
+import { engine } from "../engine.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
 import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";
@@ -65,7 +65,7 @@ export function defineTool<
     const valid = call.arguments as Infer<Input>;
     try {
       const returned = stringify(await handler(valid, extra as Extra), "the handler's data");
-      return JSON.parse(enter((wasm) => wasm.compose_outcome(returned)));
+      return JSON.parse(engine.enter((wasm) => wasm.compose_outcome(returned)));
     } catch (error) {
       try {
         await onError?.(error, { name: tool.name, arguments: valid });
@@ -80,7 +80,7 @@ export function defineTool<
 
 function outcomeSchema(output: Block): JsonSchema {
   const data = schemaText(output, "output");
-  return JSON.parse(enter((wasm) => wasm.compose_outcome_schema(data)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_outcome_schema(data)));
 }
 
 /** A tool that cannot be used is reported when it is defined, not when it is first called. */

@@ -1,7 +1,7 @@
 // Results of one shape for all of a server's tools.
 
 import { stringify } from "../json.js";
-import { enter } from "../runtime.js";
+import { engine } from "../engine.js";
 
 /** The `CallToolResult` that {@link success} builds. */
 export type Success<Data, Context = unknown> = {
@@ -22,7 +22,7 @@ export function success<Data, Context extends object = object>(
   context?: Context,
 ): Success<Data, Context> {
   const [json, fields] = [stringify(data, "the data"), contextText(context)];
-  return JSON.parse(enter((wasm) => wasm.compose_success(json, fields)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_success(json, fields)));
 }
 
 /** A result that says `success: false`, with the error's message and the fields of `context`. */
@@ -31,7 +31,7 @@ export function failure<Context extends object = object>(
   context?: Context,
 ): Failure<Context> {
   const [message, fields] = [messageOf(error), contextText(context)];
-  return JSON.parse(enter((wasm) => wasm.compose_failure(message, fields)));
+  return JSON.parse(engine.enter((wasm) => wasm.compose_failure(message, fields)));
 }
 
 function contextText(context: object | undefined): string | undefined {

@@ -18,6 +18,14 @@ import { checkout, EXERCISED, emptyFolder, newProject, run } from "./project.mjs
 
 const NODE_VERSIONS = ["20.20.2", "24.16.0"];
 
+/** Wrangler bundles with esbuild too, under these conditions. */
+const FOR_WORKERD = {
+  format: "esm",
+  conditions: ["workerd", "worker", "browser"],
+  loader: { ".wasm": "copy" },
+  assetNames: "[name]",
+};
+
 const tool = (name) => join(import.meta.dirname, "node_modules/.bin", name);
 
 const project = newProject();
@@ -79,6 +87,12 @@ test("a bundle for Node needs no file beside it", async () => {
   }
 });
 
+test("a Worker that only fits tools is bundled without the generators", async () => {
+  writeFileSync(join(project, "fitting.js"), 'export * from "toolshape"; export * from "toolshape/mcp";');
+  await bundle("fitting.js", { ...FOR_WORKERD, outdir: "fitting" });
+  assert.deepEqual(readdirSync(join(project, "fitting")).sort(), ["fitting.js", "toolshape_bg.wasm"]);
+});
+
 test("the types hold under TypeScript 5, from CommonJS too, with no DOM library", async () => {
   cpSync(join(project, "typed.ts"), join(project, "typed.cts"));
   const typeRoots = join(import.meta.dirname, "node_modules/@types");
@@ -109,10 +123,10 @@ test("Chromium", async (context) => {
     }
   }
 
-  await context.test("through Vite's build, which emits the module once", async () => {
+  await context.test("through Vite's build, which emits each module once", async () => {
     await vite.build(config);
     const assets = readdirSync(join(project, "dist/assets"));
-    assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 1);
+    assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 2);
     assert.deepEqual(await outcomeFrom(await vite.preview(config)), fromVite);
   });
 
@@ -127,19 +141,23 @@ test("Chromium", async (context) => {
     writeFileSync(join(outDir, "index.html"), '<script src="browser-by-url.js"></script>');
     await bundle("browser-by-url.js", { outdir: outDir, loader: { ".wasm": "file" } });
     const server = await vite.preview({ ...config, build: { outDir } });
-    assert.deepEqual(await outcomeFrom(server), EXERCISED);
+    assert.deepEqual(await outcomeFrom(server), { asksForOther: true, ...EXERCISED });
+  });
+
+  await context.test("the generators are fetched only once they are imported", async () => {
+    const root = join(project, "lazy");
+    mkdirSync(root);
+    const page = '<script type="module" src="../browser-lazy.js"></script>';
+    writeFileSync(join(root, "index.html"), page);
+    await vite.build({ ...config, root });
+    const { early, ...outcome } = await outcomeFrom(await vite.preview({ ...config, root }));
+    assert.match(early, /call `await init\(\)` after importing them/);
+    assert.deepEqual(outcome, { modulesAtFirst: 1, tool: "GetTitle" });
   });
 });
 
 test("workerd, at module scope and in a handler", async () => {
-  // Wrangler bundles with esbuild too, under these conditions.
-  await bundle("worker.js", {
-    format: "esm",
-    conditions: ["workerd", "worker", "browser"],
-    loader: { ".wasm": "copy" },
-    assetNames: "[name]",
-    outdir: "workerd",
-  });
+  await bundle("worker.js", { ...FOR_WORKERD, outdir: "workerd" });
   const printed = await run(project, tool("workerd"), ["test", "workerd.capnp"]);
   assert.deepEqual(JSON.parse(printed), [EXERCISED, EXERCISED]);
 });

@@ -1,8 +1,9 @@
-// The only place where the wasm module runs, so that the page stays responsive.
+// The only place where the wasm modules run, so that the page stays responsive.
 
 import { expose } from "comlink";
 import { fit, init, targets } from "toolshape";
-import wasmUrl from "toolshape/toolshape.wasm?url";
+import generatorsUrl from "toolshape/generators.wasm?url";
+import engineUrl from "toolshape/toolshape.wasm?url";
 import { Session } from "./session";
 import { readSource, UnusableSource } from "./source";
 import { tryCall } from "./trial";
@@ -20,7 +21,12 @@ let session: Session | undefined;
 
 const engine = {
   async load(onProgress: (bytes: number) => void): Promise<TargetInfo[]> {
-    await init(await download(onProgress));
+    let bytes = 0;
+    const count = (more: number): void => {
+      bytes += more;
+      onProgress(bytes);
+    };
+    await init(...(await Promise.all([download(engineUrl, count), download(generatorsUrl, count)])));
     const profiles = targets().sort(
       (a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name),
     );
@@ -64,14 +70,12 @@ function unusable({ kind, files }: Source, analysis: Analysis): Analysis {
   return { ...analysis, converted, hasEarlier: session !== undefined };
 }
 
-async function download(onProgress: (bytes: number) => void): Promise<Response> {
-  const response = await fetch(wasmUrl);
+async function download(url: string, onChunk: (bytes: number) => void): Promise<Response> {
+  const response = await fetch(url);
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      bytes += chunk.length;
-      onProgress(bytes);
+      onChunk(chunk.length);
       controller.enqueue(chunk);
     },
   });

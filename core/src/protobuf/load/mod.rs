@@ -16,6 +16,7 @@ use super::Options;
 use super::methods::{Effect, Method, Update};
 use super::types::{Origin, Types};
 use crate::error::Error;
+use crate::limits::Limits;
 
 pub(super) struct Api {
     pub(super) types: Types,
@@ -27,7 +28,16 @@ pub(super) struct Api {
 }
 
 pub(super) fn compile(options: &Options) -> Result<Api, Error> {
-    let files::Linked { pool, notes, is_import } = files::link(options)?;
+    describe(files::link(options, source::open)?)
+}
+
+/// Reads a catalog's descriptor set. It holds all its imports, so the source parser is not linked.
+pub(super) fn reopen(descriptor_set: Vec<u8>, limits: Limits) -> Result<Api, Error> {
+    let options = Options { descriptor_set: Some(descriptor_set), limits, ..Options::default() };
+    describe(files::link(&options, |_, _| Ok(None))?)
+}
+
+fn describe(files::Linked { pool, notes, is_import }: files::Linked) -> Result<Api, Error> {
     let descriptor_set = pool.encode_to_vec();
     let mut types = table::build(&pool)?;
     let annotations = Annotations::new(&descriptor_set, &notes)?;
@@ -79,6 +89,10 @@ fn origin(file: &FileDescriptor, path: &[i32]) -> Origin {
 /// How deeply declarations, the values of options, or the parts of a name may nest in a file.
 /// The compiler recurses on each, with frames too large for the whole of the limit `depth`.
 const MAX_NESTING: usize = 40;
+
+fn most_levels(options: &Options) -> usize {
+    options.limits.depth.min(MAX_NESTING)
+}
 
 fn too_deep(file: &str, most: usize) -> Error {
     let cause = format!("{file} nests more than {most} levels deep");

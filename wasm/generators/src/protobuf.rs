@@ -4,7 +4,7 @@ use toolshape::protobuf::{self, Options};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::boundary::{self, Thrown};
+use toolshape_wasm_shared::boundary::{self, Thrown};
 
 /// The descriptor set crosses beside the other options, which are JSON.
 #[wasm_bindgen]

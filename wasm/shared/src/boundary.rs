@@ -10,7 +10,8 @@ use wasm_bindgen::JsValue;
 pub struct Thrown(JsValue);
 
 impl Thrown {
-    pub(crate) fn new(kind: ErrorKind, message: &str, location: Option<&Location>) -> Self {
+    /// `location` is the place in a document that is at fault.
+    pub fn new(kind: ErrorKind, message: &str, location: Option<&Location>) -> Self {
         let error = js_sys::Error::new(message);
         // Neither step can fail: the values are plain, and so is the object.
         let _ = serde_wasm_bindgen::to_value(&kind)
@@ -34,20 +35,20 @@ impl From<Thrown> for JsValue {
 }
 
 /// Reads an options object, as `plainOptions` in `json.ts` made it.
-pub(crate) fn options<T: DeserializeOwned>(options: JsValue) -> Result<T, Thrown> {
+pub fn options<T: DeserializeOwned>(options: JsValue) -> Result<T, Thrown> {
     let value = serde_wasm_bindgen::from_value(options)
         .map_err(|cause| Thrown::new(ErrorKind::InvalidOption, &cause.to_string(), None))?;
     Ok(toolshape::parse_options(value)?)
 }
 
 /// Headers, which cross as names and values in turn.
-pub(crate) fn pairs(texts: Vec<String>) -> Vec<(String, String)> {
+pub fn pairs(texts: Vec<String>) -> Vec<(String, String)> {
     let mut texts = texts.into_iter();
     std::iter::from_fn(|| texts.next().zip(texts.next())).collect()
 }
 
 /// `value` as JSON text.
-pub(crate) fn json(value: &(impl Serialize + ?Sized)) -> String {
+pub fn json(value: &(impl Serialize + ?Sized)) -> String {
     // The core's types have only string keys, so writing them has no way to fail.
     serde_json::to_string(value).unwrap_or_default()
 }

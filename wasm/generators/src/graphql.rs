@@ -7,7 +7,7 @@ use toolshape::graphql::{Scalars, from_graphql};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::boundary::{self, Thrown};
+use toolshape_wasm_shared::boundary::{self, Thrown};
 
 #[wasm_bindgen]
 pub fn graphql_catalog(options: JsValue) -> Result<String, Thrown> {

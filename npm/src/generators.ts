@@ -1,0 +1,14 @@
+// The wasm module that makes catalogs from GraphQL and protobuf. It is a module of its own so that
+// an app which only fits tools, or ships a saved catalog, never loads their compilers.
+
+import { source } from "#generators";
+import * as wasm from "../wasm/generators.js";
+import { imported, Runtime } from "./runtime.js";
+
+export const generators: Runtime<typeof wasm> = new Runtime(
+  wasm,
+  source,
+  "toolshape/graphql and toolshape/protobuf are not loaded yet; call `await init()` after importing them",
+);
+
+imported.generators = generators;

@@ -1,0 +1,7 @@
+//! The npm package's second wasm module, which makes catalogs. Calls to their tools need only the
+//! first.
+
+#![allow(unreachable_pub, reason = "wasm-bindgen exports only what is `pub`")]
+
+mod graphql;
+mod protobuf;
