@@ -55,7 +55,8 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
     let Some(&Json::Bool(checks_mask_paths)) = binding.get("checkMaskPaths") else {
         return Err(damaged("checkMaskPaths"));
     };
-    let Api { types, methods, .. } = load::reopen(descriptor_set, *limits)?;
+    let Api { types, methods, .. } =
+        load::read(descriptor_set, Default::default()).map_err(|_| damaged("descriptorSet"))?;
     let by_path: Map<Method> = methods.into_iter().map(|it| (it.path().into(), it)).collect();
     let methods = binding.get("methods").and_then(Json::as_object).and_then(|tools| {
         let method = |path: &Json| by_path.get(path.as_str()?).cloned();

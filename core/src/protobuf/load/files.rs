@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use prost_reflect::DescriptorPool;
 use prost_reflect::prost::Message as _;
 use prost_reflect::prost_types::FileDescriptorProto;
+use protox::file::{FileResolver, GoogleFileResolver};
 
-use super::{MAX_NESTING, Notes, editions, most_levels, outline, source};
+use super::{MAX_NESTING, Notes, editions, outline, source};
 use crate::error::{Error, Location};
 use crate::protobuf::Options;
 
@@ -24,12 +25,8 @@ struct File {
     is_import: bool,
 }
 
-/// Gives the file of this name that is not in the descriptor set, if there is one.
-pub(super) type OpenSource = fn(&str, &Options) -> Result<Option<FileDescriptorProto>, Error>;
-
 struct Linker<'a> {
     options: &'a Options,
-    open_source: OpenSource,
     /// The files of the descriptor set that are not linked yet.
     compiled: HashMap<String, File>,
     /// For each linked file, the length of the longest chain of imports that starts at it.
@@ -37,16 +34,15 @@ struct Linker<'a> {
     linked: Linked,
 }
 
-pub(super) fn link(options: &Options, open_source: OpenSource) -> Result<Linked, Error> {
+pub(super) fn link(options: &Options) -> Result<Linked, Error> {
     let set = options.descriptor_set.as_deref();
     let texts = options.files.values().chain(options.imports.values());
     options.limits.admit(texts.map(String::len).sum::<usize>() + set.map_or(0, <[u8]>::len))?;
     let linked = Linked { pool: DescriptorPool::new(), notes: Notes::default(), is_import: vec![] };
-    let mut linker =
-        Linker { options, open_source, compiled: HashMap::new(), heights: HashMap::new(), linked };
+    let mut linker = Linker { options, compiled: HashMap::new(), heights: HashMap::new(), linked };
     let mut names: Vec<String> = options.files.keys().cloned().collect();
     for encoded in set.map(outline::files).transpose()?.unwrap_or_default() {
-        let file = decode(encoded, most_levels(options))?;
+        let file = decode(encoded, linker.most_levels())?;
         names.push(file.descriptor.name().to_owned());
         linker.compiled.insert(file.descriptor.name().to_owned(), file);
     }
@@ -69,7 +65,7 @@ fn decode(encoded: &[u8], most_levels: usize) -> Result<File, Error> {
         _ => return Err(outline::not_a_set()),
     }
     // The comments of the well-known types are for the authors of APIs, not for their callers.
-    if descriptor.name().starts_with("google/protobuf/") {
+    if GoogleFileResolver::new().open_file(descriptor.name()).is_ok() {
         descriptor.source_code_info = None;
     }
     let is_import = outline::is_marked_as_import(encoded);
@@ -77,6 +73,10 @@ fn decode(encoded: &[u8], most_levels: usize) -> Result<File, Error> {
 }
 
 impl Linker<'_> {
+    fn most_levels(&self) -> usize {
+        self.options.limits.depth.min(MAX_NESTING)
+    }
+
     /// Links a file and all that it imports, without recursion.
     fn link(&mut self, name: &str) -> Result<(), Error> {
         if self.heights.contains_key(name) {
@@ -122,7 +122,13 @@ impl Linker<'_> {
         if own.is_none() && self.compiled.contains_key(name) {
             return Ok(self.compiled.remove(name));
         }
-        let descriptor = (self.open_source)(name, self.options)?;
+        // A vendored copy of a well-known file may be newer than the compiler can read.
+        let descriptor = match GoogleFileResolver::new().open_file(name) {
+            Ok(built_in) => Some(built_in.into()),
+            Err(_) => (own.or(self.options.imports.get(name)))
+                .map(|text| source::parse(name, text, self.most_levels()))
+                .transpose()?,
+        };
         Ok(descriptor.map(|descriptor| File {
             descriptor,
             encoded: None,

@@ -1,22 +1,24 @@
 //! From source files and descriptor sets to the types and methods of an API.
 
 mod annotations;
+mod declarations;
 mod files;
 mod notes;
 mod outline;
 mod source;
 mod table;
 
+use prost_reflect::prost::Message as _;
 use prost_reflect::prost_types::method_options::IdempotencyLevel;
-use prost_reflect::{DescriptorPool, FileDescriptor, MethodDescriptor};
+use prost_reflect::prost_types::{FileDescriptorSet, MethodDescriptorProto};
 
 use self::annotations::Annotations;
+use self::declarations::{Declarations, Declared};
 pub(super) use self::notes::Notes;
 use super::Options;
 use super::methods::{Effect, Method, Update};
-use super::types::{Origin, Types};
+use super::types::Types;
 use crate::error::Error;
-use crate::limits::Limits;
 
 pub(super) struct Api {
     pub(super) types: Types,
@@ -28,71 +30,61 @@ pub(super) struct Api {
 }
 
 pub(super) fn compile(options: &Options) -> Result<Api, Error> {
-    describe(files::link(options, source::open)?)
+    let files::Linked { pool, notes, is_import } = files::link(options)?;
+    let mut api = read(pool.encode_to_vec(), notes)?;
+    let is_own = |file: &i32| is_import.get(*file as usize) == Some(&false);
+    api.methods.retain(|method| method.origin.first().is_some_and(is_own));
+    Ok(api)
 }
 
-/// Reads a catalog's descriptor set. It holds all its imports, so the source parser is not linked.
-pub(super) fn reopen(descriptor_set: Vec<u8>, limits: Limits) -> Result<Api, Error> {
-    let options = Options { descriptor_set: Some(descriptor_set), limits, ..Options::default() };
-    describe(files::link(&options, |_, _| Ok(None))?)
-}
-
-fn describe(files::Linked { pool, notes, is_import }: files::Linked) -> Result<Api, Error> {
-    let descriptor_set = pool.encode_to_vec();
-    let mut types = table::build(&pool)?;
+/// Reads a descriptor set that [`compile`] has linked, such as a catalog's.
+pub(super) fn read(descriptor_set: Vec<u8>, notes: Notes) -> Result<Api, Error> {
     let annotations = Annotations::new(&descriptor_set, &notes)?;
+    let set = FileDescriptorSet::decode(&*descriptor_set).map_err(|_| outline::not_a_set())?;
+    let declared = Declarations::of(&set.file);
+    let mut types = table::build(&declared)?;
     annotations.apply(&mut types)?;
-    let methods = methods(&pool, &is_import)
-        .map(|descriptor| method(&descriptor, &types, &annotations))
-        .collect::<Result<_, _>>()?;
+    let mut methods = Vec::new();
+    for service in &declared.services {
+        for declared in service.inner(2, &service.proto.method, MethodDescriptorProto::name) {
+            methods.push(method(&service.name, declared, &types, &annotations)?);
+        }
+    }
     Ok(Api { types, methods, notes, descriptor_set })
 }
 
-fn methods(pool: &DescriptorPool, is_import: &[bool]) -> impl Iterator<Item = MethodDescriptor> {
-    let own = pool.services().filter(|it| is_import.get(it.parent_file().index()) == Some(&false));
-    own.flat_map(|service| service.methods().collect::<Vec<_>>())
-}
-
 fn method(
-    descriptor: &MethodDescriptor,
+    service: &str,
+    Declared { proto, origin, .. }: Declared<'_, MethodDescriptorProto>,
     types: &Types,
     annotations: &Annotations<'_>,
 ) -> Result<Method, Error> {
-    let origin = origin(&descriptor.parent_file(), descriptor.path());
     let http = annotations.read(types, "MethodOptions", "[google.api.http]", &origin)?;
-    let options = descriptor.method_descriptor_proto().options.as_ref();
-    let effect = match (options.map(|it| it.idempotency_level()), Effect::of_http(&http)) {
+    let level = proto.options.as_ref().map(|options| options.idempotency_level());
+    let effect = match (level, Effect::of_http(&http)) {
         (Some(IdempotencyLevel::NoSideEffects), _) => Effect::ReadOnly,
         (Some(IdempotencyLevel::Idempotent), Effect::Unknown | Effect::ReadOnly) => {
             Effect::Idempotent
         }
         (_, effect) => effect,
     };
-    let input = table::kind_of_message(types, &descriptor.input())?;
-    let output = table::kind_of_message(types, &descriptor.output())?;
+    let input = table::kind_of_message(types, proto.input_type())?;
+    let output = table::kind_of_message(types, proto.output_type())?;
     Ok(Method {
-        service: descriptor.parent_service().full_name().to_owned(),
-        name: descriptor.name().to_owned(),
+        service: service.to_owned(),
+        name: proto.name().to_owned(),
         origin,
         input,
         output,
-        is_streaming: descriptor.is_client_streaming() || descriptor.is_server_streaming(),
+        is_streaming: proto.client_streaming() || proto.server_streaming(),
         effect,
         update: Update::find(types, input, output, &http),
     })
 }
 
-fn origin(file: &FileDescriptor, path: &[i32]) -> Origin {
-    [&[file.index() as i32], path].concat()
-}
-
 /// How deeply declarations, the values of options, or the parts of a name may nest in a file.
 /// The compiler recurses on each, with frames too large for the whole of the limit `depth`.
 const MAX_NESTING: usize = 40;
-
-fn most_levels(options: &Options) -> usize {
-    options.limits.depth.min(MAX_NESTING)
-}
 
 fn too_deep(file: &str, most: usize) -> Error {
     let cause = format!("{file} nests more than {most} levels deep");

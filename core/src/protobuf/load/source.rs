@@ -1,23 +1,16 @@
-//! Finds and parses one `.proto` file.
+//! Parses one `.proto` file.
 
 use miette::Diagnostic;
 use prost_reflect::prost_types::FileDescriptorProto;
-use protox::file::{FileResolver, GoogleFileResolver};
 
-use super::{editions, most_levels, too_deep};
+use super::{editions, too_deep};
 use crate::error::{Error, Location};
-use crate::protobuf::Options;
 
-pub(super) fn open(name: &str, options: &Options) -> Result<Option<FileDescriptorProto>, Error> {
-    // A vendored copy of a well-known file may be newer than the compiler can read.
-    if let Ok(built_in) = GoogleFileResolver::new().open_file(name) {
-        return Ok(Some(built_in.into()));
-    }
-    let text = options.files.get(name).or(options.imports.get(name));
-    text.map(|text| parse(name, text, most_levels(options))).transpose()
-}
-
-fn parse(name: &str, text: &str, most_levels: usize) -> Result<FileDescriptorProto, Error> {
+pub(super) fn parse(
+    name: &str,
+    text: &str,
+    most_levels: usize,
+) -> Result<FileDescriptorProto, Error> {
     let text =
         text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
     let locate =

@@ -1,10 +1,13 @@
 //! Fills the table of types from linked descriptors.
 
-use prost_reflect::{
-    DescriptorPool, EnumDescriptor, ExtensionDescriptor, FieldDescriptor, MessageDescriptor,
+use foldhash::HashMap;
+use prost_reflect::prost::encoding::{MAX_TAG, MIN_TAG};
+use prost_reflect::prost_types::field_descriptor_proto::{Label, Type};
+use prost_reflect::prost_types::{
+    DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, OneofDescriptorProto,
 };
 
-use super::origin;
+use super::declarations::{Declarations, Declared};
 use crate::error::Error;
 use crate::json::{Map, Text};
 use crate::protobuf::rules::Rules;
@@ -12,25 +15,34 @@ use crate::protobuf::types::{
     Choice, Enum, EnumId, Field, Kind, Message, MessageId, Need, Primitive, Shape, Types,
 };
 
-pub(super) fn build(pool: &DescriptorPool) -> Result<Types, Error> {
+pub(super) fn build(declared: &Declarations<'_>) -> Result<Types, Error> {
     let mut types =
-        Types { enums: pool.all_enums().map(enumeration).collect(), ..Types::default() };
+        Types { enums: declared.enums.iter().map(enumeration).collect(), ..Types::default() };
     let mut ordinary = Vec::new();
-    for descriptor in pool.all_messages() {
-        let kind = well_known(descriptor.full_name()).unwrap_or_else(|| {
-            ordinary.push(descriptor.clone());
+    for message in &declared.messages {
+        let kind = well_known(&message.name).unwrap_or_else(|| {
+            ordinary.push(message);
             Kind::Message(MessageId(ordinary.len() - 1))
         });
-        types.by_name.insert(descriptor.full_name().into(), kind);
+        types.by_name.insert(message.name.clone(), kind);
     }
     let enums = types.enums.iter().enumerate().map(|(id, it)| (it.name.clone(), EnumId(id)));
-    let table = Table { types: &types, enums: enums.collect() };
+    let mut extensions = HashMap::<_, Vec<_>>::default();
+    for extension in &declared.extensions {
+        extensions.entry(unrooted(extension.proto.extendee())).or_default().push(extension);
+    }
+    let table = Table { types: &types, ordinary: &ordinary, enums: enums.collect(), extensions };
     types.messages = ordinary.iter().map(|it| table.message(it)).collect::<Result<_, _>>()?;
     Ok(types)
 }
 
-pub(super) fn kind_of_message(types: &Types, message: &MessageDescriptor) -> Result<Kind, Error> {
-    types.by_name.get(message.full_name()).copied().ok_or_else(|| invalid(message.full_name()))
+/// The message that a descriptor names, as in `.library.v1.Book`.
+pub(super) fn kind_of_message(types: &Types, name: &str) -> Result<Kind, Error> {
+    types.by_name.get(unrooted(name)).copied().ok_or_else(|| invalid(unrooted(name)))
+}
+
+fn unrooted(name: &str) -> &str {
+    name.strip_prefix('.').unwrap_or(name)
 }
 
 fn invalid(name: &str) -> Error {
@@ -59,42 +71,40 @@ fn well_known(name: &str) -> Option<Kind> {
     })
 }
 
-fn enumeration(descriptor: EnumDescriptor) -> Enum {
-    let file = descriptor.parent_file();
-    let declared = descriptor.enum_descriptor_proto().value.iter().zip(0..);
-    let values: Map<_> = declared
-        .map(|(value, index)| {
-            let path = [descriptor.path(), &[2, index]].concat();
-            (Text::from(value.name()), (value.number(), origin(&file, &path)))
-        })
+fn enumeration(declared: &Declared<'_, EnumDescriptorProto>) -> Enum {
+    let values: Map<_> = (declared.inner(2, &declared.proto.value, |value| value.name()))
+        .map(|value| (Text::from(value.proto.name()), (value.proto.number(), value.origin)))
         .collect();
     let mut by_number: Vec<_> = values.iter().map(|(name, it)| (it.0, name.clone())).collect();
     by_number.sort_by_key(|&(number, _)| number);
     by_number.dedup_by_key(|&mut (number, _)| number);
-    let origin = origin(&file, descriptor.path());
-    Enum { name: descriptor.full_name().into(), origin, values, by_number }
+    Enum { name: declared.name.clone(), origin: declared.origin.clone(), values, by_number }
 }
 
 struct Table<'a> {
     types: &'a Types,
+    /// By [`MessageId`].
+    ordinary: &'a [&'a Declared<'a, DescriptorProto>],
     enums: Map<EnumId>,
+    /// By the message that they extend.
+    extensions: HashMap<&'a str, Vec<&'a Declared<'a, FieldDescriptorProto>>>,
 }
 
 impl Table<'_> {
-    fn message(&self, descriptor: &MessageDescriptor) -> Result<Message, Error> {
-        let mut fields: Vec<_> =
-            descriptor.fields().map(|it| self.field(&it)).collect::<Result<_, _>>()?;
-        fields.sort_by(|one, other| one.origin.cmp(&other.origin));
+    fn message(&self, declared: &Declared<'_, DescriptorProto>) -> Result<Message, Error> {
+        let proto = declared.proto;
+        let mut fields: Vec<_> = (declared.inner(2, &proto.field, FieldDescriptorProto::name))
+            .map(|field| self.field(&field))
+            .collect::<Result<_, _>>()?;
         // The extensions of a `MessageSet` have a wire format of their own, which is obsolete.
-        let options = descriptor.descriptor_proto().options.as_ref();
-        if !options.is_some_and(|options| options.message_set_wire_format()) {
-            for extension in descriptor.extensions() {
-                fields.push(self.extension(&extension)?);
+        if !proto.options.as_ref().is_some_and(|options| options.message_set_wire_format()) {
+            for extension in self.extensions.get(declared.name.as_str()).into_iter().flatten() {
+                fields.push(self.extension(extension)?);
             }
         }
-        let file = descriptor.parent_file();
-        let oneofs = descriptor.oneofs().map(|oneof| Choice {
-            oneof: Some((oneof.name().into(), origin(&file, oneof.path()))),
+        let oneofs = declared.inner(8, &proto.oneof_decl, OneofDescriptorProto::name);
+        let oneofs = oneofs.map(|oneof| Choice {
+            oneof: Some((oneof.proto.name().into(), oneof.origin)),
             members: Vec::new(),
             is_required: false,
         });
@@ -112,8 +122,8 @@ impl Table<'_> {
         let proto_names = indexed().map(|(index, field)| (field.proto_name.clone(), index));
         let json_names = indexed().map(|(index, field)| (field.name.clone(), index));
         Ok(Message {
-            name: descriptor.full_name().into(),
-            origin: origin(&file, descriptor.path()),
+            name: declared.name.clone(),
+            origin: declared.origin.clone(),
             // Where one field's JSON name is another's proto name, the JSON name wins.
             by_name: proto_names.chain(json_names).collect(),
             by_number,
@@ -124,92 +134,89 @@ impl Table<'_> {
         })
     }
 
-    fn field(&self, descriptor: &FieldDescriptor) -> Result<Field, Error> {
-        let (kind, shape) = match descriptor.kind() {
-            prost_reflect::Kind::Message(entry) if descriptor.is_map() => {
-                let part = |number| self.kind(entry.get_field(number)?.kind());
-                let key = part(1).and_then(Kind::on_the_wire);
-                let key = key.filter(|key| !key.is_float() && *key != Primitive::Bytes);
-                part(2).zip(key.map(|key| Shape::Map { key }))
-            }
-            kind => self.kind(kind).zip(Some(shape(descriptor.is_list(), descriptor.is_packed()))),
-        }
-        .ok_or_else(|| invalid(descriptor.full_name()))?;
-        let proto = descriptor.field_descriptor_proto();
+    fn field(&self, declared: &Declared<'_, FieldDescriptorProto>) -> Result<Field, Error> {
+        let proto = declared.proto;
+        let number = u32::try_from(proto.number()).ok();
+        let number = number.filter(|number| (MIN_TAG..=MAX_TAG).contains(number));
+        let (number, (kind, shape)) =
+            number.zip(self.kind_and_shape(declared)).ok_or_else(|| invalid(&declared.name))?;
+        let is_message = matches!(proto.r#type(), Type::Message | Type::Group);
         let oneof = proto.oneof_index.filter(|_| !proto.proto3_optional());
         Ok(Field {
-            name: descriptor.json_name().into(),
-            proto_name: descriptor.name().into(),
-            origin: origin(&descriptor.parent_file(), descriptor.path()),
-            is_group: descriptor.is_group(),
-            has_presence: descriptor.supports_presence(),
+            name: proto.json_name().into(),
+            proto_name: proto.name().into(),
+            origin: declared.origin.clone(),
+            number,
+            kind,
+            shape,
+            is_group: proto.r#type() == Type::Group,
+            has_presence: shape == Shape::Single
+                && (is_message || proto.oneof_index.is_some() || !declared.is_proto3),
             oneof: oneof.and_then(|index| index.try_into().ok()),
-            need: if descriptor.is_required() { Need::Labelled } else { Need::Optional },
+            need: if proto.label() == Label::Required { Need::Labelled } else { Need::Optional },
+            is_output_only: false,
+            is_input_only: false,
             is_deprecated: proto.options.as_ref().is_some_and(|options| options.deprecated()),
-            ..plain(descriptor.number(), kind, shape)
+            rules: Rules::default(),
         })
     }
 
-    fn extension(&self, descriptor: &ExtensionDescriptor) -> Result<Field, Error> {
-        let kind = self.kind(descriptor.kind()).ok_or_else(|| invalid(descriptor.full_name()))?;
-        let name = Text::from(format!("[{}]", descriptor.full_name()));
+    fn extension(&self, declared: &Declared<'_, FieldDescriptorProto>) -> Result<Field, Error> {
+        let (field, name) = (self.field(declared)?, Text::from(format!("[{}]", declared.name)));
         Ok(Field {
             proto_name: name.clone(),
             name,
-            origin: origin(&descriptor.parent_file(), descriptor.path()),
-            is_group: descriptor.is_group(),
-            has_presence: !descriptor.is_list(),
-            ..plain(descriptor.number(), kind, shape(descriptor.is_list(), descriptor.is_packed()))
+            has_presence: field.shape == Shape::Single,
+            oneof: None,
+            need: Need::Optional,
+            ..field
         })
     }
 
-    fn kind(&self, kind: prost_reflect::Kind) -> Option<Kind> {
-        use prost_reflect::Kind as Declared;
-        Some(Kind::Primitive(match kind {
-            Declared::Message(message) => return kind_of_message(self.types, &message).ok(),
-            Declared::Enum(it) if it.full_name() == "google.protobuf.NullValue" => {
-                return Some(Kind::NullValue);
-            }
-            Declared::Enum(it) => return self.enums.get(it.full_name()).copied().map(Kind::Enum),
-            Declared::Double => Primitive::Double,
-            Declared::Float => Primitive::Float,
-            Declared::Int32 => Primitive::Int32,
-            Declared::Int64 => Primitive::Int64,
-            Declared::Uint32 => Primitive::Uint32,
-            Declared::Uint64 => Primitive::Uint64,
-            Declared::Sint32 => Primitive::Sint32,
-            Declared::Sint64 => Primitive::Sint64,
-            Declared::Fixed32 => Primitive::Fixed32,
-            Declared::Fixed64 => Primitive::Fixed64,
-            Declared::Sfixed32 => Primitive::Sfixed32,
-            Declared::Sfixed64 => Primitive::Sfixed64,
-            Declared::Bool => Primitive::Bool,
-            Declared::String => Primitive::String,
-            Declared::Bytes => Primitive::Bytes,
-        }))
+    fn kind_and_shape(&self, field: &Declared<'_, FieldDescriptorProto>) -> Option<(Kind, Shape)> {
+        let kind = self.kind(field.proto)?;
+        if field.proto.label() != Label::Repeated {
+            return Some((kind, Shape::Single));
+        }
+        if let Some(entry) = self.map_entry(kind) {
+            let part = |number| self.kind(entry.field.iter().find(|it| it.number() == number)?);
+            let key = part(1).and_then(Kind::on_the_wire);
+            let key = key.filter(|key| !key.is_float() && *key != Primitive::Bytes)?;
+            return Some((part(2)?, Shape::Map { key }));
+        }
+        let can_pack =
+            !matches!(kind.on_the_wire(), None | Some(Primitive::String | Primitive::Bytes));
+        let packed = field.proto.options.as_ref().and_then(|options| options.packed);
+        Some((kind, Shape::List { is_packed: can_pack && packed.unwrap_or(field.is_proto3) }))
     }
-}
 
-fn shape(is_list: bool, is_packed: bool) -> Shape {
-    if is_list { Shape::List { is_packed } } else { Shape::Single }
-}
+    fn map_entry(&self, kind: Kind) -> Option<&DescriptorProto> {
+        let Kind::Message(MessageId(id)) = kind else { return None };
+        let message = self.ordinary.get(id)?.proto;
+        message.options.as_ref()?.map_entry().then_some(message)
+    }
 
-/// A field with no name and no annotation.
-fn plain(number: u32, kind: Kind, shape: Shape) -> Field {
-    Field {
-        name: Text::new(),
-        proto_name: Text::new(),
-        origin: Vec::new(),
-        number,
-        kind,
-        shape,
-        is_group: false,
-        has_presence: false,
-        oneof: None,
-        need: Need::Optional,
-        is_output_only: false,
-        is_input_only: false,
-        is_deprecated: false,
-        rules: Rules::default(),
+    fn kind(&self, field: &FieldDescriptorProto) -> Option<Kind> {
+        let name = unrooted(field.type_name());
+        Some(Kind::Primitive(match field.r#type() {
+            Type::Message | Type::Group => return self.types.by_name.get(name).copied(),
+            Type::Enum if name == "google.protobuf.NullValue" => return Some(Kind::NullValue),
+            Type::Enum => return self.enums.get(name).copied().map(Kind::Enum),
+            Type::Double => Primitive::Double,
+            Type::Float => Primitive::Float,
+            Type::Int32 => Primitive::Int32,
+            Type::Int64 => Primitive::Int64,
+            Type::Uint32 => Primitive::Uint32,
+            Type::Uint64 => Primitive::Uint64,
+            Type::Sint32 => Primitive::Sint32,
+            Type::Sint64 => Primitive::Sint64,
+            Type::Fixed32 => Primitive::Fixed32,
+            Type::Fixed64 => Primitive::Fixed64,
+            Type::Sfixed32 => Primitive::Sfixed32,
+            Type::Sfixed64 => Primitive::Sfixed64,
+            Type::Bool => Primitive::Bool,
+            Type::String => Primitive::String,
+            Type::Bytes => Primitive::Bytes,
+        }))
     }
 }

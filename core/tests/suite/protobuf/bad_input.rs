@@ -165,12 +165,22 @@ fn damaged_descriptor_sets_and_replies_never_panic() {
         json!({"m": {"k": {"s": "-5"}}, "e": "A", "f": [1.5], "g": {"b": "eA=="}, "[t.x]": [{}]});
     let Body::Binary(reply) = tool.body(&message) else { panic!() };
     let mut random = fastrand::Rng::with_seed(5);
-    let (mut sets, mut replies) = (0, 0);
+    let (mut sets, mut catalogs, mut replies) = (0, 0, 0);
+    let mut catalog = tool.catalog.clone();
     for _ in 0..5000 {
         sets += usize::from(from_set(damage(&set, &mut random)).is_ok());
         replies += usize::from(tool.read(Reply::Binary(&damage(&reply, &mut random))).is_ok());
+        let saved = data_encoding::BASE64.encode(&damage(&set, &mut random));
+        catalog["backend"]["descriptorSet"] = saved.into();
+        catalog["tools"][0]["inputSchema"] = json!({"type": "object"});
+        if let Ok(toolset) = toolshape::fit(&catalog.to_string(), &Default::default()) {
+            catalogs += usize::from(toolset.call("Echo", &message.to_string()).is_ok());
+            toolset.result("Echo", Reply::Binary(&reply)).unwrap();
+        }
     }
-    assert!((100..4900).contains(&sets) && (100..4900).contains(&replies), "{sets} {replies}");
+    for usable in [sets, catalogs, replies] {
+        assert!((100..4900).contains(&usable), "{sets} {catalogs} {replies}");
+    }
 }
 
 #[test]
