@@ -68,6 +68,7 @@ fn without_mark(text: &str) -> &str {
 
 /// JSON allows an escaped half of a surrogate pair, as is left of an emoji that was cut. No Rust
 /// string can hold one. The replacement has the same length, so places stay the same.
+#[cold]
 fn without_lone_surrogates(text: &str) -> Option<String> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut mended, mut at) = (None, 0);
@@ -101,6 +102,8 @@ impl Parser<'_> {
         Ok(value)
     }
 
+    /// Inlined into the loops, so that only nesting costs a call.
+    #[inline(always)]
     fn value(&mut self, peek: Peek, room: usize) -> Result<Json, JiterError> {
         match peek {
             Peek::Array | Peek::Object if room == 0 => {
@@ -158,6 +161,7 @@ impl Parser<'_> {
     }
 
     /// Passes over one value of any depth, without recursion.
+    #[cold]
     fn skip(&mut self, first: Peek) -> Result<(), JiterError> {
         let mut open = Vec::new();
         let mut peek = first;
@@ -190,6 +194,7 @@ impl Parser<'_> {
 }
 
 /// `part` as a slice of `source` if it lies there; a string with escapes is a copy instead.
+#[inline]
 fn share(source: &ArcStr, part: &str) -> Text {
     source.try_substr_from(part).unwrap_or_else(|| part.into())
 }

@@ -97,13 +97,48 @@ impl Toolset {
                 format!("names an unknown tool; the tools are {}", crate::gate::listed(&names)),
             ));
         };
-        let options = &self.settings.options;
         // Vendors stream no text at all for a call without arguments.
         let text = if text.trim().is_empty() { "{}" } else { text };
         let sent = self.read_arguments(text).map_err(|error| match error.kind() {
             ErrorKind::LimitExceeded => Refusal::plain("limit", error.for_model("send less")),
             _ => Refusal::plain("json", error.to_string()),
         })?;
+        // The backend's parser might keep another of two equal keys than the one that was validated.
+        let is_clean = !sent.is_ambiguous && !text.starts_with('\u{feff}');
+        let name = match tool.source_name == name {
+            true => Cow::Borrowed(name),
+            false => Cow::Owned(tool.source_name.to_string()),
+        };
+        // Most calls are valid, and need nothing restored, added or reported.
+        if is_clean
+            && !sent.has_long_integers
+            && self.only_validates(tool)
+            && self.judge(tool).is_valid(&sent.value)
+        {
+            let arguments = Cow::Borrowed(text);
+            return Ok(Call { name, arguments, headers: vec![], repairs: vec![], request: None });
+        }
+        self.work_on(tool, name, &sent, is_clean.then_some(text), is_rounded)
+    }
+
+    fn only_validates(&self, tool: &Tool) -> bool {
+        tool.fitted.plan.changes_nothing()
+            && tool.headers.is_empty()
+            && self.backend.is_none()
+            && !self.settings.options.apply_defaults
+    }
+
+    /// `text` is what was `sent`, if it may go on as it is.
+    #[inline(never)]
+    fn work_on<'a>(
+        &self,
+        tool: &Tool,
+        name: Cow<'a, str>,
+        sent: &Parsed,
+        text: Option<&'a str>,
+        is_rounded: bool,
+    ) -> Result<Call<'a>, Refusal> {
+        let options = &self.settings.options;
         let mut restored =
             tool.fitted.plan.restore(&tool.tree, &sent.value, options.repair, options.limits.depth);
         if !restored.faults.is_empty() {
@@ -129,21 +164,14 @@ impl Toolset {
                 .for_each(|fault| tool.fitted.plan.translate(&tool.tree, &sent.value, fault));
             Refusal::ranked(&tool.tree, faults)
         })?;
-        // The backend's parser might keep another of two equal keys than the one that was validated.
-        let is_unchanged =
-            !sent.is_ambiguous && !text.starts_with('\u{feff}') && value.is_copy_of(&sent.value);
         if sent.has_long_integers || has_long_integers {
             note_unsafe_integers(&value, &mut Vec::new(), is_rounded, &mut repairs);
         }
         Ok(Call {
-            name: match tool.source_name == name {
-                true => Cow::Borrowed(name),
-                false => Cow::Owned(tool.source_name.to_string()),
-            },
-            arguments: if is_unchanged {
-                Cow::Borrowed(text)
-            } else {
-                Cow::Owned(value.to_string())
+            name,
+            arguments: match text.filter(|_| value.is_copy_of(&sent.value)) {
+                Some(text) => Cow::Borrowed(text),
+                None => Cow::Owned(value.to_string()),
             },
             headers: tool.headers.iter().filter_map(|header| header.mirror(&value)).collect(),
             repairs: repairs
