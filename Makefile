@@ -8,7 +8,7 @@ export BINDGEN_VERSION := $(shell sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Carg
 CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
 export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
 
-RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh \
+RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
 	$(shell find core wasm -name tests -prune -o -type f -print)
 TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
 
@@ -23,7 +23,8 @@ SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/publ
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
-	wasm/shared/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
+	scripts/shrink-wasm.sh wasm/shared/src/seed.rs \
+	$(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
@@ -133,6 +134,8 @@ lint-rust: | tools
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --all-targets -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features \
+		--target-dir $(or $(CARGO_TARGET_DIR),target) -- -D warnings
 	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
 	cargo clippy --package 'toolshape-wasm*' --package toolshape-component \

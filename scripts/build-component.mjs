@@ -16,7 +16,7 @@ let module = `${folder}/toolshape_component.wasm`;
 // wasm-opt reads modules, not components, so it comes first.
 if (profile === "release") {
   const optimised = `${folder}/toolshape_component.opt.wasm`;
-  execFileSync("wasm-opt", ["-O2", "--strip-debug", module, "-o", optimised], { stdio: "inherit" });
+  execFileSync("scripts/shrink-wasm.sh", [module, optimised], { stdio: "inherit" });
   module = optimised;
 }
 

@@ -41,9 +41,8 @@ if [ -d "$kept" ]; then
   cp -R "$kept" $out
 else
   build --release
-  # Copies of one generic function then lie side by side, where gzip finds their likeness.
   for module in "$out"/*.wasm; do
-    wasm-opt --reorder-functions-by-name --strip-debug "$module" -o "$module"
+    scripts/shrink-wasm.sh "$module" "$module"
   done
   rm -rf "$shelf"
   mkdir -p "$shelf"

@@ -1,12 +1,12 @@
 // The core's MCP message filter. docs/gateways.md describes what it does with each message.
 
 import type { FilterHandle } from "../wasm/toolshape.js";
+import { engine, type Wasm } from "./engine.js";
 import { ToolshapeError } from "./error.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
 import { plainOptions, stringify } from "./json.js";
 import type { FitOptions } from "./options.js";
-import { engine, type Wasm } from "./engine.js";
 import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
 

@@ -1,5 +1,5 @@
-import { plainOptions } from "./json.js";
 import { generators } from "./generators.js";
+import { plainOptions } from "./json.js";
 import type { Catalog, JsonSchema, Limits } from "./types.js";
 
 export type { GraphQLRequest } from "./types.js";

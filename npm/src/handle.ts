@@ -1,7 +1,7 @@
 // The link between a JavaScript toolset and its state in wasm. `wasm/src/store.rs` has the reasons.
 
-import { post } from "./inbox.js";
 import { engine, type Wasm } from "./engine.js";
+import { post } from "./inbox.js";
 import type { Finding } from "./types.js";
 
 let lastId = 0;

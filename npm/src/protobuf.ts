@@ -1,6 +1,6 @@
 import { ToolshapeError } from "./error.js";
-import { plainOptions, text } from "./json.js";
 import { generators } from "./generators.js";
+import { plainOptions, text } from "./json.js";
 import type { Catalog, Limits } from "./types.js";
 
 export type { ProtobufRequest } from "./types.js";

@@ -1,6 +1,6 @@
+import { engine } from "./engine.js";
 import { text } from "./json.js";
 import type { Profile, TargetName } from "./options.js";
-import { engine } from "./engine.js";
 
 /** The built-in targets. Each can be changed and passed as the option `target`. */
 export function targets(): (Profile & { name: TargetName; summary: string })[] {

@@ -1,3 +1,4 @@
+import { engine } from "./engine.js";
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
@@ -10,7 +11,6 @@ import {
   text,
 } from "./json.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
-import { engine } from "./engine.js";
 import type {
   BackendRequest,
   CallToolResult,

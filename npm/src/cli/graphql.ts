@@ -3,8 +3,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
-import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
 import { generators } from "../generators.js";
+import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
 import { readJson, readText } from "./input.js";
 import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";

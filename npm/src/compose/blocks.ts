@@ -1,8 +1,8 @@
 // Flat object schemas made from blocks.
 
+import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
 import { stringify, text } from "../json.js";
-import { engine } from "../engine.js";
 import type { Block, Flat, Infer, ObjectSchema, StandardJsonSchema } from "./infer.js";
 
 /** A block whose definitions replace those of the blocks before it. Made by {@link override}. */

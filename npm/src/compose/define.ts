@@ -1,8 +1,8 @@
 // A tool and its handler in one definition.
 
+import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
 import { stringify } from "../json.js";
-import { engine } from "../engine.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
 import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";

@@ -1,7 +1,7 @@
 // Results of one shape for all of a server's tools.
 
-import { stringify } from "../json.js";
 import { engine } from "../engine.js";
+import { stringify } from "../json.js";
 
 /** The `CallToolResult` that {@link success} builds. */
 export type Success<Data, Context = unknown> = {

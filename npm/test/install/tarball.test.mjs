@@ -88,9 +88,15 @@ test("a bundle for Node needs no file beside it", async () => {
 });
 
 test("a Worker that only fits tools is bundled without the generators", async () => {
-  writeFileSync(join(project, "fitting.js"), 'export * from "toolshape"; export * from "toolshape/mcp";');
+  writeFileSync(
+    join(project, "fitting.js"),
+    'export * from "toolshape"; export * from "toolshape/mcp";',
+  );
   await bundle("fitting.js", { ...FOR_WORKERD, outdir: "fitting" });
-  assert.deepEqual(readdirSync(join(project, "fitting")).sort(), ["fitting.js", "toolshape_bg.wasm"]);
+  assert.deepEqual(readdirSync(join(project, "fitting")).sort(), [
+    "fitting.js",
+    "toolshape_bg.wasm",
+  ]);
 });
 
 test("the types hold under TypeScript 5, from CommonJS too, with no DOM library", async () => {

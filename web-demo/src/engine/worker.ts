@@ -26,7 +26,9 @@ const engine = {
       bytes += more;
       onProgress(bytes);
     };
-    await init(...(await Promise.all([download(engineUrl, count), download(generatorsUrl, count)])));
+    await init(
+      ...(await Promise.all([download(engineUrl, count), download(generatorsUrl, count)])),
+    );
     const profiles = targets().sort(
       (a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name),
     );

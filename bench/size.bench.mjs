@@ -1,0 +1,87 @@
+// The size of each wasm module, and what each crate adds to it. Functions are grouped by the crate
+// in their names, as Cargo linked them, and each group is gzipped alone.
+
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+
+const MODULES = { toolshape: "toolshape_wasm", generators: "toolshape_wasm_generators" };
+const LINKED = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/release`;
+const [CODE_SECTION, DATA_SECTION, FUNCTION_NAMES] = [10, 11, 1];
+
+const GROUPS = {
+  jsonschema: /^(jsonschema|referencing|fluent_uri)/,
+  "regular expressions": /^(regex|fancy_regex|aho_corasick|memchr)/,
+  "toolshape's GraphQL and protobuf": /^toolshape::(graphql|protobuf|catalog)/,
+  "the rest of toolshape": /^toolshape/,
+  "prost, prost-reflect and protox": /^(prost|protox|logos|miette)/,
+  "apollo-compiler": /^(apollo|rowan|ariadne|yansi)/,
+  "serde and jiter": /^(serde|jiter|lexical)/,
+  "the standard library and the rest": /^/,
+};
+
+class Reader {
+  constructor(bytes) {
+    this.rest = bytes;
+  }
+
+  number() {
+    const digits = this.take(this.rest.findIndex((byte) => byte < 128) + 1);
+    return digits.reduceRight((sum, byte) => sum * 128 + (byte & 127), 0);
+  }
+
+  take(length = this.number()) {
+    const taken = this.rest.subarray(0, length);
+    this.rest = this.rest.subarray(length);
+    return taken;
+  }
+
+  list(readItem) {
+    return Array.from({ length: this.number() }, () => readItem(this));
+  }
+
+  sections() {
+    const byId = new Map();
+    while (this.rest.length > 0) byId.set(this.number(), this.take());
+    return byId;
+  }
+}
+
+/** The first path in a function's name that is not the standard library's. */
+function ownerOf(name) {
+  const paths = name.replace(/\[[0-9a-f]+\]/g, "").match(/\w+(::\w+)+/g) ?? [];
+  return paths.find((path) => !/^(core|alloc|std)::/.test(path)) ?? "";
+}
+
+function parts(bytes) {
+  const sections = new Reader(bytes.subarray(8)).sections();
+  const bodies = new Reader(sections.get(CODE_SECTION)).list((code) => code.take());
+  const [table] = WebAssembly.Module.customSections(new WebAssembly.Module(bytes), "name");
+  const names = new Reader(new Reader(Buffer.from(table)).sections().get(FUNCTION_NAMES))
+    .list((entry) => ({ index: entry.number(), name: entry.take().toString() }))
+    // Imports come first, and have no body.
+    .slice(-bodies.length);
+  const functions = names.map(({ name }, index) => ({ name, body: bodies[index] }));
+  functions.sort((one, other) => (one.name < other.name ? -1 : 1));
+  const grouped = Object.groupBy(functions, ({ name }) =>
+    Object.keys(GROUPS).find((group) => GROUPS[group].test(ownerOf(name))),
+  );
+  const code = Object.entries(grouped).map(([group, own]) => [
+    group,
+    Buffer.concat(own.map(({ body }) => body)),
+  ]);
+  return [...code, ["data", sections.get(DATA_SECTION)]];
+}
+
+const gzipped = (bytes) => Math.round(gzipSync(bytes, { level: 9 }).length / 1000);
+
+for (const [name, crate] of Object.entries(MODULES)) {
+  const shipped = readFileSync(`npm/wasm/${name}_bg.wasm`);
+  console.log(`${name}.wasm: ${Math.round(shipped.length / 1000)} kB, ${gzipped(shipped)} gzipped`);
+  const sizes = parts(readFileSync(`${LINKED}/${crate}.wasm`)).map(([part, bytes]) => ({
+    part,
+    size: gzipped(bytes),
+  }));
+  for (const { part, size } of sizes.sort((one, other) => other.size - one.size)) {
+    console.log(`  ${part.padEnd(36)} ${size}`);
+  }
+}
