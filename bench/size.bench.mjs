@@ -8,16 +8,16 @@ const MODULES = { toolshape: "toolshape_wasm", generators: "toolshape_wasm_gener
 const LINKED = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/release`;
 const [CODE_SECTION, DATA_SECTION, FUNCTION_NAMES] = [10, 11, 1];
 
-const GROUPS = {
-  jsonschema: /^(jsonschema|referencing|fluent_uri)/,
-  "regular expressions": /^(regex|fancy_regex|aho_corasick|memchr)/,
-  "toolshape's GraphQL and protobuf": /^toolshape::(graphql|protobuf|catalog)/,
-  "the rest of toolshape": /^toolshape/,
-  "prost, prost-reflect and protox": /^(prost|protox|logos|miette)/,
-  "apollo-compiler": /^(apollo|rowan|ariadne|yansi)/,
-  "serde and jiter": /^(serde|jiter|lexical)/,
-  "the standard library and the rest": /^/,
-};
+const GROUPS = Object.entries({
+  jsonschema: /jsonschema|referencing|fluent_uri/,
+  "regular expressions": /(fancy_)?regex|aho_corasick|memchr/,
+  "toolshape's GraphQL and protobuf": /toolshape[\d.]+(graphql|protobuf|catalog)/,
+  "the rest of toolshape": /toolshape/,
+  "prost, prost-reflect and protox": /prost|protox|logos|miette/,
+  "apollo-compiler": /apollo|rowan|ariadne|yansi/,
+  "serde and jiter": /serde|jiter|lexical/,
+  "the standard library and the rest": /$/,
+});
 
 class Reader {
   constructor(bytes) {
@@ -46,10 +46,10 @@ class Reader {
   }
 }
 
-/** The first path in a function's name that is not the standard library's. */
-function ownerOf(name) {
-  const paths = name.replace(/\[[0-9a-f]+\]/g, "").match(/\w+(::\w+)+/g) ?? [];
-  return paths.find((path) => !/^(core|alloc|std)::/.test(path)) ?? "";
+/** The group that a mangled name mentions first. */
+function groupOf(name) {
+  const mentions = GROUPS.map(([group, crates]) => ({ group, at: name.search(crates) }));
+  return mentions.filter(({ at }) => at >= 0).sort((one, other) => one.at - other.at)[0].group;
 }
 
 function parts(bytes) {
@@ -62,9 +62,7 @@ function parts(bytes) {
     .slice(-bodies.length);
   const functions = names.map(({ name }, index) => ({ name, body: bodies[index] }));
   functions.sort((one, other) => (one.name < other.name ? -1 : 1));
-  const grouped = Object.groupBy(functions, ({ name }) =>
-    Object.keys(GROUPS).find((group) => GROUPS[group].test(ownerOf(name))),
-  );
+  const grouped = Object.groupBy(functions, ({ name }) => groupOf(name));
   const code = Object.entries(grouped).map(([group, own]) => [
     group,
     Buffer.concat(own.map(({ body }) => body)),
