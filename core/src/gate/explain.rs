@@ -30,6 +30,9 @@ impl Judge<'_> {
         if arguments.as_object().is_none() {
             return vec![Fault::new(&[], "type", "must be of type object")];
         }
+        if let Err(fault) = self.cost(Id::ROOT, arguments) {
+            return vec![fault];
+        }
         let mut explainer = Explainer { judge: self, path: Vec::new(), faults: Vec::new() };
         explainer.value(&[Id::ROOT], arguments);
         explainer.faults

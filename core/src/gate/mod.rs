@@ -1,6 +1,7 @@
 //! Validation against the source schema. The `jsonschema` crate gives every verdict; the walkers
 //! here only ask it about parts, to explain or repair a value that it refused.
 
+mod cost;
 mod defaults;
 mod explain;
 mod parts;
@@ -22,8 +23,9 @@ pub(crate) use repair::{
 };
 pub use report::{CallError, Refusal};
 
+use self::cost::CostlyPatterns;
 use crate::json::{Instance, Json, Text};
-use crate::schema::{Construct, Id, Keyword, Style, Tree, longest_subject};
+use crate::schema::{Id, Keyword, Style, Tree};
 
 /// Steps that one match may take back. Patterns without lookaround or backreference take none.
 const BACKTRACK_LIMIT: usize = 100_000;
@@ -31,6 +33,8 @@ const BACKTRACK_LIMIT: usize = 100_000;
 const QUESTIONS: usize = 200_000;
 /// How many of them a failed match counts as, if it may have run to the limit on backtracking.
 const FAILED_MATCH: usize = 2_000;
+/// How much of the cost of patterns counts as one more.
+const COST_OF_A_QUESTION: u64 = 10_000;
 
 /// The validators of one tool, each compiled when it is first needed.
 #[derive(Default)]
@@ -38,12 +42,13 @@ pub(crate) struct Gate {
     whole: OnceLock<Result<Validator<Instance>, String>>,
     /// For any one subschema.
     parts: OnceLock<Result<Validator<Instance>, String>>,
-
+    /// For one keyword alone.
     keywords: Mutex<HashMap<Constraint, Option<Validator<Instance>>>>,
+    costly: OnceLock<CostlyPatterns>,
 }
 
-/// A keyword, and the JSON text of its value.
-type Constraint = (Keyword, String);
+/// A keyword and its value: JSON text, but for a pattern, which is looked up for every key.
+type Constraint = (Keyword, Text);
 
 /// What the validators of one toolset have in common.
 #[derive(Clone, Default)]
@@ -126,6 +131,7 @@ impl Judge<'_> {
 
     pub(crate) fn is_valid(&self, arguments: &Json) -> bool {
         arguments.as_object().is_some()
+            && self.cost(Id::ROOT, arguments).is_ok()
             && self.whole().as_ref().is_ok_and(|validator| validator.is_valid(arguments))
     }
 
@@ -136,7 +142,8 @@ impl Judge<'_> {
         if !fits || value.is_null() || node.is_any() || node.is_only(Keyword::Type) {
             return fits;
         }
-        self.questions.set(self.questions.get().saturating_sub(1));
+        let Ok(cost) = self.cost(id, value) else { return false };
+        self.ask(1 + (cost / COST_OF_A_QUESTION) as usize);
         let roots = || std::iter::once(Id::ROOT).chain(self.plan.branch_sources());
         let dispatcher = self
             .gate
@@ -145,16 +152,14 @@ impl Judge<'_> {
         let is_valid = dispatcher.as_ref().is_ok_and(|validator| {
             validator.is_valid(&Json::object([(id.to_text(), value.clone())]))
         });
-        if !is_valid && value.as_str().is_some() && self.may_backtrack(id, value) {
-            self.questions.set(self.questions.get().saturating_sub(FAILED_MATCH));
+        if !is_valid && cost > 0 && value.as_str().is_some() {
+            self.ask(FAILED_MATCH);
         }
         is_valid
     }
 
-    fn may_backtrack(&self, id: Id, value: &Json) -> bool {
-        let parts = self.parts(&[id], value);
-        let mut patterns = parts.iter().filter_map(|node| node.data(Keyword::Pattern)?.as_str());
-        patterns.any(|it| Construct::Lookaround.is_in(it) || Construct::Backreference.is_in(it))
+    fn ask(&self, questions: usize) {
+        self.questions.set(self.questions.get().saturating_sub(questions));
     }
 
     /// Whether explaining or repairing has gone on for too long. It then makes do with what it has.
@@ -166,16 +171,18 @@ impl Judge<'_> {
         self.questions.set(QUESTIONS);
     }
 
-    /// Whether the value meets the one constraint `keyword: data`, if that compiles.
+    /// Whether the value meets the one constraint `keyword: data`, if that can be told.
     fn holds(&self, keyword: Keyword, data: &Json, value: &Json) -> Option<bool> {
-        let most = data.as_str().filter(|_| keyword == Keyword::Pattern).and_then(longest_subject);
-        if most.zip(value.as_str()).is_some_and(|(most, text)| text.chars().count() > most) {
-            return Some(false);
+        if let (Keyword::Pattern, Some((pattern, subject))) =
+            (keyword, data.as_str().zip(value.as_str()))
+        {
+            self.ask((self.cost_of_match(pattern, subject)? / COST_OF_A_QUESTION) as usize);
         }
+        let written = data.as_text().filter(|_| keyword == Keyword::Pattern).cloned();
+        let written = written.unwrap_or_else(|| data.to_string().into());
         let mut known = self.gate.keywords.lock().ok()?;
-        let validator = known
-            .entry((keyword, data.to_string()))
-            .or_insert_with(|| self.compiler.keyword(keyword, data));
+        let validator =
+            known.entry((keyword, written)).or_insert_with(|| self.compiler.keyword(keyword, data));
         Some(validator.as_ref()?.is_valid(value))
     }
 

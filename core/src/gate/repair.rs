@@ -74,6 +74,7 @@ impl Judge<'_> {
         is_rounded: bool,
     ) -> Option<Mended> {
         self.rest();
+        self.cost(Id::ROOT, arguments).ok()?;
         Mender { judge: self, path: Vec::new(), depth, is_rounded }.mend(
             &[Id::ROOT],
             arguments,

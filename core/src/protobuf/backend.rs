@@ -13,7 +13,7 @@ use super::methods::{Method, Update, VALUE_KEY};
 use super::types::{Kind, Types};
 use super::{Body, Encoding, Request, mask, repair};
 use crate::backend::{self, Backend, Reply};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::json::{Json, Map, Text, text};
 use crate::limits::Limits;
 use crate::path::{Fault, Repair, Step};
@@ -55,8 +55,11 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
     let Some(&Json::Bool(checks_mask_paths)) = binding.get("checkMaskPaths") else {
         return Err(damaged("checkMaskPaths"));
     };
-    let Api { types, methods, .. } =
-        load::read(descriptor_set, Default::default()).map_err(|_| damaged("descriptorSet"))?;
+    let Api { types, methods, .. } = load::read(descriptor_set, Default::default(), limits)
+        .map_err(|error| match error.kind() {
+            ErrorKind::LimitExceeded => error,
+            _ => damaged("descriptorSet"),
+        })?;
     let by_path: Map<Method> = methods.into_iter().map(|it| (it.path().into(), it)).collect();
     let methods = binding.get("methods").and_then(Json::as_object).and_then(|tools| {
         let method = |path: &Json| by_path.get(path.as_str()?).cloned();

@@ -27,7 +27,7 @@ pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
 pub(crate) use node::{Held, Node};
 pub use null::Nullable;
-pub(crate) use pattern::{Construct, is_anchored, longest_subject};
+pub(crate) use pattern::{Construct, Cost, is_anchored};
 pub(crate) use read::read;
 #[cfg(feature = "graphql")]
 pub(crate) use read::read_option;

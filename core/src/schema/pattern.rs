@@ -46,22 +46,61 @@ pub(super) fn is_pattern(pattern: &str) -> bool {
     jsonschema_regex::is_valid_ecma_regex(pattern) || crate::gate::can_match(pattern)
 }
 
-/// The most characters that a string can have and match, for a pattern that may look through the
-/// whole string from each place in it. The validator's limit on backtracking does not count that.
-pub(crate) fn longest_subject(pattern: &str) -> Option<usize> {
-    let is_quadratic = !pattern.starts_with('^')
-        && Construct::Lookaround.is_in(pattern)
-        && (pattern.contains(['*', '+']) || pattern.contains(",}"));
-    is_quadratic.then_some(10_000)
+/// How the time of a match can grow, where that is not linearly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cost {
+    /// Up to the validator's limit on backtracking.
+    Backtracking,
+    /// It may also read the rest of the string from each place in it, which that limit misses.
+    Quadratic,
+}
+
+impl Cost {
+    pub(crate) fn of(pattern: &str) -> Option<Self> {
+        let looks_around = Construct::Lookaround.is_in(pattern);
+        let backtracks = looks_around || Construct::Backreference.is_in(pattern);
+        if !backtracks || !operators(pattern).any(|(_, rest)| rest.starts_with(['*', '+', '{'])) {
+            return None;
+        }
+        let starts_anywhere = !pattern.starts_with('^') || has_alternatives(pattern);
+        // For each open group: whether it is a lookaround, and whether that is tried at many places.
+        let mut open: Vec<(bool, bool)> = Vec::new();
+        let (mut looks, mut far_looks, mut has_moved) = (0, 0, false);
+        for (_, rest) in operators(pattern) {
+            if rest.starts_with('(') {
+                let is_look = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|it| rest.starts_with(it));
+                let is_far = is_look && (has_moved || !open.is_empty());
+                open.push((is_look, is_far));
+                (looks, far_looks) = (looks + u32::from(is_look), far_looks + u32::from(is_far));
+            } else if let Some((is_look, is_far)) = open.pop_if(|_| rest.starts_with(')')) {
+                (looks, far_looks) = (looks - u32::from(is_look), far_looks - u32::from(is_far));
+            } else if rest.starts_with(['*', '+']) || rest.starts_with(",}") {
+                if far_looks > 0 || (starts_anywhere && looks_around) {
+                    return Some(Self::Quadratic);
+                }
+                has_moved |= looks == 0;
+            }
+        }
+        Some(Self::Backtracking)
+    }
 }
 
 /// Whether a match of `pattern` always spans the whole string.
 pub(crate) fn is_anchored(pattern: &str) -> bool {
-    let Some(body) = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$')) else {
-        return false;
-    };
+    let ends_anchored = operators(pattern).last().is_some_and(|(_, rest)| rest == "$");
+    pattern.starts_with('^') && ends_anchored && !has_alternatives(pattern)
+}
+
+fn has_alternatives(pattern: &str) -> bool {
+    operators(pattern).any(|(groups, rest)| groups == 0 && rest.starts_with('|'))
+}
+
+/// For each character that is neither escaped nor in a class: how many groups are open after it,
+/// and the pattern from it on.
+fn operators(pattern: &str) -> impl Iterator<Item = (usize, &str)> {
     let (mut groups, mut in_class, mut escaped) = (0_usize, false, false);
-    for character in body.chars() {
+    pattern.char_indices().filter_map(move |(at, character)| {
+        let is_operator = !escaped && !in_class;
         match character {
             _ if escaped => escaped = false,
             '\\' => escaped = true,
@@ -70,11 +109,10 @@ pub(crate) fn is_anchored(pattern: &str) -> bool {
             _ if in_class => {}
             '(' => groups += 1,
             ')' => groups = groups.saturating_sub(1),
-            '|' if groups == 0 => return false,
             _ => {}
         }
-    }
-    !escaped
+        Some((groups, pattern.get(at..)?)).filter(|_| is_operator)
+    })
 }
 
 #[cfg(test)]
@@ -89,5 +127,16 @@ mod tests {
         for pattern in ["a", "^a", "a$", "^a|b$", r"^a\$", "^(a)|(b)$"] {
             assert!(!is_anchored(pattern), "{pattern}");
         }
+    }
+
+    #[test]
+    fn a_lookaround_is_quadratic_where_it_is_tried_at_many_places() {
+        let linear = ["^(a+)+$", "(?=a)b", r"(?=a)[*]\+"];
+        let backtracking = [r"^(?=.*a)(?=.*\d).{8,}$", "^(?:(?!ab).)*$", r"(a+)\1", "^(?!-)a+$"];
+        let quadratic =
+            ["(?=.*a)b", "^a|(?=.*a)b", "^(?:(?=.*a).)*$", "^.*(?=.*a)b", "^(?!.*(?=.{2,}a))"];
+        assert_eq!(linear.map(Cost::of), [None; 3]);
+        assert_eq!(backtracking.map(Cost::of), [Some(Cost::Backtracking); 4]);
+        assert_eq!(quadratic.map(Cost::of), [Some(Cost::Quadratic); 5]);
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Held, Id, Keyword, Node, Nullable, Tree, Types, longest_subject};
+use super::{Held, Id, Keyword, Node, Nullable, Tree, Types};
 use crate::json::{Json, Text, Writer};
 
 const NULL: &str = r#"{"type":"null"}"#;
@@ -186,24 +186,6 @@ impl<'a> Scribe<'a> {
         match (keyword, held) {
             _ if self.style.for_validator && is_idle => {}
             (Keyword::Default, Held::Data(Json::Null)) => {}
-            // The validator tries the length before the pattern.
-            (Keyword::Pattern | Keyword::MaxLength, Held::Data(value))
-                if self.style.for_validator =>
-            {
-                let most =
-                    node.data(Keyword::Pattern).and_then(Json::as_str).and_then(longest_subject);
-                let most = most.map(|most| Json::integer(most as i64));
-                match (keyword, most) {
-                    (Keyword::MaxLength, Some(most)) if most.as_f64() < value.as_f64() => {
-                        out.key("maxLength").value(&most);
-                    }
-                    (Keyword::Pattern, Some(most)) if !node.has(Keyword::MaxLength) => {
-                        out.key("maxLength").value(&most);
-                        out.key("pattern").value(value);
-                    }
-                    _ => out.key(keyword.name()).value(value),
-                }
-            }
             (Keyword::Type, _) if node.types == Types::NONE => out.key("not").raw("{}"),
             (Keyword::Not, _) if node.types == Types::NONE => {}
             (_, Held::Data(value)) => out.key(keyword.name()).value(value),

@@ -7,6 +7,7 @@ use prost_reflect::prost::Message as _;
 use prost_reflect::prost_types::FileDescriptorProto;
 use protox::file::{FileResolver, GoogleFileResolver};
 
+use super::names::NameBytes;
 use super::{MAX_NESTING, Notes, editions, outline, source};
 use crate::error::{Error, Location};
 use crate::protobuf::Options;
@@ -31,6 +32,7 @@ struct Linker<'a> {
     compiled: HashMap<String, File>,
     /// For each linked file, the length of the longest chain of imports that starts at it.
     heights: HashMap<String, usize>,
+    names: NameBytes,
     linked: Linked,
 }
 
@@ -39,7 +41,13 @@ pub(super) fn link(options: &Options) -> Result<Linked, Error> {
     let texts = options.files.values().chain(options.imports.values());
     options.limits.admit(texts.map(String::len).sum::<usize>() + set.map_or(0, <[u8]>::len))?;
     let linked = Linked { pool: DescriptorPool::new(), notes: Notes::default(), is_import: vec![] };
-    let mut linker = Linker { options, compiled: HashMap::new(), heights: HashMap::new(), linked };
+    let mut linker = Linker {
+        options,
+        compiled: HashMap::new(),
+        heights: HashMap::new(),
+        names: NameBytes::default(),
+        linked,
+    };
     let mut names: Vec<String> = options.files.keys().cloned().collect();
     for encoded in set.map(outline::files).transpose()?.unwrap_or_default() {
         let file = decode(encoded, linker.most_levels())?;
@@ -159,6 +167,7 @@ impl Linker<'_> {
         if height > self.options.limits.depth {
             return Err(long_chain(&name));
         }
+        self.names.admit(&descriptor, &self.options.limits)?;
         let Linked { pool, notes, is_import: imported } = &mut self.linked;
         let index = notes.add(&name, descriptor.source_code_info.take().unwrap_or_default());
         let added = match encoded {

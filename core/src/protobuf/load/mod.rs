@@ -3,6 +3,7 @@
 mod annotations;
 mod declarations;
 mod files;
+mod names;
 mod notes;
 mod outline;
 mod source;
@@ -14,11 +15,13 @@ use prost_reflect::prost_types::{FileDescriptorSet, MethodDescriptorProto};
 
 use self::annotations::Annotations;
 use self::declarations::{Declarations, Declared};
+use self::names::NameBytes;
 pub(super) use self::notes::Notes;
 use super::Options;
 use super::methods::{Effect, Method, Update};
 use super::types::Types;
 use crate::error::Error;
+use crate::limits::Limits;
 
 pub(super) struct Api {
     pub(super) types: Types,
@@ -31,16 +34,18 @@ pub(super) struct Api {
 
 pub(super) fn compile(options: &Options) -> Result<Api, Error> {
     let files::Linked { pool, notes, is_import } = files::link(options)?;
-    let mut api = read(pool.encode_to_vec(), notes)?;
+    let mut api = read(pool.encode_to_vec(), notes, &options.limits)?;
     let is_own = |file: &i32| is_import.get(*file as usize) == Some(&false);
     api.methods.retain(|method| method.origin.first().is_some_and(is_own));
     Ok(api)
 }
 
 /// Reads a descriptor set that [`compile`] has linked, such as a catalog's.
-pub(super) fn read(descriptor_set: Vec<u8>, notes: Notes) -> Result<Api, Error> {
+pub(super) fn read(descriptor_set: Vec<u8>, notes: Notes, limits: &Limits) -> Result<Api, Error> {
     let annotations = Annotations::new(&descriptor_set, &notes)?;
     let set = FileDescriptorSet::decode(&*descriptor_set).map_err(|_| outline::not_a_set())?;
+    let mut names = NameBytes::default();
+    set.file.iter().try_for_each(|file| names.admit(file, limits))?;
     let declared = Declarations::of(&set.file);
     let mut types = table::build(&declared)?;
     annotations.apply(&mut types)?;

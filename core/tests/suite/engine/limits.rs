@@ -131,13 +131,42 @@ fn a_catastrophic_pattern_does_not_hang() {
 }
 
 #[test]
-fn lookaround_costs_a_bounded_time_on_a_long_string_or_on_many() {
-    let fitted = fit(&taking(json!({ "type": "string", "pattern": "(?=.*x)a" })), "mcp");
-    assert!(fitted.call(&json!({ "x": "ax" })).is_ok());
-    assert!(fitted.refusal(json!({ "x": "a".repeat(1_000_000) })).contains("must match"));
+fn a_long_string_is_refused_wherever_a_quadratic_pattern_would_read_it() {
+    let (pattern, long) = (json!({ "pattern": "(?=.*x)a" }), "a".repeat(1_000_000));
+    for (schema, value, place) in [
+        (pattern.clone(), json!(long), "$.x"),
+        (json!({ "pattern": "^(?:(?!.*x).)*$" }), json!(long), "$.x"),
+        (json!({ "not": pattern }), json!(long), "$.x"),
+        (json!({ "contains": { "anyOf": [pattern, { "const": 1 }] } }), json!([1, long]), "$.x[1]"),
+        (json!({ "items": pattern }), json!(vec!["a".repeat(6000); 1000]), "$.x[2]"),
+        (json!({ "patternProperties": { "(?=.*x)a": false } }), json!({ &long: 1 }), "$.x"),
+        (json!({ "propertyNames": pattern }), json!({ &long: 1 }), "$.x"),
+    ] {
+        for target in ["mcp", "portable"] {
+            let fitted = fit(&taking(schema.clone()), target);
+            let refusal = fitted.refusal(fitted.express(&json!({ "x": value })));
+            assert!(
+                refusal.contains(&format!("{place}: is more text than")),
+                "{schema}: {refusal}"
+            );
+        }
+    }
+}
+
+#[test]
+fn other_text_does_not_count_against_a_quadratic_pattern() {
+    let properties =
+        json!({ "code": { "pattern": "(?=.*x)a" }, "body": { "pattern": "^(?=.*a)a+$" } });
+    let fitted = fit(&json!({ "type": "object", "properties": properties }), "mcp");
+    assert!(fitted.call(&json!({ "code": "ax", "body": "a".repeat(50_000) })).is_ok());
+}
+
+#[test]
+fn backtracking_costs_a_bounded_time_on_many_strings() {
     let fitted = fit(&taking(json!({ "items": { "pattern": r"^(?=a)(a+)+\1$" } })), "mcp");
-    let items = vec!["a".repeat(40) + "!"; 20_000];
-    assert!(fitted.refusal(json!({ "x": items })).contains("must match"));
+    let refusal = |count| fitted.refusal(json!({ "x": vec!["a".repeat(40) + "!"; count] }));
+    assert!(refusal(5000).contains("must match"));
+    assert!(refusal(5001).contains("$.x[5000]: is more text than"));
 }
 
 #[test]

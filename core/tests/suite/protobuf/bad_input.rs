@@ -195,3 +195,19 @@ fn a_catalog_past_the_input_limit_is_refused() {
         assert!(error.to_string().starts_with("the catalog would have more than"), "{error}");
     }
 }
+
+#[test]
+fn a_long_scope_around_many_names_is_refused() {
+    let (long, each) = ("p".repeat(300_000), |text: &str| {
+        (1..2000).map(|it| text.replace('#', &it.to_string())).collect::<String>()
+    });
+    for source in [
+        format!("package {long}; {}", each("message M# {}")),
+        format!("message {long} {{ {} }}", each("optional bool f# = #;")),
+        format!("message {long} {{ enum E {{ {} }} }}", each("V# = #;")),
+        format!("message M {{}} service {long} {{ {} }}", each("rpc R#(M) returns (M);")),
+    ] {
+        let error = generate(&source, json!({})).unwrap_err();
+        assert!(error.to_string().starts_with("the full names in"), "{error}");
+    }
+}
