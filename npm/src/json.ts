@@ -34,19 +34,11 @@ export function plainOptions(options: object | undefined): unknown {
 }
 
 /** Whether `value` holds NaN or an infinity, which `JSON.stringify` passes off as null. */
-export function holdsNonFinite(value: unknown): boolean {
-  return holdsNumber(value, (number) => !Number.isFinite(number));
-}
-
-/** Whether `value` holds an integer that may have been rounded when it was parsed. */
-export function holdsUnsafeInteger(value: unknown): boolean {
-  return holdsNumber(value, (number) => Math.abs(number) > Number.MAX_SAFE_INTEGER);
-}
-
-function holdsNumber(value: unknown, matches: (number: number) => boolean, depth = 0): boolean {
-  if (typeof value === "number") return matches(value);
-  if (typeof value !== "object" || value === null || "toJSON" in value) return false;
-  return depth < DEEPEST && Object.values(value).some((it) => holdsNumber(it, matches, depth + 1));
+export function holdsNonFinite(value: unknown, depth = 0): boolean {
+  if (typeof value === "number") return !Number.isFinite(value);
+  if (typeof value !== "object" || value === null) return false;
+  if ("toJSON" in value && typeof value.toJSON === "function") return false;
+  return depth < DEEPEST && Object.values(value).some((it) => holdsNonFinite(it, depth + 1));
 }
 
 /**

@@ -120,10 +120,16 @@ test("a long integer keeps its digits in text, and is never rounded silently", (
   const { call } = fit(toolWith({ id: { type: "integer" } }));
   const text = '{"id":4611686018427387907}';
   assert.equal(call("tool", text).argumentsJson, text);
-  for (const args of [text, JSON.parse(text), '{"id":"4611686018427387907"}']) {
+  for (const [args, expected] of [
+    [text, "unsafe-integer"],
+    [{ id: "4611686018427387907" }, "unsafe-integer"],
+    [JSON.parse(text), "rounded-integer"],
+    [{ id: 1e24 }, "rounded-integer"],
+  ]) {
     const notes = call("tool", args).repairs.map(({ code, pointer }) => `${code} ${pointer}`);
-    assert.ok(notes.includes("unsafe-integer /id"), notes.join());
+    assert.ok(notes.includes(`${expected} /id`), notes.join());
   }
+  assert.equal(call("tool", { toJSON: 1, other: Infinity }).ok, false);
 });
 
 test("what is returned is what was validated", () => {

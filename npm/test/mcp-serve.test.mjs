@@ -196,7 +196,9 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
     return server.read();
   };
 
-  assert.match(await ask("9007199254740993"), /write it as a string.*"isError":true/);
+  for (const digits of ["9007199254740993", "1000000000000000000000001"]) {
+    assert.match(await ask(digits), /write it as a string.*"isError":true/);
+  }
   assert.deepEqual(received, []);
   assert.match(
     await ask('"9007199254740993"'),

@@ -75,6 +75,8 @@ impl Reach {
 pub(super) struct Wanted {
     pub(super) required: Set<Text>,
     pub(super) declared: Set<Text>,
+    /// Those that an `if` declares. It asks for none of them, but they count as evaluated.
+    pub(super) tested: Set<Text>,
 }
 
 impl Wanted {
@@ -101,6 +103,10 @@ impl Wanted {
                     members.for_each(|(_, consequence)| self.add(consequence));
                 }
                 "required" | "allOf" | "anyOf" | "oneOf" | "then" | "else" => self.add(value),
+                "if" => {
+                    let Self { declared, tested, .. } = Self::by(value);
+                    self.tested.extend(declared.into_iter().chain(tested));
+                }
                 _ => {}
             }
         }

@@ -152,7 +152,7 @@ impl Shape {
             self.conditions.iter().map(|it| (Wanted::by(&it.value), &it.block)).collect();
         let mut declared: Set<&Text> = self.properties.keys().collect();
         if keyword == "unevaluatedProperties" {
-            declared.extend(wanted.iter().flat_map(|(wanted, _)| &wanted.declared));
+            declared.extend(wanted.iter().flat_map(|(it, _)| it.declared.iter().chain(&it.tested)));
         }
         let by_conditions = wanted.iter().flat_map(|(wanted, block)| {
             wanted.required.iter().chain(&wanted.declared).map(move |name| (name, *block))

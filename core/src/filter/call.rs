@@ -161,5 +161,5 @@ fn would_be_rounded(call: &Call<'_>) -> bool {
     let mut runs = arguments.as_bytes().split(|byte| !byte.is_ascii_digit());
     runs.any(|digits| digits.len() > 15)
         && json::parse(arguments, usize::MAX)
-            .is_ok_and(|parsed| parsed.has_long_integers && has_long_integer(&parsed.value))
+            .is_ok_and(|parsed| parsed.has_unsafe_numbers && has_long_integer(&parsed.value))
 }

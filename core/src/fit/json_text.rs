@@ -99,7 +99,7 @@ impl JsonText {
 impl Inbound<'_> {
     fn parse(&mut self, text: &str) -> Result<Json, crate::Error> {
         let parsed = parse(text, self.room())?;
-        self.saw_long_integers(parsed.has_long_integers);
+        self.saw_unsafe_numbers(parsed.has_unsafe_numbers);
         Ok(parsed.value)
     }
 

@@ -18,7 +18,7 @@ pub(crate) struct Restored {
     /// In the model's terms.
     pub(crate) faults: Vec<Fault>,
     pub(crate) repairs: Vec<Repair>,
-    pub(crate) has_long_integers: bool,
+    pub(crate) has_unsafe_numbers: bool,
     /// Values that matched no branch of their union, with the source branch that each was restored for.
     guesses: Vec<(Vec<Step>, Id)>,
 }
@@ -74,7 +74,7 @@ impl Plan {
             value: Json::Null,
             faults: Vec::new(),
             repairs: Vec::new(),
-            has_long_integers: false,
+            has_unsafe_numbers: false,
             guesses: Vec::new(),
         };
         let mut inbound = Inbound {
@@ -196,8 +196,8 @@ impl<'a> Inbound<'a> {
         self.depth.saturating_sub(self.source_path.len())
     }
 
-    pub(super) fn saw_long_integers(&mut self, saw: bool) {
-        self.restored.has_long_integers |= saw;
+    pub(super) fn saw_unsafe_numbers(&mut self, saw: bool) {
+        self.restored.has_unsafe_numbers |= saw;
     }
 
     pub(super) fn guessed(&mut self, branch: Id) {

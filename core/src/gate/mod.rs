@@ -6,6 +6,7 @@ mod defaults;
 mod explain;
 mod parts;
 mod phrase;
+mod precision;
 mod repair;
 mod report;
 mod union;

@@ -35,7 +35,7 @@ const QUOTED: Code = Code::new("repair-quoted", Grade::Warning);
 pub(crate) struct Mended {
     pub(crate) value: Json,
     pub(crate) repairs: Vec<Repair>,
-    pub(crate) has_long_integers: bool,
+    pub(crate) has_unsafe_numbers: bool,
 }
 
 struct Mender<'a> {
@@ -85,13 +85,13 @@ impl Judge<'_> {
 
 impl Mended {
     fn unchanged(value: Json) -> Self {
-        Self { value, repairs: Vec::new(), has_long_integers: false }
+        Self { value, repairs: Vec::new(), has_unsafe_numbers: false }
     }
 
     /// Takes over the repairs of a part, and gives the part.
     fn absorb(&mut self, mut part: Self) -> Json {
         self.repairs.append(&mut part.repairs);
-        self.has_long_integers |= part.has_long_integers;
+        self.has_unsafe_numbers |= part.has_unsafe_numbers;
         part.value
     }
 }
@@ -170,7 +170,7 @@ impl Mender<'_> {
                         Json::Array(_) | Json::Object(_) => (PARSED_TEXT, PARSED_TEXT_MESSAGE),
                     };
                     Some(Mended {
-                        has_long_integers: parsed.has_long_integers,
+                        has_unsafe_numbers: parsed.has_unsafe_numbers,
                         ..self.changed(parsed.value, code, message)
                     })
                 }));

@@ -158,7 +158,7 @@ fn from_schema(name: &str, source: &Value) -> Result<Scalar, String> {
         .map_err(|_| format!("it nests more than {MAX_DEPTH} levels deep"))?
         .value;
     if let Some(schema) = root.as_object_mut() {
-        schema.retain(|keyword, _| keyword != "$schema" && keyword != "$id");
+        schema.retain(|keyword, _| !matches!(keyword.as_str(), "$schema" | "$id" | "nullable"));
     }
     let (written, mut has_references) = (root.clone(), false);
     rebase(&mut root, name, &mut has_references)?;

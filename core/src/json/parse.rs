@@ -13,8 +13,8 @@ pub(crate) struct Parsed {
     /// Whether another parser might read another value: of a repeated key we keep the last value,
     /// and we read half of a surrogate pair as U+FFFD.
     pub(crate) is_ambiguous: bool,
-    /// Whether some integer has enough digits that a double may round it.
-    pub(crate) has_long_integers: bool,
+    /// Whether some number lies where doubles no longer hold every integer.
+    pub(crate) has_unsafe_numbers: bool,
     /// Where the first array or object past the depth limit opens.
     too_deep: Option<usize>,
 }
@@ -42,7 +42,7 @@ pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Er
         parsed: Parsed {
             value: Json::Null,
             is_ambiguous: false,
-            has_long_integers: false,
+            has_unsafe_numbers: false,
             too_deep: None,
         },
     };
@@ -123,12 +123,13 @@ impl Parser<'_> {
         let start = self.tokens.current_index();
         self.tokens.known_number_bytes(peek)?;
         let number = Number(self.source.substr(start..self.tokens.current_index()));
-        let (long, plain) = (number.0.len() > 15, number.is_plain_integer());
-        if (long || !plain) && !number.to_f64().is_finite() {
-            let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
-            return Err(JiterError { error_type, index: start });
+        if (number.0.len() > 15 || !number.is_plain_integer()) && number.is_unsafe() {
+            if !number.to_f64().is_finite() {
+                let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
+                return Err(JiterError { error_type, index: start });
+            }
+            self.parsed.has_unsafe_numbers = true;
         }
-        self.parsed.has_long_integers |= long && number.is_long_integer();
         Ok(Json::Number(number))
     }
 

@@ -6,16 +6,11 @@ use super::Toolset;
 use super::tool::Tool;
 use crate::backend::Request;
 use crate::error::{Error, ErrorKind};
-use crate::finding::{Code, Finding, Grade};
+use crate::finding::Finding;
 use crate::fit::Restored;
 use crate::gate::{Judge, Refusal};
 use crate::json::{Json, Parsed, parse, push_token};
-use crate::path::{Fault, Repair, Step};
-
-/// In a call's `repairs`: an integer is beyond 2^53, where a double no longer holds every integer.
-/// If the arguments came as text, their JSON text has its exact digits. If they came as an object,
-/// it may have been rounded before toolshape saw it.
-const UNSAFE_INTEGER: Code = Code::new("unsafe-integer", Grade::Warning);
+use crate::path::{Fault, Step};
 
 /// An accepted call, in the source's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,7 +106,7 @@ impl Toolset {
         };
         // Most calls are valid, and need nothing restored, added or reported.
         if is_clean
-            && !sent.has_long_integers
+            && !sent.has_unsafe_numbers
             && self.only_validates(tool)
             && self.judge(tool).is_valid(&sent.value)
         {
@@ -156,7 +151,7 @@ impl Toolset {
             let faults = restored.wrong_guesses(|id, value| judge.accepts(id, value));
             outcome = if faults.is_empty() { outcome } else { Err(Some(faults)) };
         }
-        let Restored { value, mut repairs, has_long_integers, .. } = restored;
+        let Restored { value, mut repairs, has_unsafe_numbers, .. } = restored;
         let request = outcome.map_err(|faults| {
             let mut faults = faults.unwrap_or_else(|| judge.explain(&value));
             faults
@@ -164,8 +159,8 @@ impl Toolset {
                 .for_each(|fault| tool.fitted.plan.translate(&tool.tree, &sent.value, fault));
             Refusal::ranked(&tool.tree, faults)
         })?;
-        if sent.has_long_integers || has_long_integers {
-            note_unsafe_integers(&value, &mut Vec::new(), is_rounded, &mut repairs);
+        if sent.has_unsafe_numbers || has_unsafe_numbers {
+            repairs.extend(judge.unsafe_integers(&value, is_rounded.then_some(&sent.value)));
         }
         Ok(Call {
             name,
@@ -225,42 +220,9 @@ impl Toolset {
         {
             restored.value = mended.value;
             restored.repairs.append(&mut mended.repairs);
-            restored.has_long_integers |= mended.has_long_integers;
+            restored.has_unsafe_numbers |= mended.has_unsafe_numbers;
         }
         restored.repairs.len() > before
-    }
-}
-
-fn note_unsafe_integers(
-    value: &Json,
-    path: &mut Vec<Step>,
-    is_rounded: bool,
-    repairs: &mut Vec<Repair>,
-) {
-    let mut visit = |step: Step, part: &Json| {
-        path.push(step);
-        note_unsafe_integers(part, path, is_rounded, repairs);
-        path.pop();
-    };
-    match value {
-        Json::Array(items) => {
-            items.iter().enumerate().for_each(|(index, item)| visit(Step::Index(index), item))
-        }
-        Json::Object(members) => {
-            members.iter().for_each(|(key, member)| visit(Step::Key(key.clone()), member))
-        }
-        Json::Number(number) if number.is_long_integer() => {
-            let message = match is_rounded {
-                true => {
-                    "an integer beyond 2^53 may have been rounded before it got here; pass the arguments as JSON text"
-                }
-                false => {
-                    "an integer beyond 2^53 has its exact digits only in the JSON text of the arguments"
-                }
-            };
-            repairs.push(Repair { path: path.clone(), code: UNSAFE_INTEGER, message });
-        }
-        _ => {}
     }
 }
 

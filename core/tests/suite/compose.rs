@@ -68,6 +68,9 @@ fn unevaluated_properties_spares_what_a_branch_declares() {
     let closed = closed_by("unevaluatedProperties");
     let whole = composed(&[&closed, &id_or_path()]).unwrap();
     assert!(jsonschema::is_valid(&whole, &json!({ "id": 1 })));
+    let tests = json!({ "if": { "properties": { "id": {} } }, "then": { "required": ["id"] } });
+    let whole = composed(&[&closed, &object(tests)]).unwrap();
+    assert!(jsonschema::is_valid(&whole, &json!({ "id": 1 })));
     let only_requires = object(json!({ "anyOf": [{ "required": ["id"] }] }));
     assert!(composed(&[&closed, &only_requires]).unwrap_err().contains("`id` that block 2"));
 }

@@ -3,7 +3,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
-import { generators } from "../generators.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
 import { readJson, readText } from "./input.js";
 import { addLimit } from "./options.js";
@@ -70,27 +69,36 @@ export async function graphQLOptions(
   };
 }
 
+/** Mappings that are not checked yet, and where the user gave them. */
+interface Source {
+  mappings: unknown;
+  origin: string;
+}
+
 async function readScalars({ scalar = [], scalars: file }: GraphQLFlags): Promise<Mappings> {
   const sources = [
     ...fromPairs(process.env[MAPPINGS_VARIABLE] ?? "", MAPPINGS_VARIABLE),
-    ...(file === undefined ? [] : [checked(await readJson(file), file)]),
+    ...(file === undefined ? [] : [{ mappings: await readJson(file), origin: file }]),
     ...fromPairs(scalar.join(","), "--scalar"),
   ];
-  return Object.fromEntries(sources.flatMap(Object.entries));
+  const merged: [string, ScalarMapping][] = [];
+  for (const source of sources) merged.push(...Object.entries(await checked(source)));
+  return Object.fromEntries(merged);
 }
 
-function fromPairs(pairs: string, origin: string): Mappings[] {
+function fromPairs(pairs: string, origin: string): Source[] {
   const entries = pairs.split(",").map((entry) => entry.trim());
   return entries.filter(Boolean).map((entry) => {
     const [name, word, ...rest] = entry.split(":").map((part) => part.trim());
     if (!name || word === undefined || rest.length > 0) {
       throw new UsageError(`${origin}: write \`${entry}\` as Name:type, such as BigInt:integer`);
     }
-    return checked({ [name]: word }, origin);
+    return { mappings: { [name]: word }, origin };
   });
 }
 
-function checked(mappings: unknown, origin: string): Mappings {
+async function checked({ mappings, origin }: Source): Promise<Mappings> {
+  const { generators } = await import("../generators.js");
   try {
     generators.enter((wasm) => wasm.graphql_check_scalars(mappings));
     return mappings as Mappings;

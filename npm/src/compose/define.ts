@@ -42,6 +42,7 @@ type ExtraParameter<Extra> = undefined extends Extra ? [extra?: Extra] : [extra:
 
 /** A handler gets JavaScript numbers, and must not act on a rounded one. */
 const WOULD_ROUND = "an integer beyond 2^53 cannot reach this tool with all its digits";
+const LONG_INTEGER_CODES = ["unsafe-integer", "rounded-integer"];
 
 /** Makes an MCP tool from a block and a handler, whose arguments TypeScript infers. */
 export function defineTool<
@@ -61,7 +62,8 @@ export function defineTool<
   async function run(args: Arguments | undefined, extra?: Extra): Promise<CallToolResult> {
     const call = gate.call(advertisedName, args);
     if (!call.ok) return call.result;
-    if (call.repairs.some(({ code }) => code === "unsafe-integer")) return failure(WOULD_ROUND);
+    if (call.repairs.some(({ code }) => LONG_INTEGER_CODES.includes(code)))
+      return failure(WOULD_ROUND);
     const valid = call.arguments as Infer<Input>;
     try {
       const returned = stringify(await handler(valid, extra as Extra), "the handler's data");

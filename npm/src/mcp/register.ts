@@ -2,7 +2,6 @@
 
 import type { DefinedTool } from "../compose/define.js";
 import { ToolshapeError } from "../error.js";
-import { holdsUnsafeInteger } from "../json.js";
 import { fit, type Toolset } from "../toolset.js";
 import type { BackendRequest, CallToolResult, Catalog, ErrorResult } from "../types.js";
 import { type Hooks, notify, reportFindings } from "./options.js";
@@ -78,7 +77,7 @@ function backendTools(toolset: Toolset, options: BackendOptions): Runnable[] {
       notify(options.onRefusal, { tool, errors: call.errors });
       return call.result;
     }
-    if (call.repairs.some(({ code }) => code === "unsafe-integer") && holdsUnsafeInteger(args)) {
+    if (call.repairs.some(({ code }) => code === "rounded-integer")) {
       notify(options.onRefusal, {
         tool,
         errors: [{ path: "$", keyword: "precision", message: ROUNDED }],

@@ -89,6 +89,29 @@ fn long_integers_keep_their_digits_or_are_reported() {
 }
 
 #[test]
+fn a_double_counts_as_rounded_only_where_an_integer_may_be_meant() {
+    let (rounded, exact) = (Some("rounded-integer"), Some("unsafe-integer"));
+    for (schema, sent, expected) in [
+        (json!({ "type": "integer" }), "9007199254740992", rounded),
+        (json!({ "type": ["integer", "null"] }), "1e+24", rounded),
+        (
+            json!({ "items": { "additionalProperties": { "type": "integer" } } }),
+            r#"[{"a":1e+24}]"#,
+            rounded,
+        ),
+        (json!({ "type": "integer" }), r#""9007199254740993""#, exact),
+        (json!({}), "1000000000000000000", rounded),
+        (json!({}), "6.02e+23", None),
+        (json!({ "type": "number" }), "1000000000000000000", exact),
+        (json!({ "type": "number" }), "6.02e+23", None),
+    ] {
+        let (toolset, sent) = (fit(&taking(schema), "mcp").toolset, format!(r#"{{"x":{sent}}}"#));
+        let repairs = toolset.call_rounded("t", &sent).unwrap().repairs;
+        assert_eq!(repairs.last().map(|it| it.code.as_str()), expected, "{sent}");
+    }
+}
+
+#[test]
 fn a_slip_inside_a_union_is_restored_for_the_branch_that_was_meant() {
     let integer = json!({ "type": "integer" });
     let branch = |required: &str, properties: Value| json!({ "type": "object", "properties": properties, "required": [required] });

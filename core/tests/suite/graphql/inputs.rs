@@ -151,6 +151,11 @@ fn a_schema_mapping_keeps_its_references_and_leaves_null_to_graphql() {
         let schema = input("scalar S", "S!", json!({"scalars": {"S": mapping}}));
         assert_values(&schema, json!(["a"]), json!([null]));
     }
+    for types in [json!("string"), json!(["string", "integer"])] {
+        let schema =
+            input("scalar S", "S!", json!({"scalars": {"S": {"type": types, "nullable": true}}}));
+        assert!(!schema.to_string().contains("nullable"), "{schema}");
+    }
 }
 
 #[test]

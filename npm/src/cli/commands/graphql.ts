@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { fromGraphQL } from "../../graphql.js";
 import { addGraphQLFlags, type GraphQLFlags, graphQLOptions } from "../graphql.js";
 import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
 
@@ -12,6 +11,8 @@ export function addGraphQL(program: Command): void {
 }
 
 async function run(operations: string[], flags: GraphQLFlags): Promise<void> {
+  // Only here, so that other commands do not load its wasm.
+  const { fromGraphQL } = await import("../../graphql.js");
   const catalog = fromGraphQL(await graphQLOptions(operations, flags));
   printJson(catalog);
   // Each message already starts with its place.

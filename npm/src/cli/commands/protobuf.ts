@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { fromProtobuf } from "../../protobuf.js";
 import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
 import { addProtobufFlags, type ProtobufFlags, protobufOptions } from "../protobuf.js";
 
@@ -12,6 +11,8 @@ export function addProtobuf(program: Command): void {
 }
 
 async function run(files: string[], flags: ProtobufFlags): Promise<void> {
+  // Only here, so that other commands do not load its wasm.
+  const { fromProtobuf } = await import("../../protobuf.js");
   const catalog = fromProtobuf(await protobufOptions(files, flags));
   printJson(catalog);
   printFindings(catalog.findings);
