@@ -65,8 +65,7 @@ fn build(outcome: Result<Json, &str>, context: Option<&str>) -> Result<String, E
         let Json::Object(context) = parse(context)? else {
             return Err(Error::input("the context must be an object"));
         };
-        if let Some(name) =
-            ["success", "error", "data"].iter().find(|it| context.contains_key(**it))
+        if let Some(name) = ["success", "error", "data"].iter().find(|it| context.contains_key(it))
         {
             return Err(Error::input(format!(
                 "the context has a field `{name}`, which every result has already; rename it"

@@ -141,7 +141,7 @@ impl Fitter<'_> {
         kept.sort_by_cached_key(|(name, _)| !members.required.contains(name));
         let moved = Map::from_members(kept.split_off(self.allowance.width));
         members.properties = Map::from_members(kept);
-        let required = members.required.iter().filter(|name| moved.contains_key(*name));
+        let required = members.required.iter().filter(|name| moved.contains_key(name));
         let required = Json::array(required.cloned().map(Json::String));
         let others = Node::typed(node.place, Types::OBJECT)
             .with(Keyword::Properties, Held::Named(Box::new(moved)))
@@ -200,7 +200,7 @@ impl Fitter<'_> {
         let mut hoisted: Map<(Vec<Id>, Set<usize>)> = Map::default();
         for (index, branch) in branches.iter().enumerate() {
             for (name, &id) in
-                branch.properties.iter().filter(|(name, _)| !members.properties.contains_key(*name))
+                branch.properties.iter().filter(|(name, _)| !members.properties.contains_key(name))
             {
                 hoisted.insert_if_absent(name.clone(), Default::default());
                 if let Some((schemas, declarers)) = hoisted.get_mut(name) {
@@ -219,7 +219,7 @@ impl Fitter<'_> {
                 .required
                 .iter()
                 .chain(&branch.mentioned)
-                .filter(|name| !branch.properties.contains_key(*name));
+                .filter(|name| !branch.properties.contains_key(name));
             for name in unstated {
                 match hoisted.get_mut(name) {
                     Some((schemas, _)) => schemas.push(self.anything(node)),

@@ -58,7 +58,7 @@ fn misfit_to(tree: &Tree, id: Id, value: &Json, levels: usize) -> Option<usize> 
             let given = members.iter().map(|(name, member)| {
                 node.property(name).map_or(undeclared, |id| inner(id, member))
             });
-            let missing = node.required().filter(|name| !members.contains_key(*name)).map(|_| SLIP);
+            let missing = node.required().filter(|name| !members.contains_key(name)).map(|_| SLIP);
             given.chain(missing).fold(0, usize::saturating_add)
         }
         (Json::Array(items), _) => {

@@ -214,7 +214,7 @@ impl Record {
         let sent = mended.as_ref().unwrap_or(sent);
         let names = if sent.is_null() { Some(&[][..]) } else { sent.as_array() };
         let listed = |name: &Json| {
-            name.as_text().filter(|name| self.members.get(*name).is_some_and(is_listable)).cloned()
+            name.as_text().filter(|name| self.members.get(name).is_some_and(is_listable)).cloned()
         };
         names.and_then(|names| names.iter().map(listed).collect()).unwrap_or_else(|| {
             let names = self

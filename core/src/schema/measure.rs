@@ -64,7 +64,7 @@ impl Tree {
             if let Some(properties) = node.named(Keyword::Properties) {
                 measure.properties += properties.len();
                 measure.optional_properties += properties.len()
-                    - node.required().filter(|name| properties.contains_key(*name)).count();
+                    - node.required().filter(|name| properties.contains_key(name)).count();
                 for (name, &property) in properties {
                     let property = &self[property];
                     let lists_types = property

@@ -180,16 +180,16 @@ impl Resolver {
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let outermost = || {
             let mut entered = scope.dynamic.iter().filter_map(|&index| self.resources.get(index));
-            entered.find_map(|resource| resource.dynamic_anchors.get(&*fragment))
+            entered.find_map(|resource| resource.dynamic_anchors.get(&fragment))
         };
-        let dynamic = (is_dynamic && resource.dynamic_anchors.contains_key(&*fragment))
+        let dynamic = (is_dynamic && resource.dynamic_anchors.contains_key(&fragment))
             .then(outermost)
             .flatten();
         let target = match (dynamic, fragment.strip_prefix('/')) {
             (Some(target), _) => Some(target.clone()),
             (None, Some(pointer)) => self.follow(resource.root.clone(), pointer),
             (None, None) if fragment.is_empty() => Some(resource.root.clone()),
-            (None, None) => resource.anchors.get(&*fragment).cloned(),
+            (None, None) => resource.anchors.get(&fragment).cloned(),
         };
         let target = target.ok_or(Unresolved::Dangling)?;
         let scope = self.scope_in(target.resource, scope);
