@@ -23,8 +23,7 @@ SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/publ
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
-	scripts/shrink-wasm.sh wasm/shared/src/seed.rs \
-	$(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
+	wasm/shared/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
