@@ -116,8 +116,8 @@ impl Count<'_> {
 }
 
 fn for_item(node: &Node, index: usize) -> impl Iterator<Item = Id> {
-    let own = node.list(Keyword::PrefixItems).get(index).copied().or(node.one(Keyword::Items));
-    [own.or(node.one(Keyword::UnevaluatedItems)), node.one(Keyword::Contains)].into_iter().flatten()
+    let own = node.item(index).or(node.one(Keyword::UnevaluatedItems));
+    [own, node.one(Keyword::Contains)].into_iter().flatten()
 }
 
 fn for_member<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = Id> + use<'a> {

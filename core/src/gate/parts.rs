@@ -57,12 +57,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn schemas_for_item(parts: &[&Node], index: usize) -> Vec<Id> {
-        parts
-            .iter()
-            .filter_map(|node| {
-                node.list(Keyword::PrefixItems).get(index).copied().or(node.one(Keyword::Items))
-            })
-            .collect()
+        parts.iter().filter_map(|node| node.item(index)).collect()
     }
 
     pub(super) fn all_accept(&self, ids: &[Id], value: &Json) -> bool {

@@ -140,6 +140,11 @@ impl Node {
         self.named(Keyword::Properties)?.get(name).copied()
     }
 
+    /// The schema that `prefixItems` or `items` gives the item at `index`.
+    pub(crate) fn item(&self, index: usize) -> Option<Id> {
+        self.list(Keyword::PrefixItems).get(index).copied().or(self.one(Keyword::Items))
+    }
+
     pub(crate) fn required(&self) -> impl Iterator<Item = &Text> {
         let names = self.data(Keyword::Required).and_then(Json::as_array).unwrap_or_default();
         names.iter().filter_map(Json::as_text)

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+const LOOKAROUNDS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
+
 /// A piece of regular expression syntax that some vendor lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,7 +27,7 @@ impl Construct {
             pattern.split(start).skip(1).any(|rest| ends.iter().any(|end| rest.starts_with(end)))
         };
         match self {
-            Self::Lookaround => followed_by("(?", &["=", "!", "<=", "<!"]),
+            Self::Lookaround => LOOKAROUNDS.iter().any(|opening| pattern.contains(opening)),
             Self::Backreference => {
                 followed_by("\\", &["1", "2", "3", "4", "5", "6", "7", "8", "9", "k<"])
             }
@@ -68,7 +70,7 @@ impl Cost {
         let (mut looks, mut far_looks, mut has_moved) = (0, 0, false);
         for (_, rest) in operators(pattern) {
             if rest.starts_with('(') {
-                let is_look = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|it| rest.starts_with(it));
+                let is_look = LOOKAROUNDS.iter().any(|it| rest.starts_with(it));
                 let is_far = is_look && (has_moved || !open.is_empty());
                 open.push((is_look, is_far));
                 (looks, far_looks) = (looks + u32::from(is_look), far_looks + u32::from(is_far));
