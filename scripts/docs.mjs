@@ -27,10 +27,10 @@ function table(head, rows) {
 
 /** Headings of the page on findings, by the first pattern that a code's file and name match. */
 const AREAS = [
-  ["Repairs of a call", /^gate\/| repair-| unsafe-integer/],
-  ["GraphQL", /^graphql\//],
-  ["Protobuf", /^protobuf\//],
-  ["The filter", /^filter\//],
+  ["Repairs of a call", /^call\/precision| repair-| unsafe-integer/],
+  ["GraphQL", /^sources\/graphql\//],
+  ["Protobuf", /^sources\/protobuf\//],
+  ["The filter", /^mcp\//],
   ["Fitting", /./],
 ];
 
@@ -61,7 +61,7 @@ function findingCodes() {
 }
 
 function ruleKinds() {
-  const [body] = /enum Rule \{.*?^\}/ms.exec(read("core/src/profile/rule.rs"));
+  const [body] = /enum Rule \{.*?^\}/ms.exec(read("core/src/fit/profile/rule.rs"));
   const rows = Array.from(
     body.matchAll(/((?:^ *\/\/\/.*\n)*) {4}([A-Z]\w+)/gm),
     ([, comment, name]) => {

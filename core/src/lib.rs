@@ -4,42 +4,40 @@
     allow(unused, reason = "some shared code serves only these sources")
 )]
 
-mod backend;
-mod catalog;
-mod check;
-pub mod compose;
-mod declaration;
-mod error;
-mod fields;
-pub mod filter;
-mod finding;
-mod fit;
-mod gate;
-#[cfg(feature = "graphql")]
-pub mod graphql;
-mod headers;
-mod input;
-mod json;
-mod limits;
-mod names;
-mod options;
-mod path;
-mod profile;
-#[cfg(feature = "protobuf")]
-pub mod protobuf;
-mod result;
-mod schema;
-mod toolset;
+// The layers, lowest first. Each imports only those before it.
+mod diagnostic;
 
-pub use backend::{Reply, Request};
-pub use check::check;
-pub use declaration::DeclarationOptions;
-pub use error::{Error, ErrorKind, Location};
-pub use finding::{Finding, Grade};
-pub use gate::{CallError, Refusal};
-pub use headers::HeaderMismatch;
-pub use limits::Limits;
-pub use options::{Options, parse_options};
-pub use profile::{Profile, Target, target_for_client, targets};
+mod json;
+
+mod pattern;
+
+mod schema;
+
+mod validate;
+
+mod fit;
+
+mod call;
+
+mod sources;
+
+mod mcp;
+
+/// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
+pub mod filter {
+    pub use crate::mcp::{Arrival, Delivery, Filter, Outcome, RefusalReport, Side};
+}
+
+pub use call::{Call, CallError, Expressed, Refusal, Reply, Request, Toolset, fit};
+pub use diagnostic::{Error, ErrorKind, Finding, Grade, Limits, Location};
+pub use fit::check::check;
+pub use fit::options::{Options, parse_options};
+pub use fit::profile::declaration::DeclarationOptions;
+pub use fit::profile::{Profile, Target, target_for_client, targets};
+pub use fit::tool::headers::HeaderMismatch;
 pub use schema::Nullable;
-pub use toolset::{Call, Expressed, Toolset, fit};
+pub use sources::compose;
+#[cfg(feature = "graphql")]
+pub use sources::graphql;
+#[cfg(feature = "protobuf")]
+pub use sources::protobuf;

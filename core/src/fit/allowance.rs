@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::shrink::{self, Trim};
 use super::{Fitted, Fitter, Goal};
-use crate::finding::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, Remark};
 use crate::schema::{Id, Mark, Measure, Node, Recursion, Style, Tree, Types};
 
 /// The root of `inputSchema` takes no object, and a tool's arguments are always one. The tool is

@@ -3,7 +3,7 @@
 use super::hint::{Description, Hint};
 use super::shrink::Trim;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 use crate::schema::{Held, Keyword, Node};
 

@@ -2,9 +2,9 @@
 
 use super::codec::Codec;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
-use crate::names::Names;
+use crate::schema::names::Names;
 use crate::schema::{Held, Keyword, Node, Types};
 
 /// `const` is written as an enum of one, or an enum without members that could never be valid.

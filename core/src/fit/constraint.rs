@@ -2,7 +2,7 @@
 
 use super::hint::Hint;
 use super::{Draft, Fitter};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, MAX_SAFE_INTEGER};
 use crate::schema::{Held, Keyword, Keywords, Place, Types};
 

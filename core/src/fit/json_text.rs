@@ -4,9 +4,10 @@ use super::codec::Codec;
 use super::hint::Hint;
 use super::travel::Inbound;
 use super::{Draft, Fitter};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, parse};
 use crate::schema::{Detail, Keyword, Node, Place, Types};
+use crate::validate::Kind;
 
 /// The model writes this value as JSON text in a string, and `call` parses it. That is for any value
 /// at all, a free-form object, recursion, and what lies past a limit on depth or size.
@@ -84,20 +85,20 @@ impl JsonText {
         let Some(text) = sent.as_str() else { return sent.clone() };
         match inbound.parse(text) {
             Ok(value) => return value,
-            Err(error) if error.kind() == crate::ErrorKind::LimitExceeded => {
+            Err(error) if error.kind() == crate::diagnostic::ErrorKind::LimitExceeded => {
                 inbound.fault_too_deep()
             }
             Err(_) if inbound.may_repair() && !text.trim_start().starts_with(['{', '[', '"']) => {
                 inbound.repaired(PLAIN_TEXT, "text that is not JSON was taken as a string");
             }
-            Err(_) => inbound.fault("json", "must be well-formed JSON text"),
+            Err(_) => inbound.fault(Kind::MalformedJsonText),
         }
         sent.clone()
     }
 }
 
 impl Inbound<'_> {
-    fn parse(&mut self, text: &str) -> Result<Json, crate::Error> {
+    fn parse(&mut self, text: &str) -> Result<Json, crate::diagnostic::Error> {
         let parsed = parse(text, self.room())?;
         self.saw_unsafe_numbers(parsed.has_unsafe_numbers);
         Ok(parsed.value)
@@ -110,7 +111,7 @@ impl Inbound<'_> {
             .parse(text)
             .ok()
             .filter(|value| (wanted & (Types::OBJECT | Types::ARRAY)).meets(Types::of(value)))?;
-        self.repaired(crate::gate::PARSED_TEXT, crate::gate::PARSED_TEXT_MESSAGE);
+        self.repaired(crate::fit::repair::PARSED_TEXT, crate::fit::repair::PARSED_TEXT_MESSAGE);
         Some(value)
     }
 }

@@ -5,9 +5,9 @@ use super::codec::CodecId;
 use super::members::{Members, Rest};
 use super::record::{Member, Null, Role};
 use super::{Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text};
-use crate::names::{Alphabet, Names};
+use crate::schema::names::{Alphabet, Names};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 
 /// The target does not take the property's name. The model sees another, and `call` restores it.

@@ -3,10 +3,10 @@
 use super::codec::{Codec, CodecId};
 use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
-use crate::path::Step;
 use crate::schema::{Held, Id, Keyword, Node, Place, Types};
+use crate::validate::Step;
 
 /// An array without `items` is given some, which take any value.
 const ITEMS_ADDED: Code = Code::new("items-added", Grade::Exact);
@@ -89,8 +89,8 @@ impl List {
 /// since the items have yet to be restored.
 pub(super) fn mended(sent: &Json, inbound: &mut Inbound<'_>) -> Option<Json> {
     inbound.unquoted(sent, Types::ARRAY).or_else(|| {
-        (inbound.may_repair() && crate::gate::is_lone_value(sent)).then(|| {
-            inbound.repaired(crate::gate::WRAPPED, crate::gate::WRAPPED_MESSAGE);
+        (inbound.may_repair() && crate::fit::repair::is_lone_value(sent)).then(|| {
+            inbound.repaired(crate::fit::repair::WRAPPED, crate::fit::repair::WRAPPED_MESSAGE);
             Json::array([sent.clone()])
         })
     })

@@ -3,10 +3,10 @@
 use super::codec::{Codec, CodecId};
 use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, text};
-use crate::path::Step;
 use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::validate::{Kind, Step};
 
 /// The model writes a map as a list of `{key, value}`, and `call` turns it back. A repeated key is
 /// refused.
@@ -101,11 +101,7 @@ impl Entries {
                     let (Some(Json::String(key)), Some(value), Some(2)) =
                         (entry.get("key"), entry.get("value"), entry.as_object().map(Map::len))
                     else {
-                        inbound.fault_at(
-                            &[Step::Index(index)],
-                            "type",
-                            "must be an object with just a string `key` and a `value`",
-                        );
+                        inbound.fault_at(&[Step::Index(index)], Kind::NotAnEntry);
                         continue;
                     };
                     let value = inbound.descend(
@@ -115,7 +111,7 @@ impl Entries {
                         Some(Step::Key(key.clone())),
                     );
                     if members.insert(key.clone(), value).is_some() {
-                        inbound.fault_at(&at(text!("key")), "uniqueKeys", "repeats an earlier key");
+                        inbound.fault_at(&at(text!("key")), Kind::RepeatedKey);
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::shape::NEVER_VALID;
 use super::{Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 

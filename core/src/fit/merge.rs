@@ -4,7 +4,7 @@
 //! repeated entries, of which the first is told and the others are described.
 
 use super::Fitter;
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 

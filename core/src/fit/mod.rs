@@ -7,6 +7,7 @@
 
 mod allowance;
 mod annotation;
+pub(crate) mod check;
 mod choices;
 mod codec;
 mod constraint;
@@ -20,13 +21,17 @@ mod members;
 mod merge;
 mod object;
 mod optional;
+pub(crate) mod options;
 mod overlap;
+pub(crate) mod profile;
 mod record;
 mod reference;
+pub(crate) mod repair;
 mod root;
 mod shape;
 mod shrink;
 mod tag;
+pub(crate) mod tool;
 mod translate;
 mod travel;
 mod union;
@@ -43,9 +48,9 @@ use hint::{Description, Hint};
 pub(crate) use root::ROOT_COMPLETED;
 pub(crate) use travel::Restored;
 
+use crate::diagnostic::Limits;
+use crate::fit::profile::Allowed;
 use crate::json::Text;
-use crate::limits::Limits;
-use crate::profile::Allowed;
 use crate::schema::{Id, Measure, Node, Nullable, Tree, Types};
 
 /// What one schema is fitted to.

@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::members::Rest;
 use super::record::Record;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Set};
 use crate::schema::{Held, Id, Keyword, Node, Types};
 

@@ -3,7 +3,7 @@
 use super::hint::Hint;
 use super::record::Null;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Text};
 use crate::schema::{Held, Id, Keyword, Node, Nullable, Types};
 

@@ -3,8 +3,8 @@
 use super::codec::CodecId;
 use super::travel::{Inbound, Outbound};
 use crate::json::{Json, Map, Set, Text};
-use crate::path::Step;
 use crate::schema::Types;
+use crate::validate::{Kind, Step};
 
 /// How many properties fitting may add to an object. They come last.
 const ADDED: usize = 2;
@@ -140,22 +140,14 @@ impl Record {
             let at = [Step::Key(name.clone())];
             let mut put = |inbound: &mut Inbound<'_>, key: &Text, value: Json| {
                 if source.insert(key.clone(), value).is_some() {
-                    inbound.fault_at(
-                        &at,
-                        "uniqueKeys",
-                        "gives a property that is also given elsewhere in this object",
-                    );
+                    inbound.fault_at(&at, Kind::GivenTwice);
                 }
             };
             let member = self.members.get(name);
             let (key, codec) = match member.map(|member| (&member.role, member.codec)) {
                 Some((Role::Property { source, .. }, _)) if nulls.contains(name) => {
                     if !value.is_null() {
-                        inbound.fault_at(
-                            &at,
-                            "conflict",
-                            "has a value, and is also listed as a field to set to null",
-                        );
+                        inbound.fault_at(&at, Kind::ValueAndNull);
                     }
                     put(inbound, source, Json::Null);
                     continue;
@@ -174,11 +166,7 @@ impl Record {
                         Json::Object(extras) => {
                             extras.iter().for_each(|(key, value)| put(inbound, key, value.clone()))
                         }
-                        _ => inbound.fault_at(
-                            &at,
-                            "type",
-                            "must hold the other properties, written as its schema says",
-                        ),
+                        _ => inbound.fault_at(&at, Kind::NotExtras),
                     }
                     continue;
                 }
@@ -221,15 +209,8 @@ impl Record {
                 .members
                 .iter()
                 .filter(|(_, member)| is_listable(member))
-                .map(|(name, _)| Json::String(name.clone()));
-            inbound.fault_at(
-                &[Step::Key(list.clone())],
-                "enum",
-                format!(
-                    "must be a list of names from {}",
-                    crate::gate::listed(&names.collect::<Vec<_>>())
-                ),
-            );
+                .map(|(name, _)| name.clone());
+            inbound.fault_at(&[Step::Key(list.clone())], Kind::NotNullNames(names.collect()));
             Set::default()
         })
     }

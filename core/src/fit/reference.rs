@@ -3,7 +3,7 @@
 use super::annotation::ANNOTATION_DROPPED;
 use super::codec::CodecId;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 use crate::schema::{Held, Id, Keyword, Node, Types};
 

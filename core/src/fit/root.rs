@@ -2,7 +2,7 @@
 
 use super::Fitter;
 use super::annotation::ANNOTATION_DROPPED;
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Text;
 use crate::schema::{Held, Id, Keyword, Node, Types};
 

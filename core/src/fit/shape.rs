@@ -2,7 +2,7 @@
 
 use super::hint::Hint;
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::schema::{Id, Keyword, Node, Types};
 
 /// A schema without `type`, or with several, says each type that it takes in a branch of its own.

@@ -5,7 +5,7 @@
 
 use super::allowance::Allowance;
 use super::hint::Hint;
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Text;
 use crate::schema::{Id, Measure, Tree};
 

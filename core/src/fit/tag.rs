@@ -5,11 +5,11 @@ use super::codec::{Codec, CodecId};
 use super::overlap::Overlap;
 use super::travel::{Inbound, Outbound};
 use super::union::{Branch, Union};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Text};
-use crate::names::Names;
-use crate::path::Step;
-use crate::schema::{Node, Types};
+use crate::schema::names::Names;
+use crate::schema::{Keyword, Node, Types};
+use crate::validate::{Kind, Step};
 
 /// Once re-encoded, this branch of a union looks like another, as JSON text does beside a string.
 /// The model writes it inside an object of one property, which `call` unwraps.
@@ -120,8 +120,10 @@ impl Tagged {
     pub(super) fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let Some(inner) = sent.get(&self.tag) else { return sent.clone() };
         if sent.as_object().is_some_and(|members| members.len() > 1) {
-            inbound
-                .fault("additionalProperties", &crate::gate::undeclared([&self.tag].into_iter()));
+            inbound.fault(Kind::Undeclared {
+                keyword: Keyword::AdditionalProperties,
+                declared: vec![self.tag.clone()],
+            });
         }
         inbound.descend(self.inner, inner, &[Step::Key(self.tag.clone())], None)
     }

@@ -4,10 +4,9 @@ use super::codec::{Codec, Plan};
 use super::map::Entries;
 use super::record::Role;
 use super::tag::Tagged;
-use crate::gate::{listed, undeclared};
 use crate::json::{Json, Text};
-use crate::path::{Fault, Step};
-use crate::schema::Tree;
+use crate::schema::{Keyword, Tree};
+use crate::validate::{Kind, Step, Violation};
 
 impl Plan {
     /// The advertised names along a path of properties, unless the value at its end is re-encoded.
@@ -25,7 +24,7 @@ impl Plan {
     }
 
     /// Moves a fault from the restored arguments to where the model wrote the value.
-    pub(crate) fn translate(&self, tree: &Tree, sent: &Json, fault: &mut Fault) {
+    pub(crate) fn translate(&self, tree: &Tree, sent: &Json, fault: &mut Violation) {
         let (mut codec, mut sent) = (self.root, Some(sent));
         let mut remaining = std::mem::take(&mut fault.path).into_iter().peekable();
         while let Some(current) = self.acting(codec) {
@@ -74,21 +73,21 @@ impl Plan {
 }
 
 /// Says what the model must write, where that differs from what the source wants.
-fn rephrase(codec: &Codec, fault: &mut Fault) {
-    let is_about = |keywords: &[&str]| keywords.contains(&fault.keyword);
-    let phrase = match codec {
-        Codec::Choices(choices) => is_about(&["enum", "const", "type"]).then(|| {
-            format!("must be one of {}", listed(choices.labels().as_array().unwrap_or_default()))
+fn rephrase(codec: &Codec, fault: &mut Violation) {
+    let is_about = |keywords: &[&str]| keywords.contains(&fault.kind.keyword());
+    let kind = match codec {
+        Codec::Choices(choices) => is_about(&["enum", "const", "type"])
+            .then(|| Kind::Enum(choices.labels().as_array().unwrap_or_default().to_vec())),
+        Codec::JsonText(_) => match fault.kind {
+            Kind::Type { expected, .. } => Some(Kind::Type { expected, as_text: true }),
+            _ => None,
+        },
+        Codec::Entries(_) => is_about(&["type"]).then_some(Kind::NotEntries),
+        Codec::Record(record) => is_about(&["additionalProperties"]).then(|| Kind::Undeclared {
+            keyword: Keyword::AdditionalProperties,
+            declared: record.members.keys().cloned().collect(),
         }),
-        Codec::JsonText(_) => is_about(&["type"])
-            .then(|| fault.phrase.replacen("must be", "must be JSON text for a value", 1)),
-        Codec::Entries(_) => {
-            is_about(&["type"]).then(|| "must be a list of {key, value}".to_owned())
-        }
-        Codec::Record(record) => {
-            is_about(&["additionalProperties"]).then(|| undeclared(record.members.keys()))
-        }
         Codec::List(_) | Codec::Union(_) | Codec::Tagged(_) | Codec::Defined(_) => None,
     };
-    phrase.into_iter().for_each(|phrase| fault.phrase = phrase);
+    kind.into_iter().for_each(|kind| fault.kind = kind);
 }

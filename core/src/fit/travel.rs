@@ -2,10 +2,11 @@
 
 use super::codec::{Codec, CodecId, Plan};
 use super::overlap::matches;
-use crate::finding::Code;
+use crate::diagnostic::Code;
+use crate::fit::repair::Repair;
 use crate::json::Json;
-use crate::path::{Fault, Repair, Step};
 use crate::schema::{Id, Tree, Types};
+use crate::validate::{Kind, Step, Violation};
 
 /// More faults than this could not all be shown.
 const FAULTS: usize = 32;
@@ -16,7 +17,7 @@ const SECOND_TRIES: usize = 10_000;
 pub(crate) struct Restored {
     pub(crate) value: Json,
     /// In the model's terms.
-    pub(crate) faults: Vec<Fault>,
+    pub(crate) faults: Vec<Violation>,
     pub(crate) repairs: Vec<Repair>,
     pub(crate) has_unsafe_numbers: bool,
     /// Values that matched no branch of their union, with the source branch that each was restored for.
@@ -26,14 +27,12 @@ pub(crate) struct Restored {
 impl Restored {
     /// A value that is valid, but not for the branch that it was restored for, may mean something
     /// else than the model wrote. The faults are in the source's terms.
-    pub(crate) fn wrong_guesses(&self, accepts: impl Fn(Id, &Json) -> bool) -> Vec<Fault> {
+    pub(crate) fn wrong_guesses(&self, accepts: impl Fn(Id, &Json) -> bool) -> Vec<Violation> {
         let is_wrong = |(path, branch): &&(Vec<Step>, Id)| {
             let part = path.iter().try_fold(&self.value, |value, step| step.of(value));
             part.is_some_and(|part| !accepts(*branch, part))
         };
-        let fault = |(path, _): &(Vec<Step>, Id)| {
-            Fault::new(path, "anyOf", "must be written exactly as one of its schema's branches")
-        };
+        let fault = |(path, _): &(Vec<Step>, Id)| Violation::new(path, Kind::WrongBranch);
         self.guesses.iter().filter(is_wrong).take(FAULTS).map(fault).collect()
     }
 }
@@ -208,26 +207,17 @@ impl<'a> Inbound<'a> {
         self.restored.repairs.push(Repair { path: self.source_path.clone(), code, message });
     }
 
-    pub(super) fn fault(&mut self, keyword: &'static str, phrase: &str) {
-        self.fault_at(&[], keyword, phrase);
+    pub(super) fn fault(&mut self, kind: Kind) {
+        self.fault_at(&[], kind);
     }
 
     pub(super) fn fault_too_deep(&mut self) {
-        self.fault("limit", "nests too deeply (limit `depth`); send less");
+        self.fault(Kind::TooDeep);
     }
 
-    pub(super) fn fault_at(
-        &mut self,
-        further: &[Step],
-        keyword: &'static str,
-        phrase: impl Into<String>,
-    ) {
+    pub(super) fn fault_at(&mut self, further: &[Step], kind: Kind) {
         if self.restored.faults.len() < FAULTS {
-            self.restored.faults.push(Fault::new(
-                &[&self.wire_path, further].concat(),
-                keyword,
-                phrase,
-            ));
+            self.restored.faults.push(Violation::new(&[&self.wire_path, further].concat(), kind));
         }
     }
 }

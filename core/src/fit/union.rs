@@ -5,7 +5,7 @@ use super::constraint::CONSTRAINT_ENFORCED;
 use super::overlap::{matches, misfit};
 use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 use crate::schema::{Held, Id, Keyword, Node, Place, Tree, Types};
 

@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 use jiter::{Jiter, JiterError, JiterErrorType, Peek};
 
 use super::{Json, Map, Number, Text};
-use crate::error::{Error, ErrorKind, Location};
+use crate::diagnostic::{Error, ErrorKind, Location};
 
 pub(crate) struct Parsed {
     pub(crate) value: Json,

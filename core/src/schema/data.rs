@@ -6,7 +6,7 @@ use super::link::REFERENCE_RESPELLED;
 use super::read::Reader;
 use super::resolve::Scope;
 use super::{Held, Keyword, Node, Nullable, Place, Types};
-use crate::finding::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, Remark};
 use crate::json::{Json, Map, Set, Text};
 
 /// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,

@@ -1,6 +1,6 @@
 //! Older drafts and OpenAPI, respelled as 2020-12 one schema object at a time.
 
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, text};
 
 /// A keyword of an older draft or of OpenAPI is written as JSON Schema 2020-12 writes it: `items`

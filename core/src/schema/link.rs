@@ -8,9 +8,9 @@ use super::dialect::Dialect;
 use super::read::Reader;
 use super::resolve::{Resolver, Scope, Target, Unresolved};
 use super::{Held, Id, Keyword, Node};
-use crate::finding::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, Remark};
 use crate::json::{Json, Map, Set, Text};
-use crate::names::Names;
+use crate::schema::names::Names;
 
 /// A `$ref` points at nothing in the schema. The tool is left out.
 const REFERENCE_DANGLING: Code = Code::new("reference-dangling", Grade::Error);

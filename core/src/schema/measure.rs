@@ -100,7 +100,7 @@ impl Tree {
     /// The greatest product of lengths and item counts that lie inside each other, through
     /// references but not round a cycle.
     pub(crate) fn repeats(&self, root: Id) -> f64 {
-        self.repeats_from(root, &mut HashMap::default(), crate::limits::DEPTH_CEILING)
+        self.repeats_from(root, &mut HashMap::default(), crate::diagnostic::DEPTH_CEILING)
     }
 
     fn repeats_from(&self, id: Id, known: &mut HashMap<Id, f64>, steps: usize) -> f64 {

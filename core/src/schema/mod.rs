@@ -7,9 +7,9 @@ mod height;
 mod keyword;
 mod link;
 mod measure;
+pub(crate) mod names;
 mod node;
 mod null;
-mod pattern;
 mod phrase;
 mod read;
 mod recursion;
@@ -27,7 +27,6 @@ pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
 pub(crate) use node::{Held, Node};
 pub use null::Nullable;
-pub(crate) use pattern::{Construct, Cost, is_anchored};
 pub(crate) use read::read;
 #[cfg(feature = "graphql")]
 pub(crate) use read::read_option;
@@ -37,7 +36,7 @@ pub(crate) use terms::Terms;
 pub(crate) use types::Types;
 pub(crate) use write::Style;
 
-use crate::finding::{Code, Remark};
+use crate::diagnostic::{Code, Remark};
 use crate::json::{Text, push_token};
 
 /// A node of a [`Tree`].

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Held, Id, Keyword, Node, Tree, Types};
-use crate::finding::{Code, Grade};
+use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 
 /// Null is spelled as the target, or the `nullable` option, wants it. The same calls are accepted.

@@ -5,9 +5,8 @@ use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
 use super::link::Links;
 use super::resolve::Scope;
 use super::{Held, Id, Keyword, Node, Place, Tree, Types};
-use crate::finding::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, Limits, Remark, over_limit};
 use crate::json::{Json, Map, Text, text};
-use crate::limits::{Limits, over_limit};
 
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
 /// 2020-12. The tool is left out, since its calls could not be checked.
@@ -19,7 +18,7 @@ const BOOLEAN_RESPELLED: Code = Code::new("boolean-respelled", Grade::Exact);
 
 /// Reads the schema in the member `field` of a tool. An error is the reason to leave it out.
 pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, Remark> {
-    read_with(schema, field, limits, super::pattern::is_pattern)
+    read_with(schema, field, limits, crate::pattern::is_pattern)
 }
 
 /// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the

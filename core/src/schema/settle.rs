@@ -1,9 +1,8 @@
 //! What can be known about each node only once all references are resolved.
 
 use super::{Held, Id, Keyword, Node, Tree, Types};
-use crate::finding::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, Limits, Remark, over_limit};
 use crate::json::Json;
-use crate::limits::{Limits, over_limit};
 
 /// References lead back to where they began without passing into a property or an item, so that
 /// validation would never end. The tool is left out.

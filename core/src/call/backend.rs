@@ -1,0 +1,82 @@
+//! The seam between a toolset and what its tools were made from.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::diagnostic::{Error, Limits};
+use crate::fit::repair::Repair;
+use crate::json::Json;
+use crate::validate::Violation;
+
+/// What to send to the backend for an accepted call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Request {
+    /// For a tool made from a GraphQL operation.
+    #[cfg(feature = "graphql")]
+    Graphql(crate::sources::graphql::Request),
+    /// For a tool made from a protobuf method.
+    #[cfg(feature = "protobuf")]
+    Protobuf(crate::sources::protobuf::Request),
+}
+
+/// What a backend answered.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Reply<'a> {
+    /// JSON text.
+    Json(&'a str),
+    /// An encoded protobuf message.
+    Binary(&'a [u8]),
+}
+
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+impl Reply<'_> {
+    /// The JSON that it holds, or why it holds none.
+    pub(crate) fn to_value(self, limits: &Limits) -> Result<Json, String> {
+        let text = match self {
+            Self::Json(text) => text,
+            Self::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
+        };
+        let parsed = limits.admit(text.len()).and_then(|()| crate::json::parse(text, limits.depth));
+        parsed.map(|parsed| parsed.value).map_err(|error| error.for_model("ask for less"))
+    }
+
+    /// For a reply that should be an object, where a string is a body that the caller has not parsed.
+    pub(crate) fn to_object(self, limits: &Limits) -> Result<Json, String> {
+        match self.to_value(limits)? {
+            Json::String(body) => Reply::Json(&body).to_value(limits),
+            value => Ok(value),
+        }
+    }
+}
+
+/// Turns valid arguments into requests, and replies into results. `tool` is the source's name.
+pub(crate) trait Backend: Send + Sync {
+    /// Makes the repairs that only this backend knows of. It runs, before the general repairs, on
+    /// arguments that failed validation or [`Self::request`], and leaves their valid parts alone.
+    /// `is_rounded` says that an integer beyond 2^53 may have lost digits before it got here.
+    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair>;
+
+    /// Checks what a schema cannot say, and builds the request. `None` for a tool it does not bind.
+    fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>>;
+
+    /// The `CallToolResult` for a reply. `None` for a tool it does not bind.
+    fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json>;
+}
+
+/// Opens the `backend` member of a catalog.
+pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+    let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
+    match kind {
+        #[cfg(feature = "graphql")]
+        crate::sources::graphql::KIND => crate::sources::graphql::open(binding, limits),
+        #[cfg(feature = "protobuf")]
+        crate::sources::protobuf::KIND => crate::sources::protobuf::open(binding, limits),
+        _ => Err(Error::input(format!(
+            "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
+        ))),
+    }
+}

@@ -1,0 +1,15 @@
+//! The toolset, and the way back for its calls.
+
+pub(crate) mod backend;
+mod defaults;
+pub(crate) mod phrase;
+mod precision;
+mod repair;
+mod report;
+pub(crate) mod result;
+mod toolset;
+
+pub use backend::{Reply, Request};
+pub(crate) use phrase::listed;
+pub use report::{CallError, Refusal};
+pub use toolset::{Call, Expressed, Toolset, fit};

@@ -1,0 +1,225 @@
+//! Fits a list of tools: their names, the budgets that they share, and those left out.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::Toolset;
+use super::tool::Tool;
+use crate::diagnostic::{Code, Error, Grade, Remark};
+use crate::fit::Goal;
+use crate::fit::options::Options;
+use crate::fit::profile::{Allowed, Budget, Compiled};
+use crate::fit::tool::input::{Input, SourceTool, repeated_name};
+use crate::json::{Map, Text, Writer};
+use crate::schema::Nullable;
+use crate::schema::names::{Alphabet, Names};
+use crate::validate::Compiler;
+
+/// The target does not take the tool's name. The model sees another, and `call` restores it.
+const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
+
+/// The tool does not fit in what is left of the request's budget for strict tools, so it is fitted
+/// without the strict rules and declared `strict: false`, and its `_meta` says
+/// `"toolshape/strict": false`. Tools claim the budget in input order.
+const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
+
+/// The options ask for something that the target refuses, or the tools are more than it takes in
+/// one request. Nothing is changed for it.
+const TARGET_DISAGREES: Code = Code::new("target-disagrees", Grade::Warning);
+
+/// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
+/// result or its JSON-RPC reply, or a catalog. An unusable tool is left out with an error finding.
+///
+/// ```
+/// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],
+///     "properties": {"labels": {"type": "object", "additionalProperties": {"type": "string"}}}}}"#;
+/// let mut options = toolshape::Options::default();
+/// options.target = "openai-strict".into();
+/// let toolset = toolshape::fit(tool, &options)?;
+///
+/// let call = toolset.call("tag", r#"{"labels": [{"key": "team", "value": "web"}]}"#)?;
+/// assert_eq!(call.arguments, r#"{"labels":{"team":"web"}}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
+    let settings = Settings::new(options)?;
+    let claims = Claims { budget: settings.target.allowed.strict_budget, ..Claims::default() };
+    Toolset::new(input, Arc::new(settings), claims)
+}
+
+/// The options, checked against the target.
+pub(super) struct Settings {
+    pub(super) options: Options,
+    pub(super) target: Arc<Compiled>,
+    pub(super) compiler: Compiler,
+    nullable: Nullable,
+    tool_names: Option<Alphabet>,
+}
+
+/// What the tools so far have taken, those of earlier pages included.
+#[derive(Clone, Default)]
+pub(super) struct Claims {
+    advertised: Names,
+    sources: HashSet<Text>,
+    budget: Option<Budget>,
+    schema_bytes: usize,
+}
+
+impl Claims {
+    /// Takes the names that can stay, and gives them. They come first, so that a tool is never renamed
+    /// to make room for a renamed one.
+    fn reserve_legal<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a Text>,
+        alphabet: Option<Alphabet>,
+    ) -> HashSet<&'a Text> {
+        let is_legal =
+            |name: &&Text| alphabet.is_none_or(|it| it.allows(name)) && !self.advertised.has(name);
+        let legal: HashSet<&Text> = names.filter(is_legal).collect();
+        legal.iter().for_each(|name| self.advertised.reserve(name));
+        legal
+    }
+
+    /// Fits one more tool, or says why it is left out.
+    fn admit(&mut self, source: &SourceTool<'_>, settings: &Settings) -> Result<Tool, Remark> {
+        if self.sources.contains(source.name) {
+            return Err(repeated_name());
+        }
+        let tool = settings.fit_tool(source, &mut self.budget)?;
+        self.sources.insert(source.name.clone());
+        self.schema_bytes += tool.schema.len();
+        Ok(tool)
+    }
+}
+
+impl Settings {
+    fn new(options: &Options) -> Result<Self, Error> {
+        let target = Compiled::for_target(&options.target)?;
+        let nullable = options.nullable.unwrap_or(target.nullable);
+        if nullable == Nullable::Omit && target.allowed.all_required {
+            return Err(Error::option(format!(
+                "option `nullable`: `{}` requires every property, so it needs null; use `any-of`, `type-array` or `keyword`",
+                target.profile.name()
+            )));
+        }
+        let tool_names =
+            target.allowed.tool_names.map(|names| names.after(&options.name_prefix)).transpose()?;
+        Ok(Self {
+            options: options.clone(),
+            compiler: Compiler::new(options.assert_formats),
+            target,
+            nullable,
+            tool_names,
+        })
+    }
+
+    pub(super) fn goal<'a>(&'a self, allowed: &'a Allowed) -> Goal<'a> {
+        let max_bytes = self.options.max_bytes.or(allowed.max_bytes).filter(|&most| most > 0);
+        Goal { allowed, nullable: self.nullable, max_bytes, limits: &self.options.limits }
+    }
+
+    /// Fits a tool under the strict rules if the budget has room for it, and otherwise without.
+    fn fit_tool(
+        &self,
+        source: &SourceTool<'_>,
+        budget: &mut Option<Budget>,
+    ) -> Result<Tool, Remark> {
+        let target = &self.target;
+        if budget.is_none_or(|budget| budget.tools > 0 && source.may_be_strict()) {
+            let tool = Tool::new(source, self, &target.allowed, target.profile.strict)?;
+            let left = budget.map(|budget| budget.less(&tool.fitted.measure));
+            if left != Some(None) {
+                *budget = left.flatten();
+                return Ok(tool);
+            }
+        }
+        let mut tool = Tool::new(source, self, &target.not_strict, Some(false))?;
+        if source.may_be_strict() {
+            tool.lost_strictness = true;
+            let message = "declared `strict: false`: the request's budget for strict tools has no room for it";
+            tool.remarks.push(NOT_STRICT.at("/inputSchema", message));
+        }
+        Ok(tool)
+    }
+
+    fn disagreements(&self, claims: &Claims) -> impl Iterator<Item = Remark> + use<> {
+        let (tools, bytes) = (claims.sources.len(), claims.schema_bytes);
+        let (allowed, name) = (&self.target.allowed, self.target.profile.name());
+        let null = (!allowed.takes_null_as(self.nullable))
+            .then(|| format!("`{name}` does not take null as the option `nullable` spells it"));
+        let count = allowed.max_tools.filter(|&most| tools > most).map(|most| {
+            format!("`{name}` takes {most} tools in one request, and there are {tools}")
+        });
+        let size = allowed.max_request_bytes.filter(|&most| bytes > most).map(|most| {
+            format!("`{name}` takes {most} bytes of schemas in one request, and there are {bytes}")
+        });
+        [null, count, size].into_iter().flatten().map(|message| TARGET_DISAGREES.at("", message))
+    }
+}
+
+impl Toolset {
+    fn new(input: &str, settings: Arc<Settings>, mut claims: Claims) -> Result<Self, Error> {
+        let limits = &settings.options.limits;
+        let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
+        let input = Input::read(input, limits)?;
+        let backend = input
+            .backend
+            .as_ref()
+            .map(|binding| crate::call::backend::open(binding, limits))
+            .transpose()?;
+        let sources: Vec<_> = input.tools(limits).collect();
+        let unchanged =
+            claims.reserve_legal(sources.iter().flatten().map(|it| it.name), settings.tool_names);
+        let (mut tools, mut renamed, mut remarks) = (Map::default(), Map::default(), Vec::new());
+        listing.array(|listing| {
+            for source in &sources {
+                let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
+                    let tool = claims.admit(source, &settings);
+                    Ok((source, tool.map_err(|remark| (source.name.clone(), remark))?))
+                });
+                let (source, mut tool) = match fitted {
+                    Ok(fitted) => fitted,
+                    Err((name, remark)) => {
+                        remarks.push((tools.len(), name, remark));
+                        continue;
+                    }
+                };
+                let mut name = source.name.clone();
+                if !unchanged.contains(source.name) {
+                    name = claims.advertised.legal(source.name, settings.tool_names);
+                    tool.remarks.insert(
+                        0,
+                        TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
+                    );
+                    renamed.insert(source.name.clone(), name.clone());
+                }
+                tool.list(&name, source, limits, listing);
+                tools.insert(name, tool);
+            }
+        });
+        remarks.extend(
+            settings.disagreements(&claims).map(|remark| (tools.len(), Text::default(), remark)),
+        );
+        drop(unchanged);
+        drop(sources);
+        let listing = listing.finish();
+        Ok(Self {
+            settings,
+            tools,
+            renamed,
+            listing,
+            backend,
+            claims,
+            inherited: input.findings,
+            remarks,
+            findings: Default::default(),
+        })
+    }
+
+    /// The tools of the next page of a list. Their names avoid all earlier ones, and they go on
+    /// with the same budgets.
+    pub(crate) fn next_page(&self, input: &str) -> Result<Self, Error> {
+        Self::new(input, Arc::clone(&self.settings), self.claims.clone())
+    }
+}

@@ -1,0 +1,174 @@
+//! One fitted tool.
+
+use std::ops::Range;
+
+use super::build::Settings;
+use crate::diagnostic::{Code, Finding, Grade, Limits, Remark};
+use crate::fit::profile::Allowed;
+use crate::fit::profile::declaration::Declaration;
+use crate::fit::tool::headers::{self, Header};
+use crate::fit::tool::input::{STRICT_MARK, SourceTool};
+use crate::fit::{Fitted, fit_schema};
+use crate::json::{Json, Text, Writer, text};
+use crate::schema::{self, Id, Nullable, Style, Tree, Types};
+use crate::validate::Gate;
+
+/// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
+const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
+
+/// The tool's description is empty, which the target refuses, and is left out.
+const DESCRIPTION_DROPPED: Code = Code::new("description-dropped", Grade::Exact);
+
+pub(super) struct Tool {
+    pub(super) source_name: Text,
+    pub(super) tree: Tree,
+    pub(super) fitted: Fitted,
+    pub(super) gate: Gate,
+    pub(super) headers: Vec<Header>,
+    /// About anything but its input schema.
+    pub(super) remarks: Vec<Remark>,
+    description: Option<Text>,
+    strict: Option<bool>,
+    pub(super) lost_strictness: bool,
+    /// The advertised input schema, until the tool is listed.
+    pub(super) schema: String,
+    /// Where the tool and its input schema stand in the toolset's listing.
+    listed: (Range<usize>, Range<usize>),
+}
+
+impl Tool {
+    pub(super) fn new(
+        source: &SourceTool<'_>,
+        settings: &Settings,
+        allowed: &Allowed,
+        strict: Option<bool>,
+    ) -> Result<Self, Remark> {
+        let options = &settings.options;
+        let mut tree = schema::read(source.schema, text!("inputSchema"), &options.limits)?;
+        let mut headers = headers::collect(&mut tree);
+        let (fitted, schema) = fit_schema(&mut tree, settings.goal(allowed), |tree, fitted| {
+            headers
+                .iter_mut()
+                .for_each(|header| header.advertise(tree, fitted, allowed, options.number_headers));
+        })?;
+        let description =
+            match (source.members.get("description").and_then(Json::as_text), &fitted.displaced) {
+                (Some(own), Some(displaced)) if !own.contains(displaced.as_str()) => {
+                    Some(format!("{own}\n\n{displaced}").into())
+                }
+                (own, displaced) => own.or(displaced.as_ref()).cloned(),
+            };
+        let is_dropped = allowed.no_empty_description && description.as_deref() == Some("");
+        let dropped = is_dropped.then(|| DESCRIPTION_DROPPED.at("/description", "left out"));
+        let (source_name, gate) = (source.name.clone(), Gate::default());
+        Ok(Self {
+            source_name,
+            tree,
+            fitted,
+            gate,
+            headers,
+            remarks: Vec::from_iter(dropped),
+            description: description.filter(|_| !is_dropped),
+            strict,
+            lost_strictness: false,
+            schema,
+            listed: (0..0, 0..0),
+        })
+    }
+
+    /// Writes the advertised tool. Members that toolshape has no business with pass through.
+    pub(super) fn list(
+        &mut self,
+        name: &str,
+        source: &SourceTool<'_>,
+        limits: &Limits,
+        out: &mut Writer,
+    ) {
+        let output = source
+            .members
+            .get("outputSchema")
+            .and_then(|schema| self.output_schema(schema, limits));
+        let schema = std::mem::take(&mut self.schema);
+        out.object(|out| {
+            self.listed.0.start = out.len() - 1;
+            for (key, value) in source.members {
+                match (key.as_str(), &self.description) {
+                    ("name", _) => out.key(key).string(name),
+                    ("description", Some(description)) => out.key(key).string(description),
+                    ("description", None) if value.as_str() == Some("") => {}
+                    ("_meta", _) if self.lost_strictness => {}
+                    ("outputSchema", _) => {
+                        output.iter().for_each(|schema| out.key(key).raw(schema))
+                    }
+                    ("inputSchema", _) => {
+                        out.key(key).raw(&schema);
+                        self.listed.1 = out.len() - schema.len()..out.len();
+                    }
+                    _ => crate::fit::tool::fields::sound(key, value, &mut self.remarks)
+                        .iter()
+                        .for_each(|value| out.key(key).value(value)),
+                }
+            }
+            if let Some(description) =
+                self.description.as_ref().filter(|_| !source.members.contains_key("description"))
+            {
+                out.key("description").string(description);
+            }
+            if self.lost_strictness {
+                let meta = source.members.get("_meta").and_then(Json::as_object);
+                let mut meta = meta.cloned().unwrap_or_default();
+                meta.insert(STRICT_MARK.into(), Json::Bool(false));
+                out.key("_meta").value(&meta.into());
+            }
+        });
+        self.listed.0.end = out.len();
+    }
+
+    /// As under `mcp` whatever the target, since only clients read it.
+    fn output_schema(&mut self, schema: &Json, limits: &Limits) -> Option<String> {
+        let mut tree = schema::read(schema, text!("outputSchema"), limits)
+            .map_err(|reason| {
+                self.remarks.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
+            })
+            .ok()?;
+        // Clients of the 2025 revisions refuse the whole list over a root that is no plain object.
+        let root = &tree[Id::ROOT];
+        let implies_object = root.admits == Types::ALL && !root.nullable;
+        if root.admits != Types::OBJECT && !implies_object {
+            let message = "takes more than objects, which older clients refuse; wrap it in one";
+            self.remarks.push(OUTPUT_SCHEMA_DROPPED.at("/outputSchema", message));
+            return None;
+        }
+        if tree[Id::ROOT].types != Types::OBJECT {
+            tree.note(
+                crate::fit::ROOT_COMPLETED,
+                tree[Id::ROOT].place,
+                "written as a plain object",
+            );
+            tree.edit(Id::ROOT, |root| root.set_types(Types::OBJECT));
+        }
+        tree.note_respelled_nulls(Nullable::AnyOf);
+        self.remarks.extend(tree.remarks());
+        Some(tree.write(Id::ROOT, Style::default()))
+    }
+
+    pub(super) fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.remarks
+            .iter()
+            .cloned()
+            .chain(self.tree.remarks())
+            .map(|remark| remark.about(&self.source_name))
+    }
+
+    pub(super) fn declaration<'a>(&'a self, name: &'a str, listing: &'a str) -> Declaration<'a> {
+        let listed = |range: &Range<usize>| listing.get(range.clone()).unwrap_or("null");
+        Declaration {
+            tool: listed(&self.listed.0),
+            name,
+            description: self.description.as_deref(),
+            schema: listed(&self.listed.1),
+            has_properties: self.tree[self.fitted.root].properties().next().is_some(),
+            strict: self.strict,
+        }
+    }
+}

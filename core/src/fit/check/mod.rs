@@ -1,0 +1,95 @@
+//! What a target would refuse or mangle in tools as they are.
+//!
+//! It reads the JSON as it was written, since spelling matters here, and asks nothing of fitting.
+//! That lets it judge fitted tools too.
+
+mod local;
+mod subschema;
+mod whole;
+
+use crate::diagnostic::{Error, Finding, Grade};
+use crate::fit::options::Options;
+use crate::fit::profile::{Compiled, Effect, Rule};
+use crate::fit::tool::input::{Input, SourceTool, repeated_name};
+use crate::json::{Set, text};
+use crate::schema;
+use subschema::Subschemas;
+use whole::{Request, Whole};
+
+/// A place in a tool, and what is wrong there.
+type Breach = (String, String);
+
+/// Reports what the target would do to the tools as they are: an `error` where it would refuse one,
+/// and a `warning` where it would mangle or drop something. `input` is as for [`fit`](crate::fit).
+pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
+    let target = Compiled::for_target(&options.target)?;
+    let input = Input::read(input, &options.limits)?;
+    let has_budget = target.allowed.strict_budget.is_some();
+    let (strict_rules, other_rules) =
+        (graded_rules(&target, options, true), graded_rules(&target, options, !has_budget));
+    let mut request = Request::new(target.allowed.strict_budget);
+    let (mut findings, mut names) = (input.findings.clone(), Set::default());
+    for tool in input.tools(&options.limits) {
+        match tool {
+            Ok(tool) if !names.insert(tool.name) => findings.push(repeated_name().about(tool.name)),
+            Ok(tool) => {
+                findings.extend(mistyped_fields(&tool));
+                let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
+                findings.extend(check_tool(&tool, rules, &mut request, options));
+            }
+            Err((name, remark)) => findings.push(remark.about(&name)),
+        }
+    }
+    Ok(findings)
+}
+
+/// What fitting leaves out with a warning is an error in a tool that keeps it.
+fn mistyped_fields(tool: &SourceTool<'_>) -> impl Iterator<Item = Finding> {
+    let mut remarks = Vec::new();
+    for (key, value) in tool.members {
+        crate::fit::tool::fields::sound(key, value, &mut remarks);
+    }
+    remarks.into_iter().map(|remark| Finding { grade: Grade::Error, ..remark.about(tool.name) })
+}
+
+/// The target's rules, errors first, with the option `maxBytes` in place of its own.
+fn graded_rules(target: &Compiled, options: &Options, is_strict: bool) -> Vec<(Rule, Grade)> {
+    let grade = |effect| if effect == Effect::Refused { Grade::Error } else { Grade::Warning };
+    let entries = target.profile.rules.iter().filter(|entry| is_strict || !entry.strict_only);
+    let mut rules: Vec<_> = entries.map(|it| (it.rule.clone(), grade(it.effect))).collect();
+    if let Some(most) = options.max_bytes {
+        rules.retain(|(rule, _)| !matches!(rule, Rule::MaxBytes(_)));
+        rules.extend((most > 0).then_some((Rule::MaxBytes(most), Grade::Warning)));
+    }
+    rules.sort_by_key(|(_, grade)| std::cmp::Reverse(*grade));
+    rules
+}
+
+fn check_tool(
+    tool: &SourceTool<'_>,
+    rules: &[(Rule, Grade)],
+    request: &mut Request,
+    options: &Options,
+) -> Vec<Finding> {
+    let tree = schema::read(tool.schema, text!("inputSchema"), &options.limits);
+    let mut findings = Vec::from_iter(tree.as_ref().err().map(|remark| remark.about(tool.name)));
+    let whole = Whole::new(tool, tree.as_ref().ok(), request, options);
+    let subschemas = Subschemas::of(tool.schema);
+    // Rules overlap where one target extends another. The graver of two equal breaches is enough.
+    let mut seen = Set::default();
+    for (rule, grade) in rules {
+        let local = subschemas.iter().flat_map(|subschema| subschema.breaches(rule));
+        let breaches = whole.breaches(rule).into_iter().chain(local);
+        findings.extend(breaches.filter(|breach| seen.insert(breach.clone())).map(
+            |(pointer, message)| Finding {
+                tool: tool.name.to_string(),
+                code: rule.name(),
+                pointer,
+                message,
+                grade: *grade,
+                location: None,
+            },
+        ));
+    }
+    findings
+}

@@ -1,0 +1,136 @@
+//! The documents that hold tools: one tool, a list, a `tools/list` result or reply, or a catalog.
+
+use serde::Deserialize;
+
+use crate::diagnostic::{Code, Error, Finding, Grade, Limits, Remark, over_limit};
+use crate::json::{Json, Map, Text, parse_leniently};
+
+/// An entry in the list is not a tool: it is no object, or lacks a `name` or an `inputSchema`. It
+/// is left out.
+const TOOL_INVALID: Code = Code::new("tool-invalid", Grade::Error);
+
+/// An earlier tool has the same name, so calls could not be told apart. The later one is left out.
+const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
+
+/// Why a tool is left out whose name an earlier one has.
+pub(crate) fn repeated_name() -> Remark {
+    TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
+}
+
+/// The newest format of catalog that this build reads.
+const CATALOG_VERSION: f64 = 1.0;
+/// How deep a schema starts in a JSON-RPC reply, and one more to tell that it was cut.
+const ENVELOPE: usize = 5;
+
+pub(crate) struct Input {
+    tools: Json,
+    /// Those of a catalog.
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) backend: Option<Json>,
+}
+
+pub(crate) struct SourceTool<'a> {
+    pub(crate) name: &'a Text,
+    pub(crate) members: &'a Map<Json>,
+    pub(crate) schema: &'a Json,
+}
+
+/// The key in a tool's `_meta` that, if false, keeps it out of a budget for strict tools.
+pub(crate) const STRICT_MARK: &str = "toolshape/strict";
+
+impl SourceTool<'_> {
+    pub(crate) fn may_be_strict(&self) -> bool {
+        self.members.get("_meta").and_then(|meta| meta.get(STRICT_MARK)) != Some(&Json::Bool(false))
+    }
+}
+
+impl Input {
+    pub(crate) fn read(text: &str, limits: &Limits) -> Result<Self, Error> {
+        limits.admit(text.len())?;
+        let parsed = parse_leniently(text, limits.depth + ENVELOPE)?;
+        let document = parsed.value;
+        if let Some(error) = document.get("error").filter(|_| document.get("jsonrpc").is_some()) {
+            return Err(Error::input(format!(
+                "the input is a JSON-RPC error, and holds no tools: {error}"
+            )));
+        }
+        let body =
+            document.get("result").filter(|_| document.get("name").is_none()).unwrap_or(&document);
+        let mut input = Self { tools: body.clone(), findings: Vec::new(), backend: None };
+        match body.get("tools") {
+            _ if body.as_array().is_some() => {}
+            _ if body.get("inputSchema").is_some() => input.tools = Json::array([body.clone()]),
+            Some(tools @ Json::Array(_)) => {
+                input.tools = tools.clone();
+                input.read_catalog(body)?;
+            }
+            _ => {
+                return Err(Error::input(
+                    "the input holds no tools; give a tool with `name` and `inputSchema`, a list of tools, `{\"tools\": [...]}` or a catalog",
+                ));
+            }
+        }
+        Ok(input)
+    }
+
+    fn read_catalog(&mut self, catalog: &Json) -> Result<(), Error> {
+        let version = catalog.get("version").and_then(Json::as_f64);
+        if version.is_none() && catalog.get("backend").is_some_and(|it| it.get("kind").is_some()) {
+            return Err(Error::input(format!(
+                "the catalog's `version` must be a number, such as {CATALOG_VERSION}; make it again"
+            )));
+        }
+        let Some(version) =
+            version.filter(|_| catalog.get("findings").or(catalog.get("backend")).is_some())
+        else {
+            return Ok(());
+        };
+        if version > CATALOG_VERSION {
+            return Err(Error::input(format!(
+                "the catalog has format version {version}, and this toolshape reads up to {CATALOG_VERSION}; upgrade toolshape"
+            )));
+        }
+        if let Some(findings) = catalog.get("findings") {
+            self.findings = Vec::deserialize(findings.to_serde()).map_err(|error| {
+                Error::input(format!(
+                    "the catalog's `findings` are damaged ({error}); make it again"
+                ))
+            })?;
+        }
+        self.backend = catalog.get("backend").cloned();
+        Ok(())
+    }
+
+    /// Each entry as a tool, or as its name, if it has one, and the reason to leave it out.
+    pub(crate) fn tools(
+        &self,
+        limits: &Limits,
+    ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, Remark)>> {
+        self.tools.as_array().unwrap_or_default().iter().enumerate().map(move |(index, tool)| {
+            let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
+            let (Some(members), Some(name)) = (tool.as_object(), name) else {
+                let message = format!(
+                    "entry {} of the list is left out: a tool is an object with a `name`",
+                    index + 1
+                );
+                return Err((Text::default(), TOOL_INVALID.at("/name", message)));
+            };
+            let Some(schema) = members.get("inputSchema").filter(|schema| !schema.is_null()) else {
+                let message =
+                    "is missing; for a tool without arguments, give {\"type\": \"object\"}";
+                return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));
+            };
+            let is_too_deep = |(_, member): &(&Text, &Json)| member.depth() > limits.depth;
+            match members.iter().find(is_too_deep) {
+                Some((key, _)) => {
+                    let cause = format!("nests more than {} levels deep", limits.depth);
+                    Err((
+                        name.clone(),
+                        over_limit(crate::json::join_pointer("", key), &cause, "depth"),
+                    ))
+                }
+                None => Ok(SourceTool { name, members, schema }),
+            }
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! The parts of a tool around its input schema.
+
+pub(crate) mod fields;
+pub(crate) mod headers;
+pub(crate) mod input;

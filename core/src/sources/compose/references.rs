@@ -1,0 +1,172 @@
+//! Keeps `$ref`s pointing at the same schemas when a block becomes part of another schema.
+
+use std::collections::HashSet;
+
+use percent_encoding::percent_decode_str;
+
+use crate::diagnostic::Error;
+use crate::json::pointer::{step, unescape};
+use crate::json::{Json, Map, Text, join_pointer};
+use crate::schema::SCHEMA_TABLES;
+
+const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
+
+/// Keywords whose value is data, in which a `$ref` means nothing.
+const DATA_KEYWORDS: [&str; 5] = ["const", "default", "enum", "example", "examples"];
+
+/// A schema that refers to nothing but its definitions, and so can be moved anywhere beside them.
+pub(super) struct Detached {
+    pub(super) body: Json,
+    pub(super) definitions: Map<Json>,
+}
+
+/// Takes the definitions out of `root`. Any other part that a `$ref` points at, the root included,
+/// is copied to a definition of its own.
+pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
+    let mut mover = Mover {
+        root,
+        label,
+        suffix: fingerprint(&root.to_string()),
+        names: Map::default(),
+        pending: Vec::new(),
+    };
+    for keyword in DEFINITION_KEYWORDS {
+        for name in root.get(keyword).and_then(Json::as_object).into_iter().flat_map(Map::keys) {
+            mover.definition_for(&join_pointer(&format!("/{keyword}"), name))?;
+        }
+    }
+    let mut body = without_frame(root);
+    visit(&mut body, &mut |reference| mover.redirect(reference))?;
+
+    let mut definitions = Map::default();
+    while let Some((name, mut schema)) = mover.pending.get(definitions.len()).cloned() {
+        visit(&mut schema, &mut |reference| mover.redirect(reference))?;
+        if definitions.insert(name.clone(), schema).is_some() {
+            let message = format!("{label} has two definitions named `{name}`; rename one");
+            return Err(Error::input(message));
+        }
+    }
+    Ok(Detached { body, definitions })
+}
+
+/// What `reference`, from a [`Detached`] schema, points at.
+pub(super) fn definition<'a, V>(definitions: &'a Map<V>, reference: &str) -> Option<&'a V> {
+    definitions.get(definition_name(reference)?.as_str())
+}
+
+/// The names of the definitions that `schema` needs, directly or through others.
+pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text> {
+    let mut names = HashSet::new();
+    let mut pending = Vec::new();
+    let mut uses_anchors = false;
+    loop {
+        let _ = visit(&mut schema, &mut |reference| {
+            match definition_name(reference).map(Text::from) {
+                Some(name) if names.insert(name.clone()) => pending.extend(definitions.get(&name)),
+                Some(_) => {}
+                None => uses_anchors = true,
+            }
+            Ok(())
+        });
+        match pending.pop() {
+            // An anchor or an `$id` could be in any of them.
+            _ if uses_anchors => return definitions.keys().cloned().collect(),
+            Some(next) => schema = next.clone(),
+            None => return names,
+        }
+    }
+}
+
+struct Mover<'a> {
+    root: &'a Json,
+    label: &'a str,
+    /// Sets the names that we make up for this block apart from those of any other block.
+    suffix: String,
+    /// The definition that each pointer has become.
+    names: Map<Text>,
+    pending: Vec<(Text, Json)>,
+}
+
+impl Mover<'_> {
+    fn redirect(&mut self, reference: &mut Text) -> Result<(), Error> {
+        let own_id = self.root.get("$id").and_then(Json::as_str).unwrap_or_default();
+        let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let is_local = document.is_empty() || document == own_id.trim_end_matches('#');
+        if is_local && (fragment.is_empty() || fragment.starts_with('/')) {
+            let name = self.definition_for(&percent_decode_str(fragment).decode_utf8_lossy())?;
+            *reference =
+                join_pointer("#/$defs", &name).replace('%', "%25").replace(' ', "%20").into();
+        }
+        Ok(())
+    }
+
+    fn definition_for(&mut self, pointer: &str) -> Result<Text, Error> {
+        if let Some(name) = self.names.get(pointer) {
+            return Ok(name.clone());
+        }
+        let tokens: Vec<String> = pointer.split('/').skip(1).map(unescape).collect();
+        let target = tokens.iter().try_fold(self.root, |schema, token| step(schema, token));
+        let Some(target) = target else {
+            let message = format!("{} refers to `#{pointer}`, which it does not have", self.label);
+            return Err(Error::input(message));
+        };
+        let name: Text = match tokens.as_slice() {
+            // Zod calls the first recursive type of every schema `__schema0`.
+            [keyword, name]
+                if DEFINITION_KEYWORDS.contains(&keyword.as_str()) && !name.starts_with("__") =>
+            {
+                name.as_str().into()
+            }
+            _ => format!("schema{}_{}", self.pending.len(), self.suffix).into(),
+        };
+        let schema = if tokens.is_empty() { without_frame(target) } else { target.clone() };
+        self.names.insert(pointer.into(), name.clone());
+        self.pending.push((name.clone(), schema));
+        Ok(name)
+    }
+}
+
+/// A root without the keywords that belong to the document rather than to the schema.
+fn without_frame(root: &Json) -> Json {
+    let mut schema = root.clone();
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.retain(|key, _| !matches!(&**key, "$schema" | "$id" | "$defs" | "definitions"));
+    }
+    schema
+}
+
+fn visit(
+    schema: &mut Json,
+    on_reference: &mut impl FnMut(&mut Text) -> Result<(), Error>,
+) -> Result<(), Error> {
+    if let Some(schemas) = schema.as_array_mut() {
+        return schemas.iter_mut().try_for_each(|schema| visit(schema, on_reference));
+    }
+    // Inside a schema with an `$id` of its own, references are relative to that schema.
+    if schema.get("$id").and_then(Json::as_str).is_some_and(|id| !id.starts_with('#')) {
+        return Ok(());
+    }
+    for (keyword, value) in schema.members_mut() {
+        match (keyword.as_str(), value) {
+            ("$ref", Json::String(reference)) => on_reference(reference)?,
+            (keyword, _) if DATA_KEYWORDS.contains(&keyword) => {}
+            (keyword, value) if SCHEMA_TABLES.contains(&keyword) => {
+                for (_, schema) in value.members_mut() {
+                    visit(schema, on_reference)?;
+                }
+            }
+            (_, value) => visit(value, on_reference)?,
+        }
+    }
+    Ok(())
+}
+
+fn definition_name(reference: &str) -> Option<String> {
+    Some(unescape(&percent_decode_str(reference.strip_prefix("#/$defs/")?).decode_utf8_lossy()))
+}
+
+/// FNV-1a, because the names must be the same in every build.
+fn fingerprint(text: &str) -> String {
+    let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    format!("{:08x}", text.bytes().fold(0x811c_9dc5, step))
+}

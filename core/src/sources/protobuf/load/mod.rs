@@ -1,0 +1,106 @@
+//! From source files and descriptor sets to the types and methods of an API.
+
+mod annotations;
+mod declarations;
+mod files;
+mod names;
+mod notes;
+mod outline;
+mod source;
+mod table;
+
+use prost_reflect::prost::Message as _;
+use prost_reflect::prost_types::method_options::IdempotencyLevel;
+use prost_reflect::prost_types::{FileDescriptorSet, MethodDescriptorProto};
+
+use self::annotations::Annotations;
+use self::declarations::{Declarations, Declared};
+use self::names::NameBytes;
+pub(super) use self::notes::Notes;
+use super::Options;
+use super::methods::{Effect, Method, Update};
+use super::types::Types;
+use crate::diagnostic::{Error, Limits};
+
+pub(super) struct Api {
+    pub(super) types: Types,
+    /// Those of the input's own files, without those of files that are only imported.
+    pub(super) methods: Vec<Method>,
+    pub(super) notes: Notes,
+    /// Every file that is used, without comments.
+    pub(super) descriptor_set: Vec<u8>,
+}
+
+pub(super) fn compile(options: &Options) -> Result<Api, Error> {
+    let files::Linked { pool, notes, is_import } = files::link(options)?;
+    let mut api = read(pool.encode_to_vec(), notes, &options.limits)?;
+    let is_own = |file: &i32| is_import.get(*file as usize) == Some(&false);
+    api.methods.retain(|method| method.origin.first().is_some_and(is_own));
+    Ok(api)
+}
+
+/// Reads a descriptor set that [`compile`] has linked, such as a catalog's.
+pub(super) fn read(descriptor_set: Vec<u8>, notes: Notes, limits: &Limits) -> Result<Api, Error> {
+    let annotations = Annotations::new(&descriptor_set, &notes)?;
+    let set = FileDescriptorSet::decode(&*descriptor_set).map_err(|_| outline::not_a_set())?;
+    let mut names = NameBytes::default();
+    set.file.iter().try_for_each(|file| names.admit(file, limits))?;
+    let declared = Declarations::of(&set.file);
+    let mut types = table::build(&declared)?;
+    annotations.apply(&mut types)?;
+    let mut methods = Vec::new();
+    for service in &declared.services {
+        for declared in service.inner(2, &service.proto.method, MethodDescriptorProto::name) {
+            methods.push(method(&service.name, declared, &types, &annotations)?);
+        }
+    }
+    Ok(Api { types, methods, notes, descriptor_set })
+}
+
+fn method(
+    service: &str,
+    Declared { proto, origin, .. }: Declared<'_, MethodDescriptorProto>,
+    types: &Types,
+    annotations: &Annotations<'_>,
+) -> Result<Method, Error> {
+    let http = annotations.read(types, "MethodOptions", "[google.api.http]", &origin)?;
+    let level = proto.options.as_ref().map(|options| options.idempotency_level());
+    let effect = match (level, Effect::of_http(&http)) {
+        (Some(IdempotencyLevel::NoSideEffects), _) => Effect::ReadOnly,
+        (Some(IdempotencyLevel::Idempotent), Effect::Unknown | Effect::ReadOnly) => {
+            Effect::Idempotent
+        }
+        (_, effect) => effect,
+    };
+    let input = table::kind_of_message(types, proto.input_type())?;
+    let output = table::kind_of_message(types, proto.output_type())?;
+    Ok(Method {
+        service: service.to_owned(),
+        name: proto.name().to_owned(),
+        origin,
+        input,
+        output,
+        is_streaming: proto.client_streaming() || proto.server_streaming(),
+        effect,
+        update: Update::find(types, input, output, &http),
+    })
+}
+
+/// How deeply declarations, the values of options, or the parts of a name may nest in a file.
+/// The compiler recurses on each, with frames too large for the whole of the limit `depth`.
+const MAX_NESTING: usize = 40;
+
+fn too_deep(file: &str, most: usize) -> Error {
+    let cause = format!("{file} nests more than {most} levels deep");
+    if most < MAX_NESTING {
+        return Error::over_limit(cause, "depth");
+    }
+    Error::new(crate::diagnostic::ErrorKind::LimitExceeded, format!("{cause}; make it flatter"))
+}
+
+fn editions(file: &str) -> Error {
+    Error::input(format!(
+        "{file} uses protobuf editions, which are not supported; write it with `syntax = \
+         \"proto3\"` or `syntax = \"proto2\"`"
+    ))
+}
