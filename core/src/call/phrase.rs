@@ -1,7 +1,7 @@
 //! The words of an error. They come from the schema, and never from the value.
 
 use crate::json::{Json, Text};
-use crate::schema::{Held, Keyword, Tree};
+use crate::schema::{Keyword, Operand, Tree};
 use crate::validate::Kind;
 
 /// Lists in an error trail off after this many members.
@@ -54,50 +54,54 @@ pub(crate) fn requirement(kind: &Kind) -> String {
     }
 }
 
-pub(crate) fn for_keyword(tree: &Tree, keyword: Keyword, held: &Held) -> String {
+pub(crate) fn for_keyword(tree: &Tree, keyword: Keyword, held: &Operand) -> String {
     use Keyword as K;
     let counted = |count: &Json, one: &str, many: &str| {
         format!("{count} {}", if count.as_f64() == Some(1.0) { one } else { many })
     };
     match (keyword, held) {
-        (K::Const, Held::Data(value)) => format!("must be {value}"),
-        (K::Enum, Held::Data(Json::Array(values))) => format!("must be one of {}", listed(values)),
-        (K::Minimum, Held::Data(bound)) => format!("must be greater than or equal to {bound}"),
-        (K::Maximum, Held::Data(bound)) => format!("must be less than or equal to {bound}"),
-        (K::ExclusiveMinimum, Held::Data(bound)) => format!("must be greater than {bound}"),
-        (K::ExclusiveMaximum, Held::Data(bound)) => format!("must be less than {bound}"),
-        (K::MultipleOf, Held::Data(step)) => format!("must be a multiple of {step}"),
-        (K::MinLength, Held::Data(count)) => {
+        (K::Const, Operand::Data(value)) => format!("must be {value}"),
+        (K::Enum, Operand::Data(Json::Array(values))) => {
+            format!("must be one of {}", listed(values))
+        }
+        (K::Minimum, Operand::Data(bound)) => format!("must be greater than or equal to {bound}"),
+        (K::Maximum, Operand::Data(bound)) => format!("must be less than or equal to {bound}"),
+        (K::ExclusiveMinimum, Operand::Data(bound)) => format!("must be greater than {bound}"),
+        (K::ExclusiveMaximum, Operand::Data(bound)) => format!("must be less than {bound}"),
+        (K::MultipleOf, Operand::Data(step)) => format!("must be a multiple of {step}"),
+        (K::MinLength, Operand::Data(count)) => {
             format!("must be at least {}", counted(count, "character", "characters"))
         }
-        (K::MaxLength, Held::Data(count)) => {
+        (K::MaxLength, Operand::Data(count)) => {
             format!("must be at most {}", counted(count, "character", "characters"))
         }
-        (K::MinItems, Held::Data(count)) => {
+        (K::MinItems, Operand::Data(count)) => {
             format!("must have at least {}", counted(count, "item", "items"))
         }
-        (K::MaxItems, Held::Data(count)) => {
+        (K::MaxItems, Operand::Data(count)) => {
             format!("must have at most {}", counted(count, "item", "items"))
         }
-        (K::MinProperties, Held::Data(count)) => {
+        (K::MinProperties, Operand::Data(count)) => {
             format!("must have at least {}", counted(count, "property", "properties"))
         }
-        (K::MaxProperties, Held::Data(count)) => {
+        (K::MaxProperties, Operand::Data(count)) => {
             format!("must have at most {}", counted(count, "property", "properties"))
         }
         (K::UniqueItems, _) => "must not repeat an item".to_owned(),
-        (K::Pattern, Held::Data(Json::String(pattern))) => {
+        (K::Pattern, Operand::Data(Json::String(pattern))) => {
             format!("must match the pattern {pattern}")
         }
-        (K::Format, Held::Data(Json::String(format))) => format!("must have the format {format}"),
-        (K::Not, Held::One(id)) => {
+        (K::Format, Operand::Data(Json::String(format))) => {
+            format!("must have the format {format}")
+        }
+        (K::Not, Operand::One(id)) => {
             format!("must not match {}", tree.sketch(*id, crate::schema::Detail::Condition))
         }
-        (K::Contains, Held::One(id)) => format!(
+        (K::Contains, Operand::One(id)) => format!(
             "has too few or too many items that match {}",
             tree.sketch(*id, crate::schema::Detail::Condition)
         ),
-        (K::PropertyNames, Held::One(id)) => format!(
+        (K::PropertyNames, Operand::One(id)) => format!(
             "has a key that does not match {}",
             tree.sketch(*id, crate::schema::Detail::Condition)
         ),

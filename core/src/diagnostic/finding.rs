@@ -59,20 +59,20 @@ impl Code {
         self,
         pointer: impl Into<Substr>,
         message: impl Into<Cow<'static, str>>,
-    ) -> Remark {
-        Remark { code: self, pointer: pointer.into(), message: message.into() }
+    ) -> PendingFinding {
+        PendingFinding { code: self, pointer: pointer.into(), message: message.into() }
     }
 }
 
 /// A [`Finding`] before it is given its tool's name. Cheap to make, since most are never read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Remark {
+pub(crate) struct PendingFinding {
     pub(crate) code: Code,
     pub(crate) pointer: Substr,
     pub(crate) message: Cow<'static, str>,
 }
 
-impl Remark {
+impl PendingFinding {
     pub(crate) fn about(&self, tool: &str) -> Finding {
         Finding {
             tool: tool.to_owned(),

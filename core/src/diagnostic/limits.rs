@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::diagnostic::{Code, Error, Grade, Remark};
+use crate::diagnostic::{Code, Error, Grade, PendingFinding};
 
 /// A tool's schema is past one of the `limits`, which the message names. The tool is left out.
 const OVER_LIMIT: Code = Code::new("over-limit", Grade::Error);
@@ -67,7 +67,7 @@ impl Limits {
 }
 
 /// The reason to leave one tool out. `limit` is the name of the field in the `limits` option.
-pub(crate) fn over_limit(pointer: String, cause: &str, limit: &str) -> Remark {
+pub(crate) fn over_limit(pointer: String, cause: &str, limit: &str) -> PendingFinding {
     OVER_LIMIT.at(pointer, Error::over_limit(cause, limit).to_string())
 }
 

@@ -5,7 +5,7 @@ mod finding;
 mod limits;
 
 pub use error::{Error, ErrorKind, Location};
-pub(crate) use finding::{Code, Remark};
+pub(crate) use finding::{Code, PendingFinding};
 pub use finding::{Finding, Grade};
 pub use limits::Limits;
 pub(crate) use limits::{DEPTH_CEILING, optional_bound, over_limit};

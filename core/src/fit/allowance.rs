@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::shrink::{self, Trim};
 use super::{Fitted, Fitter, Goal};
-use crate::diagnostic::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::schema::{Id, Mark, Measure, Node, Recursion, Style, Tree, Types};
 
 /// The root of `inputSchema` takes no object, and a tool's arguments are always one. The tool is
@@ -50,7 +50,7 @@ pub(crate) fn fit_schema(
     tree: &mut Tree,
     goal: Goal<'_>,
     mut amend: impl FnMut(&mut Tree, &Fitted),
-) -> Result<(Fitted, String), Remark> {
+) -> Result<(Fitted, String), PendingFinding> {
     let (allowed, place) = (goal.allowed, tree[Id::ROOT].place);
     if !tree[Id::ROOT].admits.meets(Types::OBJECT) {
         return Err(tree.remark(

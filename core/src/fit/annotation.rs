@@ -5,7 +5,7 @@ use super::shrink::Trim;
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
-use crate::schema::{Held, Keyword, Node};
+use crate::schema::{Keyword, Node, Operand};
 
 /// An annotation that the target does not take is left out. `default`, `examples` and `deprecated`
 /// move into the description, as they also do where the value is re-encoded.
@@ -23,23 +23,25 @@ impl Fitter<'_> {
         let (is_encoded, keeps_references) =
             (draft.codec.is_some(), self.allowance.keeps_references);
         let Draft { node, hints, codec, .. } = draft;
-        node.entries.retain(|(keyword, held)| {
-            let (name, is_taken) = match (keyword, held) {
+        node.entries.retain(|(keyword, operand)| {
+            let (name, is_taken) = match (keyword, operand) {
                 _ if !keyword.is_annotation() || *keyword == Keyword::Description => return true,
                 // Headers are put back once it is known that they can stay.
-                (Keyword::Header, _) | (Keyword::Default, Held::Data(Json::Null)) => return false,
+                (Keyword::Header, _) | (Keyword::Default, Operand::Data(Json::Null)) => {
+                    return false;
+                }
                 _ if !trim.keeps_extras()
                     && !matches!(keyword, Keyword::Default | Keyword::Deprecated) =>
                 {
                     return false;
                 }
                 // OpenAPI's mapping would point at definitions that are gone.
-                (_, Held::Extension(extension))
+                (_, Operand::Extension(extension))
                     if !keeps_references && extension.0 == "discriminator" =>
                 {
                     (extension.0.clone(), false)
                 }
-                (_, Held::Extension(extension)) => {
+                (_, Operand::Extension(extension)) => {
                     (extension.0.clone(), self.allowed.keywords.has_name(&extension.0))
                 }
                 (Keyword::Default | Keyword::Examples, _) if is_encoded => (keyword.text(), false),
@@ -47,7 +49,7 @@ impl Fitter<'_> {
                 _ => (keyword.text(), self.allowed.keywords.has(*keyword)),
             };
             if !is_taken {
-                let hint = Hint::of(self.tree, *keyword, held);
+                let hint = Hint::of(self.tree, *keyword, operand);
                 let message = if hint.is_some() {
                     "moved into the description"
                 } else {

@@ -5,7 +5,7 @@ use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::Names;
-use crate::schema::{Held, Keyword, Node, Types};
+use crate::schema::{Keyword, Node, Operand, Types};
 
 /// `const` is written as an enum of one, or an enum without members that could never be valid.
 const ENUM_RESPELLED: Code = Code::new("enum-respelled", Grade::Exact);
@@ -83,7 +83,7 @@ impl Fitter<'_> {
                     "written as an enum of the values that can be valid",
                 );
                 draft.node.entries.retain(|(keyword, _)| *keyword != Keyword::Const);
-                draft.node.set(Keyword::Enum, Held::Data(Json::array(values)));
+                draft.node.set(Keyword::Enum, Operand::Data(Json::array(values)));
             }
             let first = draft.node.entries.iter().position(|(it, _)| *it == keyword);
             let mut index = 0..;
@@ -106,7 +106,7 @@ impl Fitter<'_> {
     fn labelled(&mut self, mut node: Node, values: &[Json]) -> Draft {
         let choices = Choices::new(values);
         node.reduce_to(Types::STRING);
-        node.set(Keyword::Enum, Held::Data(choices.labels()));
+        node.set(Keyword::Enum, Operand::Data(choices.labels()));
         Draft { codec: Some(self.plan.add(Codec::Choices(choices))), ..node.into() }
     }
 
@@ -141,7 +141,7 @@ impl Fitter<'_> {
         names: Vec<Text>,
         spot: Spot,
     ) -> crate::schema::Id {
-        let names = Held::Data(Json::array(names.into_iter().map(Json::String)));
+        let names = Operand::Data(Json::array(names.into_iter().map(Json::String)));
         let source =
             self.tree.add(Node::typed(beside.place, Types::STRING).with(Keyword::Enum, names));
         self.child(source, Spot { is_plain: true, ..spot }).0

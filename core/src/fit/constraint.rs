@@ -4,7 +4,7 @@ use super::hint::Hint;
 use super::{Draft, Fitter};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, MAX_SAFE_INTEGER};
-use crate::schema::{Held, Keyword, Keywords, Place, Types};
+use crate::schema::{Keyword, Keywords, Operand, Place, Types};
 
 /// The target cannot be told this constraint. The description says it, and `call` enforces it.
 pub(super) const CONSTRAINT_ENFORCED: Code = Code::new("constraint-enforced", Grade::Enforced);
@@ -34,7 +34,7 @@ impl Fitter<'_> {
         let has_format = draft.node.has(Keyword::Format);
         let is_bounded = (draft.node.has(Keyword::Minimum), draft.node.has(Keyword::Maximum));
         let mut told = Keywords::default();
-        draft.node.entries.retain_mut(|(keyword, held)| {
+        draft.node.entries.retain_mut(|(keyword, operand)| {
             if keyword.is_annotation() || *keyword == Keyword::Type {
                 return true;
             }
@@ -54,7 +54,7 @@ impl Fitter<'_> {
                     && !told.has(keyword)
                     && self.allowed.takes(keyword, value, types)
             };
-            if let Held::Data(value) = held {
+            if let Operand::Data(value) = operand {
                 if can_tell(*keyword, value) {
                     told.insert(*keyword);
                     return true;
@@ -73,18 +73,23 @@ impl Fitter<'_> {
                     return true;
                 }
             }
-            let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(held);
+            let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(operand);
             let is_new =
                 |hint: &Hint| draft.hints.last().is_none_or(|last| last.words != hint.words);
             let hint =
-                self.withhold(place, *keyword, held).filter(|it| !is_unreadable && is_new(it));
+                self.withhold(place, *keyword, operand).filter(|it| !is_unreadable && is_new(it));
             draft.hints.extend(hint);
             false
         });
     }
 
     /// Records that a constraint is not told, and gives the words that stand for it.
-    pub(super) fn withhold(&mut self, place: Place, keyword: Keyword, held: &Held) -> Option<Hint> {
+    pub(super) fn withhold(
+        &mut self,
+        place: Place,
+        keyword: Keyword,
+        operand: &Operand,
+    ) -> Option<Hint> {
         if matches!(keyword, Keyword::Format | Keyword::ContentEncoding | Keyword::ContentMediaType)
         {
             self.tree.note_keyword(
@@ -102,22 +107,22 @@ impl Fitter<'_> {
                 "the target cannot be told this, so `call` enforces it",
             );
         }
-        Hint::of(self.tree, keyword, held)
+        Hint::of(self.tree, keyword, operand)
     }
 
     /// Describes these keywords of the draft, whatever the target takes.
     pub(super) fn withhold_all(&mut self, draft: &mut Draft, keywords: &[Keyword]) {
         for &keyword in keywords {
-            while let Some(held) = draft.node.take(keyword) {
-                let hint = self.withhold(draft.node.place, keyword, &held);
+            while let Some(operand) = draft.node.take(keyword) {
+                let hint = self.withhold(draft.node.place, keyword, &operand);
                 draft.hints.extend(hint);
             }
         }
     }
 }
 
-fn is_long(pattern: &Held) -> bool {
-    matches!(pattern, Held::Data(Json::String(text)) if text.len() > READABLE_PATTERN)
+fn is_long(pattern: &Operand) -> bool {
+    matches!(pattern, Operand::Data(Json::String(text)) if text.len() > READABLE_PATTERN)
 }
 
 /// Whether it means the same whatever became of the keywords around it.

@@ -5,14 +5,14 @@
 
 use super::constraint::CONSTRAINT_ENFORCED;
 use super::{Draft, Fitter, Spot};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 impl Fitter<'_> {
     pub(super) fn copy(&mut self, id: Id, spot: Spot) -> Draft {
         let source = self.tree[id].clone();
-        let nests = source
-            .assertions()
-            .any(|(keyword, held)| !keyword.is_in_place() && !matches!(held, Held::Data(_)));
+        let nests = source.assertions().any(|(keyword, operand)| {
+            !keyword.is_in_place() && !matches!(operand, Operand::Data(_))
+        });
         let is_cut = source.one(Keyword::Ref).is_some_and(|target| !self.can_keep(target, spot));
         if spot.level > 0 && (is_cut || (nests && spot.level >= self.allowance.levels)) {
             return self.outline(source);
@@ -20,10 +20,10 @@ impl Fitter<'_> {
         let loosened = self.loosened;
         let mut draft =
             Draft::from(Node { entries: Vec::with_capacity(source.entries.len()), ..source });
-        for (keyword, held) in source.entries {
-            match self.copy_entry(keyword, &held, &draft.node, spot) {
+        for (keyword, operand) in source.entries {
+            match self.copy_entry(keyword, &operand, &draft.node, spot) {
                 Some(entry) => draft.node.entries.push(entry),
-                None => draft.hints.extend(self.withhold(source.place, keyword, &held)),
+                None => draft.hints.extend(self.withhold(source.place, keyword, &operand)),
             }
         }
         let (node, source) = (&draft.node, &self.tree[id]);
@@ -36,7 +36,7 @@ impl Fitter<'_> {
             && !node.has(Keyword::Items)
         {
             let any = self.items_of_any_value(node.place);
-            draft.node.set(Keyword::Items, Held::One(any));
+            draft.node.set(Keyword::Items, Operand::One(any));
             // That evaluates every item, which an `unevaluatedItems` further out would notice.
             self.loosened += 1;
         }
@@ -58,41 +58,43 @@ impl Fitter<'_> {
     fn copy_entry(
         &mut self,
         keyword: Keyword,
-        held: &Held,
+        operand: &Operand,
         node: &Node,
         spot: Spot,
-    ) -> Option<(Keyword, Held)> {
+    ) -> Option<(Keyword, Operand)> {
         let loosened = self.loosened;
         let spot = if keyword.is_in_place() { spot } else { spot.inside() };
-        let copied = match held {
-            _ if keyword.is_annotation() => held.clone(),
-            Held::Data(value) => {
-                self.allowed.takes(keyword, value, node.types).then(|| held.clone())?
+        let copied = match operand {
+            _ if keyword.is_annotation() => operand.clone(),
+            Operand::Data(value) => {
+                self.allowed.takes(keyword, value, node.types).then(|| operand.clone())?
             }
-            Held::Reference(name, target) => {
+            Operand::Reference(name, target) => {
                 self.loosened += usize::from(self.allowance.doubts_references);
-                Held::Reference(name.clone(), self.definition(*target, spot).0)
+                Operand::Reference(name.clone(), self.definition(*target, spot).0)
             }
-            Held::Named(ids)
+            Operand::Named(ids)
                 if keyword == Keyword::PatternProperties
                     && !ids.keys().all(|it| self.allowed.takes_pattern(it)) =>
             {
                 return None;
             }
-            Held::One(id) => Held::One(self.child(*id, spot).0),
-            Held::List(ids) => Held::List(ids.iter().map(|&id| self.child(id, spot).0).collect()),
-            Held::Named(ids) => Held::Named(Box::new(
+            Operand::One(id) => Operand::One(self.child(*id, spot).0),
+            Operand::List(ids) => {
+                Operand::List(ids.iter().map(|&id| self.child(id, spot).0).collect())
+            }
+            Operand::Named(ids) => Operand::Named(Box::new(
                 ids.iter().map(|(name, &id)| (name.clone(), self.child(id, spot).0)).collect(),
             )),
-            Held::Conditional { when, then, otherwise } => {
+            Operand::Conditional { when, then, otherwise } => {
                 let when = self.child(*when, spot).0;
                 if self.loosened > loosened {
                     return None;
                 }
                 let mut part = |id: &Option<Id>| id.map(|id| self.child(id, spot).0);
-                Held::Conditional { when, then: part(then), otherwise: part(otherwise) }
+                Operand::Conditional { when, then: part(then), otherwise: part(otherwise) }
             }
-            Held::Extension(_) => held.clone(),
+            Operand::Extension(_) => operand.clone(),
         };
         match keyword {
             Keyword::AnyOf if node.has(Keyword::AnyOf) => None,

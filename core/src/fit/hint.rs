@@ -10,7 +10,7 @@ use super::codec::{Codec, CodecId, Plan};
 use super::reference::size;
 use super::shrink::Trim;
 use crate::json::{Json, Text};
-use crate::schema::{Held, Id, Keyword, Measure, Node, Terms, Tree};
+use crate::schema::{Id, Keyword, Measure, Node, Operand, Terms, Tree};
 
 /// About how many comparisons the hints of one schema may cost. Later ones keep the source's terms.
 const EFFORT: usize = 2_000_000;
@@ -18,7 +18,7 @@ const EFFORT: usize = 2_000_000;
 pub(super) struct Hint {
     pub(super) words: String,
     /// The keyword that it stands for, if that can speak of names or values.
-    about: Option<(Keyword, Held)>,
+    about: Option<(Keyword, Operand)>,
 }
 
 impl Hint {
@@ -27,15 +27,15 @@ impl Hint {
     }
 
     /// What a keyword says, unless that is not worth telling.
-    pub(super) fn of(tree: &Tree, keyword: Keyword, held: &Held) -> Option<Self> {
+    pub(super) fn of(tree: &Tree, keyword: Keyword, operand: &Operand) -> Option<Self> {
         use Keyword as K;
-        let words = tree.phrase(keyword, held)?;
-        let has_terms = !matches!(held, Held::Data(_))
+        let words = tree.phrase(keyword, operand)?;
+        let has_terms = !matches!(operand, Operand::Data(_))
             || matches!(
                 keyword,
                 K::Default | K::Examples | K::Const | K::Enum | K::DependentRequired
             );
-        Some(Self { words, about: has_terms.then(|| (keyword, held.clone())) })
+        Some(Self { words, about: has_terms.then(|| (keyword, operand.clone())) })
     }
 }
 
@@ -56,7 +56,7 @@ impl Description {
 
     pub(super) fn write(&mut self, trim: &Trim, node: &mut Node) {
         match self.text(trim) {
-            Some(text) => node.set(Keyword::Description, Held::Data(Json::String(text))),
+            Some(text) => node.set(Keyword::Description, Operand::Data(Json::String(text))),
             None => drop(node.take(Keyword::Description)),
         }
     }
@@ -91,8 +91,9 @@ impl Fitter<'_> {
             let model = Model { tree: self.tree, plan: &self.plan, widest, effort: &effort };
             let terms = ModelTerms { model: &model, codec: Some(codec) };
             for Hint { words, about } in &mut description.hints {
-                let phrase =
-                    |(keyword, held): &(Keyword, Held)| self.tree.phrase_in(terms, *keyword, held);
+                let phrase = |(keyword, operand): &(Keyword, Operand)| {
+                    self.tree.phrase_in(terms, *keyword, operand)
+                };
                 about.iter().filter_map(phrase).for_each(|reworded| *words = reworded);
             }
             if id == root && displaced.is_some() {

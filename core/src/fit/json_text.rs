@@ -26,10 +26,10 @@ impl Fitter<'_> {
     pub(super) fn as_text(&mut self, mut node: Node) -> Draft {
         self.tree.note(JSON_TEXT, node.place, "written as JSON text, which `call` parses");
         let holds_null = node.admits == Types::ALL;
-        let is_bare = node.assertions().all(|(keyword, held)| {
+        let is_bare = node.assertions().all(|(keyword, operand)| {
             *keyword == Keyword::Type
                 || (!keyword.is_in_place()
-                    && self.tree.phrase(*keyword, held).is_none()
+                    && self.tree.phrase(*keyword, operand).is_none()
                     && node.properties().next().is_none()
                     && !matches!(keyword, Keyword::Items | Keyword::Required))
         });
@@ -58,8 +58,8 @@ impl Fitter<'_> {
 
     pub(super) fn shape_in_words(&self, node: &Node) -> Hint {
         // A definition's name is enough where its fields are in sight, or room is short.
-        let name = node.get(Keyword::Ref).and_then(|held| match held {
-            crate::schema::Held::Reference(name, target) => Some((name, target)),
+        let name = node.get(Keyword::Ref).and_then(|operand| match operand {
+            crate::schema::Operand::Reference(name, target) => Some((name, target)),
             _ => None,
         });
         Hint::new(match name {

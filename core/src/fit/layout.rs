@@ -8,7 +8,7 @@ use super::{Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text};
 use crate::schema::names::{Alphabet, Names};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// The target does not take the property's name. The model sees another, and `call` restores it.
 const PROPERTY_RENAMED: Code = Code::new("property-renamed", Grade::Reversible);
@@ -126,7 +126,7 @@ impl Fitter<'_> {
         map.entries.extend(node.entries.extract_if(.., |(keyword, _)| {
             matches!(keyword, Keyword::PatternProperties | Keyword::PropertyNames)
         }));
-        map.set(Keyword::Description, Held::Data(Json::string("Any other properties")));
+        map.set(Keyword::Description, Operand::Data(Json::string("Any other properties")));
         let mut draft = self.open_object(map, values, spot.inside());
         draft.node.nullable = self.allowed.all_required;
         let lowered = self.commit(draft, spot.inside());

@@ -5,7 +5,7 @@ use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
-use crate::schema::{Held, Id, Keyword, Node, Place, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Place, Types};
 use crate::validate::Step;
 
 /// An array without `items` is given some, which take any value.
@@ -43,10 +43,10 @@ impl Fitter<'_> {
         let (ids, prefix): (Vec<_>, Vec<_>) =
             prefix.into_iter().map(|item| self.child(item, spot.inside())).unzip();
         if !ids.is_empty() {
-            draft.node.set(Keyword::PrefixItems, Held::List(ids));
+            draft.node.set(Keyword::PrefixItems, Operand::List(ids));
         }
         let (id, rest) = rest.map(|rest| self.child(rest, spot.inside())).unzip();
-        id.into_iter().for_each(|id| draft.node.set(Keyword::Items, Held::One(id)));
+        id.into_iter().for_each(|id| draft.node.set(Keyword::Items, Operand::One(id)));
         let list = List { prefix, rest: rest.flatten() };
         draft.codec = list.children().next().is_some().then(|| self.plan.add(Codec::List(list)));
         draft

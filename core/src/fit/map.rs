@@ -5,7 +5,7 @@ use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, text};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 use crate::validate::{Kind, Step};
 
 /// The model writes a map as a list of `{key, value}`, and `call` turns it back. A repeated key is
@@ -22,7 +22,7 @@ impl Fitter<'_> {
     pub(super) fn open_object(&mut self, mut node: Node, values: Id, spot: Spot) -> Draft {
         if self.tree[values].is_any() || spot.level + 2 > self.allowance.levels {
             node.admits = Types::OBJECT;
-            node.set(Keyword::AdditionalProperties, Held::One(values));
+            node.set(Keyword::AdditionalProperties, Operand::One(values));
             return self.as_text(node);
         }
         self.tree.note(MAP_AS_ENTRIES, node.place, "written as a list of {key, value}");
@@ -42,7 +42,7 @@ impl Fitter<'_> {
         self.withhold_all(&mut draft, &[Keyword::MinProperties, Keyword::MaxProperties]);
         self.sift(&mut draft, Types::OBJECT, |_| false);
         draft.node.set_types(Types::ARRAY);
-        draft.node.set(Keyword::Items, Held::One(self.tree.add(entry)));
+        draft.node.set(Keyword::Items, Operand::One(self.tree.add(entry)));
         draft.codec = Some(self.plan.add(Codec::Entries(Entries { value: codec })));
         draft
     }
@@ -70,10 +70,10 @@ impl Fitter<'_> {
         let properties: Map<Id> = properties.into_iter().collect();
         let required = Json::array(properties.keys().cloned().map(Json::String));
         let mut node = Node::typed(place, Types::OBJECT)
-            .with(Keyword::Properties, Held::Named(Box::new(properties)))
-            .with(Keyword::Required, Held::Data(required));
+            .with(Keyword::Properties, Operand::Named(Box::new(properties)))
+            .with(Keyword::Required, Operand::Data(required));
         if self.allowed.closed_objects {
-            node.set(Keyword::AdditionalProperties, Held::One(self.nothing));
+            node.set(Keyword::AdditionalProperties, Operand::One(self.nothing));
         }
         node
     }

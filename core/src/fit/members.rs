@@ -4,7 +4,7 @@ use super::shape::NEVER_VALID;
 use super::{Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// A property that a union's branch, a condition or `required` names is declared on the object.
 const PROPERTY_DECLARED: Code = Code::new("property-declared", Grade::Exact);
@@ -49,10 +49,10 @@ impl Fitter<'_> {
         for entry in &node.entries {
             let mut cases: Vec<Vec<Option<Id>>> = Vec::new();
             match entry {
-                (keyword, Held::List(branches)) if keyword.is_union() => {
+                (keyword, Operand::List(branches)) if keyword.is_union() => {
                     cases.push(branches.iter().copied().map(Some).collect())
                 }
-                (_, Held::Conditional { when, then, otherwise }) => {
+                (_, Operand::Conditional { when, then, otherwise }) => {
                     let asked = self.case(*when, spot).unwrap_or_default();
                     members.mentioned.extend(
                         asked
@@ -68,11 +68,11 @@ impl Fitter<'_> {
                     }
                     cases.push(vec![*then, *otherwise]);
                 }
-                (Keyword::DependentSchemas, Held::Named(schemas)) => {
+                (Keyword::DependentSchemas, Operand::Named(schemas)) => {
                     members.mentioned.extend(schemas.keys().cloned());
                     cases.extend(schemas.values().map(|&schema| vec![Some(schema), None]));
                 }
-                (Keyword::DependentRequired, Held::Data(Json::Object(lists))) => {
+                (Keyword::DependentRequired, Operand::Data(Json::Object(lists))) => {
                     let needed = lists
                         .values()
                         .filter_map(Json::as_array)
@@ -144,8 +144,8 @@ impl Fitter<'_> {
         let required = members.required.iter().filter(|name| moved.contains_key(name));
         let required = Json::array(required.cloned().map(Json::String));
         let others = Node::typed(node.place, Types::OBJECT)
-            .with(Keyword::Properties, Held::Named(Box::new(moved)))
-            .with(Keyword::Required, Held::Data(required));
+            .with(Keyword::Properties, Operand::Named(Box::new(moved)))
+            .with(Keyword::Required, Operand::Data(required));
         members.overflow = Some(others);
         members.rest = Rest::Open(self.anything(node));
     }

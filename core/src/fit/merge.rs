@@ -6,7 +6,7 @@
 use super::Fitter;
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// The members of an `allOf`, or the only branch of a union, are merged into one schema. What cannot
 /// be merged is enforced.
@@ -16,12 +16,14 @@ impl Fitter<'_> {
     /// The node without `allOf` or a union of one. Null is left to its `admits`.
     pub(super) fn flatten(&mut self, id: Id) -> Node {
         let mut node = Node { nullable: false, was_boolean: false, ..self.tree[id].clone() };
-        let is_wrapper = |(keyword, held): &mut (Keyword, Held)| match held {
-            Held::List(ids) => *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1),
+        let is_wrapper = |(keyword, operand): &mut (Keyword, Operand)| match operand {
+            Operand::List(ids) => {
+                *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1)
+            }
             _ => false,
         };
         let wrappers: Vec<_> = node.entries.extract_if(.., is_wrapper).collect();
-        for (keyword, held) in wrappers {
+        for (keyword, operand) in wrappers {
             // A nullable union of one is how the tree holds "X or null".
             if id < self.source_end && (keyword == Keyword::AllOf || !self.tree[id].nullable) {
                 self.tree.note_keyword(
@@ -31,7 +33,7 @@ impl Fitter<'_> {
                     "merged into one schema",
                 );
             }
-            held.each_child(|part| {
+            operand.each_child(|part| {
                 let part = self.flatten(part);
                 self.merge(&mut node, part);
             });
@@ -47,18 +49,19 @@ impl Fitter<'_> {
         self.bound_properties(node, &part);
         self.bound_properties(&mut part, node);
         node.set_types(node.types & part.types);
-        for (keyword, held) in
+        for (keyword, operand) in
             part.entries.into_iter().filter(|(keyword, _)| *keyword != Keyword::Type)
         {
-            let same_keyword = |(own, own_held): &&mut (Keyword, Held)| match (own_held, &held) {
-                (Held::Extension(own), Held::Extension(other)) => own.0 == other.0,
-                _ => *own == keyword,
-            };
+            let same_keyword =
+                |(own, own_operand): &&mut (Keyword, Operand)| match (own_operand, &operand) {
+                    (Operand::Extension(own), Operand::Extension(other)) => own.0 == other.0,
+                    _ => *own == keyword,
+                };
             let unmerged = match node.entries.iter_mut().find(same_keyword) {
-                Some((_, own)) => self.join(keyword, own, held),
-                None => Some(held),
+                Some((_, own)) => self.join(keyword, own, operand),
+                None => Some(operand),
             };
-            node.entries.extend(unmerged.map(|held| (keyword, held)));
+            node.entries.extend(unmerged.map(|operand| (keyword, operand)));
         }
     }
 
@@ -67,7 +70,7 @@ impl Fitter<'_> {
         let rest = other
             .one(Keyword::AdditionalProperties)
             .filter(|&rest| !self.tree[rest].is_any() && !other.has(Keyword::PatternProperties));
-        if let (Some(rest), Some(Held::Named(properties))) =
+        if let (Some(rest), Some(Operand::Named(properties))) =
             (rest, node.get_mut(Keyword::Properties))
         {
             for (_, id) in properties.iter_mut().filter(|(name, _)| other.property(name).is_none())
@@ -86,20 +89,24 @@ impl Fitter<'_> {
     }
 
     /// Makes `own` say what both say. Gives `other` back if it cannot.
-    fn join(&mut self, keyword: Keyword, own: &mut Held, other: Held) -> Option<Held> {
+    fn join(&mut self, keyword: Keyword, own: &mut Operand, other: Operand) -> Option<Operand> {
         use Keyword as K;
         match (keyword, own, other) {
-            (K::Description, Held::Data(Json::String(own)), Held::Data(Json::String(other))) => {
+            (
+                K::Description,
+                Operand::Data(Json::String(own)),
+                Operand::Data(Json::String(other)),
+            ) => {
                 if !own.contains(other.as_str()) {
                     *own = if own.is_empty() { other } else { format!("{own}\n{other}").into() };
                 }
             }
             _ if keyword.is_annotation() => {}
-            (_, Held::Data(own), Held::Data(other)) if *own == other => {}
-            (K::Required, Held::Data(own), Held::Data(Json::Array(other))) => {
+            (_, Operand::Data(own), Operand::Data(other)) if *own == other => {}
+            (K::Required, Operand::Data(own), Operand::Data(Json::Array(other))) => {
                 own.as_array_mut().into_iter().for_each(|own| own.extend(other.iter().cloned()));
             }
-            (K::Enum, Held::Data(own), Held::Data(Json::Array(other))) => {
+            (K::Enum, Operand::Data(own), Operand::Data(Json::Array(other))) => {
                 let texts: Set<_> = other.iter().filter_map(Json::as_text).collect();
                 let is_shared = |value: &Json| {
                     value
@@ -110,8 +117,8 @@ impl Fitter<'_> {
             }
             (
                 K::Minimum | K::ExclusiveMinimum | K::MinLength | K::MinItems | K::MinProperties,
-                Held::Data(own),
-                Held::Data(other),
+                Operand::Data(own),
+                Operand::Data(other),
             ) => {
                 if other.as_f64() > own.as_f64() {
                     *own = other;
@@ -119,8 +126,8 @@ impl Fitter<'_> {
             }
             (
                 K::Maximum | K::ExclusiveMaximum | K::MaxLength | K::MaxItems | K::MaxProperties,
-                Held::Data(own),
-                Held::Data(other),
+                Operand::Data(own),
+                Operand::Data(other),
             ) => {
                 if other.as_f64() < own.as_f64() {
                     *own = other;
@@ -128,17 +135,17 @@ impl Fitter<'_> {
             }
             (
                 K::Items | K::AdditionalProperties | K::PropertyNames,
-                Held::One(own),
-                Held::One(other),
+                Operand::One(own),
+                Operand::One(other),
             ) => *own = self.both(*own, other),
             // Each of them spares the keys that the other's part of the schema has evaluated.
-            (K::UnevaluatedProperties, Held::One(own), Held::One(other)) => {
+            (K::UnevaluatedProperties, Operand::One(own), Operand::One(other)) => {
                 *own = self.tree.combine(K::AnyOf, vec![*own, other])
             }
-            (K::Properties | K::PatternProperties, Held::Named(own), Held::Named(other)) => {
+            (K::Properties | K::PatternProperties, Operand::Named(own), Operand::Named(other)) => {
                 self.join_named(own, *other)
             }
-            (K::PrefixItems, Held::List(own), Held::List(other)) => {
+            (K::PrefixItems, Operand::List(own), Operand::List(other)) => {
                 for (index, item) in other.into_iter().enumerate() {
                     match own.get_mut(index) {
                         Some(slot) => *slot = self.both(*slot, item),

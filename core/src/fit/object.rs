@@ -13,7 +13,7 @@ use super::record::Record;
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Set};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// An object that is silent on undeclared keys is closed, so the model cannot send any. This is one
 /// of the two accepted losses. Say `"additionalProperties": true` to keep them.
@@ -161,22 +161,22 @@ impl Fitter<'_> {
             );
         }
         let entries = [
-            (K::Properties, has_properties.then(|| Held::Named(Box::new(layout.properties)))),
-            (K::Required, required.map(Held::Data)),
-            (K::AdditionalProperties, rest.map(Held::One)),
-            (K::PropertyNames, keys.map(Held::One)),
+            (K::Properties, has_properties.then(|| Operand::Named(Box::new(layout.properties)))),
+            (K::Required, required.map(Operand::Data)),
+            (K::AdditionalProperties, rest.map(Operand::One)),
+            (K::PropertyNames, keys.map(Operand::One)),
         ];
-        entries.into_iter().for_each(|(keyword, held)| self.respell(node, keyword, held));
+        entries.into_iter().for_each(|(keyword, operand)| self.respell(node, keyword, operand));
     }
 
     /// Sets or removes a keyword, with a finding where it comes or goes without constraining anything.
-    fn respell(&mut self, node: &mut Node, keyword: Keyword, held: Option<Held>) {
-        let says_nothing = |held: &Held| match held {
-            Held::Named(properties) => properties.is_empty(),
-            Held::Data(names) => names.as_array().is_some_and(<[Json]>::is_empty),
-            _ => matches!(held, Held::One(id) if self.tree[*id].is_any()),
+    fn respell(&mut self, node: &mut Node, keyword: Keyword, operand: Option<Operand>) {
+        let says_nothing = |operand: &Operand| match operand {
+            Operand::Named(properties) => properties.is_empty(),
+            Operand::Data(names) => names.as_array().is_some_and(<[Json]>::is_empty),
+            _ => matches!(operand, Operand::One(id) if self.tree[*id].is_any()),
         };
-        let change = match (node.get(keyword), &held) {
+        let change = match (node.get(keyword), &operand) {
             (None, Some(added)) if says_nothing(added) => {
                 Some("added: the target wants it, though it constrains nothing")
             }
@@ -188,8 +188,8 @@ impl Fitter<'_> {
         if let Some(change) = change {
             self.tree.note_keyword(OBJECT_RESPELLED, node.place, keyword.text(), change);
         }
-        match held {
-            Some(held) => node.set(keyword, held),
+        match operand {
+            Some(operand) => node.set(keyword, operand),
             None => drop(node.take(keyword)),
         }
     }

@@ -5,7 +5,7 @@ use super::record::Null;
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Text};
-use crate::schema::{Held, Id, Keyword, Node, Nullable, Types};
+use crate::schema::{Id, Keyword, Node, Nullable, Operand, Types};
 
 /// The target requires every property, so an optional one is nullable, and null means omitted.
 const OPTIONAL_AS_NULL: Code = Code::new("optional-as-null", Grade::Reversible);
@@ -64,7 +64,7 @@ impl Fitter<'_> {
     /// The added property in which the model names some of `by_name`, to set them to null.
     pub(super) fn null_list(&mut self, node: &Node, by_name: Vec<Text>, spot: Spot) -> Id {
         let items = self.one_of_names(node, by_name, spot.inside().inside());
-        let list = Node::typed(node.place, Types::ARRAY).with(Keyword::Items, Held::One(items));
+        let list = Node::typed(node.place, Types::ARRAY).with(Keyword::Items, Operand::One(items));
         let hint = if self.allowed.all_required {
             "fields to set to null; a null value only leaves a field out"
         } else {

@@ -5,7 +5,7 @@ use super::codec::CodecId;
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// A `$ref` is replaced by what it points at.
 const REFERENCE_INLINED: Code = Code::new("reference-inlined", Grade::Exact);
@@ -60,8 +60,8 @@ impl Fitter<'_> {
     fn guess_weight(&self, id: Id) -> usize {
         let node = &self.tree[id];
         let mut total = weight(node);
-        for (_, held) in node.entries.iter().filter(|(keyword, _)| *keyword != Keyword::Ref) {
-            held.each_child(|child| total += self.guess_weight(child));
+        for (_, operand) in node.entries.iter().filter(|(keyword, _)| *keyword != Keyword::Ref) {
+            operand.each_child(|child| total += self.guess_weight(child));
         }
         total
     }
@@ -104,8 +104,8 @@ impl Fitter<'_> {
     /// A flattened node that is a reference and annotations, as the same.
     pub(super) fn keep_reference(&mut self, mut node: Node, target: Id, spot: Spot) -> Draft {
         let (id, codec) = self.definition(target, spot);
-        if let Some(Held::Reference(_, held)) = node.get_mut(Keyword::Ref) {
-            *held = id;
+        if let Some(Operand::Reference(_, operand)) = node.get_mut(Keyword::Ref) {
+            *operand = id;
         }
         node.nullable =
             node.admits.meets(Types::NULL) && !self.tree[target].admits.meets(Types::NULL);
@@ -151,14 +151,14 @@ pub(super) fn weight(node: &Node) -> usize {
     2 + 28 * usize::from(node.nullable) + node.entries.iter().map(entry_weight).sum::<usize>()
 }
 
-fn entry_weight((keyword, held): &(Keyword, Held)) -> usize {
+fn entry_weight((keyword, operand): &(Keyword, Operand)) -> usize {
     keyword.name().len()
         + 4
-        + match held {
-            Held::Data(value) => size(value),
-            Held::Extension(extension) => extension.0.len() + size(&extension.1),
-            Held::Named(ids) => ids.keys().map(|name| name.len() + 4).sum(),
-            Held::Reference(name, _) => name.len() + 10,
+        + match operand {
+            Operand::Data(value) => size(value),
+            Operand::Extension(extension) => extension.0.len() + size(&extension.1),
+            Operand::Named(ids) => ids.keys().map(|name| name.len() + 4).sum(),
+            Operand::Reference(name, _) => name.len() + 10,
             _ => 2,
         }
 }

@@ -4,7 +4,7 @@ use super::Fitter;
 use super::annotation::ANNOTATION_DROPPED;
 use crate::diagnostic::{Code, Grade};
 use crate::json::Text;
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 /// The root says `"type": "object"`, and has `properties` where the target wants them. Arguments are
 /// always an object.
@@ -36,7 +36,7 @@ impl Fitter<'_> {
         root.nullable = false;
         root.set_types(Types::OBJECT);
         if allowed.root_properties && !root.has(Keyword::Properties) {
-            root.set(Keyword::Properties, Held::Named(Box::default()));
+            root.set(Keyword::Properties, Operand::Named(Box::default()));
         }
         if allowed.no_empty_properties
             && root.named(Keyword::Properties).is_some_and(|it| it.is_empty())
@@ -51,8 +51,8 @@ impl Fitter<'_> {
             .description()
             .filter(|_| !allowed.root_keywords.has(Keyword::Description))
             .cloned();
-        root.entries.retain(|(keyword, held)| {
-            let name = if let Held::Extension(extension) = held {
+        root.entries.retain(|(keyword, operand)| {
+            let name = if let Operand::Extension(extension) = operand {
                 extension.0.clone()
             } else {
                 keyword.text()

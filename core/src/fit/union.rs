@@ -7,7 +7,7 @@ use super::travel::{Inbound, Outbound};
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
-use crate::schema::{Held, Id, Keyword, Node, Place, Tree, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Place, Tree, Types};
 
 /// A union is written in a plainer way: what stood beside it is in each branch, branches that only
 /// list values are one enum, and branches that add nothing are gone.
@@ -43,7 +43,8 @@ impl Fitter<'_> {
                     let words =
                         self.tree[id].data(Keyword::Description).cloned().unwrap_or_default();
                     let mut both = self.tree[*other].clone();
-                    let words = Node::any(both.place).with(Keyword::Description, Held::Data(words));
+                    let words =
+                        Node::any(both.place).with(Keyword::Description, Operand::Data(words));
                     self.merge(&mut both, words);
                     *other = self.tree.add(both);
                 }
@@ -114,7 +115,7 @@ impl Fitter<'_> {
     fn fold_enums(&mut self, mut ids: Vec<Id>) -> Vec<Id> {
         let only_lists = |tree: &Tree, id: Id| {
             let node = &tree[id];
-            let is_listing = |(keyword, _): &(Keyword, Held)| {
+            let is_listing = |(keyword, _): &(Keyword, Operand)| {
                 matches!(keyword, Keyword::Type | Keyword::Const | Keyword::Enum)
             };
             node.choices().is_some()
@@ -141,10 +142,10 @@ impl Fitter<'_> {
             words.extend(said.map(|said| format!("{}: {said}", names().join(", "))));
             values.extend(own);
         }
-        let mut folded =
-            Node::any(self.tree[first].place).with(Keyword::Enum, Held::Data(Json::array(values)));
+        let mut folded = Node::any(self.tree[first].place)
+            .with(Keyword::Enum, Operand::Data(Json::array(values)));
         if !words.is_empty() {
-            folded.set(Keyword::Description, Held::Data(Json::string(words.join("\n"))));
+            folded.set(Keyword::Description, Operand::Data(Json::string(words.join("\n"))));
         }
         let folded = self.tree.add(folded);
         ids.retain(|&id| id == first || !only_lists(self.tree, id));
@@ -175,7 +176,10 @@ impl Fitter<'_> {
             Branch { source, wire, codec }
         };
         let branches: Vec<Branch> = branches.into_iter().map(commit).collect();
-        node.set(Keyword::AnyOf, Held::List(branches.iter().map(|branch| branch.wire).collect()));
+        node.set(
+            Keyword::AnyOf,
+            Operand::List(branches.iter().map(|branch| branch.wire).collect()),
+        );
         let is_encoded = branches.iter().any(|branch| branch.codec.is_some());
         Draft {
             codec: is_encoded.then(|| self.plan.add(Codec::Union(Union { branches }))),

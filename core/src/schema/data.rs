@@ -5,8 +5,8 @@ use super::flavour::respelled;
 use super::link::REFERENCE_RESPELLED;
 use super::read::Reader;
 use super::resolve::Scope;
-use super::{Held, Keyword, Node, Nullable, Place, Types};
-use crate::diagnostic::{Code, Grade, Remark};
+use super::{Keyword, Node, Nullable, Operand, Place, Types};
+use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text};
 
 /// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
@@ -14,7 +14,7 @@ use crate::json::{Json, Map, Set, Text};
 const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
 
 impl Reader<'_> {
-    pub(super) fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, Remark> {
+    pub(super) fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, PendingFinding> {
         let respelled = respelled(written).map(Text::from);
         if respelled.is_some() {
             self.tree.note(PATTERN_RESPELLED, place, "written as plain ECMA-262");
@@ -24,7 +24,7 @@ impl Reader<'_> {
         if (self.is_pattern)(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
     }
 
-    pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), Remark> {
+    pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), PendingFinding> {
         self.tree.note_keyword(
             KEYWORD_IGNORED,
             place,
@@ -52,7 +52,7 @@ impl Reader<'_> {
         node: &mut Node,
         key: &Text,
         value: &Json,
-    ) -> Result<(), Remark> {
+    ) -> Result<(), PendingFinding> {
         let names = value.as_array().unwrap_or(std::slice::from_ref(value));
         let types = names
             .iter()
@@ -75,7 +75,7 @@ impl Reader<'_> {
                 "written without a list",
             );
         }
-        node.set(Keyword::Type, Held::Data(written));
+        node.set(Keyword::Type, Operand::Data(written));
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl Reader<'_> {
         key: &Text,
         value: &Json,
         scope: &Scope,
-    ) -> Result<(), Remark> {
+    ) -> Result<(), PendingFinding> {
         let place = node.place;
         match (key.as_str(), value) {
             ("$dynamicRef" | "$recursiveRef", Json::String(reference)) => {
@@ -96,7 +96,7 @@ impl Reader<'_> {
                 if place == self.root
                     && value.as_str() == Some("https://json-schema.org/draft/2020-12/schema") =>
             {
-                node.set(Keyword::Dialect, Held::Data(value.clone()));
+                node.set(Keyword::Dialect, Operand::Data(value.clone()));
             }
             ("$schema", _) => self.tree.note_keyword(
                 DIALECT_UPGRADED,
@@ -130,7 +130,7 @@ impl Reader<'_> {
             ) => return self.ignore(place, key),
             _ => node.entries.push((
                 Keyword::Extension,
-                Held::Extension(Box::new((key.clone(), value.clone()))),
+                Operand::Extension(Box::new((key.clone(), value.clone()))),
             )),
         }
         Ok(())

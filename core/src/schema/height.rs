@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Held, Id, Tree};
+use super::{Id, Operand, Tree};
 use crate::json::Set;
 
 #[derive(Default)]
@@ -61,11 +61,11 @@ impl Tree {
         while let Some((id, outer)) = pending.pop() {
             let level = outer + usize::from(self[id].is_a_level());
             definition.levels = definition.levels.max(level);
-            for (keyword, held) in &self[id].entries {
+            for (keyword, operand) in &self[id].entries {
                 let around = if keyword.is_in_place() { outer } else { level };
-                match held {
-                    Held::Reference(_, target) => definition.references.push((*target, around)),
-                    _ => held.each_child(|child| pending.push((child, around))),
+                match operand {
+                    Operand::Reference(_, target) => definition.references.push((*target, around)),
+                    _ => operand.each_child(|child| pending.push((child, around))),
                 }
             }
         }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::dialect::Dialect;
 use super::read::Reader;
 use super::resolve::{Resolver, Scope, Target, Unresolved};
-use super::{Held, Id, Keyword, Node};
-use crate::diagnostic::{Code, Grade, Remark};
+use super::{Id, Keyword, Node, Operand};
+use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::Names;
 
@@ -64,7 +64,7 @@ impl Reader<'_> {
     }
 
     /// Reads what the references point at, and what those refer to in turn.
-    pub(super) fn read_targets(&mut self) -> Result<(), Remark> {
+    pub(super) fn read_targets(&mut self) -> Result<(), PendingFinding> {
         while let Some((id, target, scope)) =
             self.links.as_mut().and_then(|links| links.unread.pop_front())
         {
@@ -84,7 +84,7 @@ impl Reader<'_> {
         key: &Text,
         reference: &str,
         scope: &Scope,
-    ) -> Result<(), Remark> {
+    ) -> Result<(), PendingFinding> {
         let root = self.schema;
         let resolver = &self.links().resolver;
         let scope = &resolver.or_root(root, scope);
@@ -126,12 +126,15 @@ impl Reader<'_> {
             );
         }
         self.tree.has_references = true;
-        let held = Held::Reference(name, id);
+        let operand = Operand::Reference(name, id);
         if node.has(Keyword::Ref) {
-            let second = self.tree.add(Node::any(node.place).with(Keyword::Ref, held));
-            node.set(Keyword::AllOf, Held::List([node.list(Keyword::AllOf), &[second]].concat()));
+            let second = self.tree.add(Node::any(node.place).with(Keyword::Ref, operand));
+            node.set(
+                Keyword::AllOf,
+                Operand::List([node.list(Keyword::AllOf), &[second]].concat()),
+            );
         } else {
-            node.set(Keyword::Ref, held);
+            node.set(Keyword::Ref, operand);
         }
         Ok(())
     }

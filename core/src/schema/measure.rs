@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Held, Id, Keyword, Tree, Types};
+use super::{Id, Keyword, Operand, Tree, Types};
 use crate::json::Json;
 
 /// A string enum with more members than this has a limit on its characters.
@@ -45,9 +45,9 @@ impl Tree {
             let node = &self[id];
             let level = outer + usize::from(node.is_a_level());
             measure.levels = measure.levels.max(level);
-            for (keyword, held) in &node.entries {
-                match held {
-                    Held::Reference(name, target) => {
+            for (keyword, operand) in &node.entries {
+                match operand {
+                    Operand::Reference(name, target) => {
                         if *target != root && definitions.insert(*target) {
                             measure.definitions += 1;
                             measure.characters += name.len();
@@ -56,9 +56,9 @@ impl Tree {
                     }
                     // An object's own branches add no level to it.
                     _ if keyword.is_in_place() => {
-                        held.each_child(|child| pending.push((child, outer)))
+                        operand.each_child(|child| pending.push((child, outer)))
                     }
-                    _ => held.each_child(|child| pending.push((child, level))),
+                    _ => operand.each_child(|child| pending.push((child, level))),
                 }
             }
             if let Some(properties) = node.named(Keyword::Properties) {
@@ -111,10 +111,10 @@ impl Tree {
         known.insert(id, 1.0);
         let (node, mut inner) = (&self[id], 1.0_f64);
         let mut visit = |child| inner = inner.max(self.repeats_from(child, known, steps - 1));
-        for (_, held) in &node.entries {
-            match held {
-                Held::Reference(_, target) => visit(*target),
-                _ => held.each_child(&mut visit),
+        for (_, operand) in &node.entries {
+            match operand {
+                Operand::Reference(_, target) => visit(*target),
+                _ => operand.each_child(&mut visit),
             }
         }
         let bound = |keyword| node.data(keyword).and_then(Json::as_f64);

@@ -25,7 +25,7 @@ use std::ops::Index;
 
 pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
-pub(crate) use node::{Held, Node};
+pub(crate) use node::{Node, Operand};
 pub use null::Nullable;
 pub(crate) use read::read;
 #[cfg(feature = "graphql")]
@@ -36,7 +36,7 @@ pub(crate) use terms::Terms;
 pub(crate) use types::Types;
 pub(crate) use write::Style;
 
-use crate::diagnostic::{Code, Remark};
+use crate::diagnostic::{Code, PendingFinding};
 use crate::json::{Text, push_token};
 
 /// A node of a [`Tree`].
@@ -111,7 +111,7 @@ impl Tree {
             return only;
         }
         let place = ids.first().map_or(Place::TOOL, |&first| self[first].place);
-        self.add(Node::any(place).with(keyword, Held::List(ids)))
+        self.add(Node::any(place).with(keyword, Operand::List(ids)))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -147,14 +147,14 @@ impl Tree {
 
     /// Whether two schemas are written alike, annotations aside. References are not followed.
     pub(crate) fn same(&self, left: Id, right: Id) -> bool {
-        let same_held = |left: &Held, right: &Held| match (left, right) {
-            (Held::Data(left), Held::Data(right)) => left == right,
-            (Held::One(left), Held::One(right)) => self.same(*left, *right),
-            (Held::Reference(_, left), Held::Reference(_, right)) => left == right,
-            (Held::List(left), Held::List(right)) => {
+        let same_operand = |left: &Operand, right: &Operand| match (left, right) {
+            (Operand::Data(left), Operand::Data(right)) => left == right,
+            (Operand::One(left), Operand::One(right)) => self.same(*left, *right),
+            (Operand::Reference(_, left), Operand::Reference(_, right)) => left == right,
+            (Operand::List(left), Operand::List(right)) => {
                 left.len() == right.len() && left.iter().zip(right).all(|(a, b)| self.same(*a, *b))
             }
-            (Held::Named(left), Held::Named(right)) => {
+            (Operand::Named(left), Operand::Named(right)) => {
                 let has =
                     |(name, a): (&Text, &Id)| right.get(name).is_some_and(|b| self.same(*a, *b));
                 left.len() == right.len() && left.iter().all(has)
@@ -162,8 +162,8 @@ impl Tree {
             _ => false,
         };
         let (a, b) = (&self[left], &self[right]);
-        let has = |(keyword, held): &(Keyword, Held)| {
-            b.get(*keyword).is_some_and(|other| same_held(held, other))
+        let has = |(keyword, operand): &(Keyword, Operand)| {
+            b.get(*keyword).is_some_and(|other| same_operand(operand, other))
         };
         left == right
             || (a.nullable == b.nullable
@@ -210,12 +210,12 @@ impl Tree {
         code: Code,
         place: Place,
         message: impl Into<Cow<'static, str>>,
-    ) -> Remark {
+    ) -> PendingFinding {
         code.at(self.pointer(place), message)
     }
 
     /// All that was noted, each thing once, though a definition may have been inlined many times.
-    pub(crate) fn remarks(&self) -> impl Iterator<Item = Remark> {
+    pub(crate) fn remarks(&self) -> impl Iterator<Item = PendingFinding> {
         let all = self
             .notes
             .iter()

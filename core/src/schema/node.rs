@@ -16,12 +16,12 @@ pub(crate) struct Node {
     /// Every type that a valid value may have. For null, exactly whether null is valid.
     pub(crate) admits: Types,
     /// In the order that they were written.
-    pub(crate) entries: Vec<(Keyword, Held)>,
+    pub(crate) entries: Vec<(Keyword, Operand)>,
 }
 
 /// The value of a keyword.
 #[derive(Clone, Debug)]
-pub(crate) enum Held {
+pub(crate) enum Operand {
     Data(Json),
     One(Id),
     List(Vec<Id>),
@@ -37,7 +37,7 @@ pub(crate) enum Held {
     Extension(Box<(Text, Json)>),
 }
 
-impl Held {
+impl Operand {
     pub(crate) fn each_child(&self, mut visit: impl FnMut(Id)) {
         match self {
             Self::Data(_) | Self::Extension(_) => {}
@@ -70,17 +70,17 @@ impl Node {
         node
     }
 
-    pub(crate) fn with(mut self, keyword: Keyword, held: Held) -> Self {
-        self.set(keyword, held);
+    pub(crate) fn with(mut self, keyword: Keyword, operand: Operand) -> Self {
+        self.set(keyword, operand);
         self
     }
 
-    pub(crate) fn get(&self, keyword: Keyword) -> Option<&Held> {
-        self.entries.iter().find(|(key, _)| *key == keyword).map(|(_, held)| held)
+    pub(crate) fn get(&self, keyword: Keyword) -> Option<&Operand> {
+        self.entries.iter().find(|(key, _)| *key == keyword).map(|(_, operand)| operand)
     }
 
-    pub(crate) fn get_mut(&mut self, keyword: Keyword) -> Option<&mut Held> {
-        self.entries.iter_mut().find(|(key, _)| *key == keyword).map(|(_, held)| held)
+    pub(crate) fn get_mut(&mut self, keyword: Keyword) -> Option<&mut Operand> {
+        self.entries.iter_mut().find(|(key, _)| *key == keyword).map(|(_, operand)| operand)
     }
 
     pub(crate) fn has(&self, keyword: Keyword) -> bool {
@@ -88,14 +88,14 @@ impl Node {
     }
 
     /// Replaces the keyword's value where it stands, or appends it.
-    pub(crate) fn set(&mut self, keyword: Keyword, held: Held) {
+    pub(crate) fn set(&mut self, keyword: Keyword, operand: Operand) {
         match self.get_mut(keyword) {
-            Some(slot) => *slot = held,
-            None => self.entries.push((keyword, held)),
+            Some(slot) => *slot = operand,
+            None => self.entries.push((keyword, operand)),
         }
     }
 
-    pub(crate) fn take(&mut self, keyword: Keyword) -> Option<Held> {
+    pub(crate) fn take(&mut self, keyword: Keyword) -> Option<Operand> {
         let index = self.entries.iter().position(|(key, _)| *key == keyword)?;
         Some(self.entries.remove(index).1)
     }
@@ -107,17 +107,17 @@ impl Node {
         self.types = types;
         match self.get_mut(Keyword::Type) {
             _ if types == Types::ALL => drop(self.take(Keyword::Type)),
-            Some(slot) => *slot = Held::Data(types.to_json()),
-            None => self.entries.insert(0, (Keyword::Type, Held::Data(types.to_json()))),
+            Some(slot) => *slot = Operand::Data(types.to_json()),
+            None => self.entries.insert(0, (Keyword::Type, Operand::Data(types.to_json()))),
         }
     }
 
     pub(crate) fn data(&self, keyword: Keyword) -> Option<&Json> {
-        if let Held::Data(value) = self.get(keyword)? { Some(value) } else { None }
+        if let Operand::Data(value) = self.get(keyword)? { Some(value) } else { None }
     }
 
     pub(crate) fn one(&self, keyword: Keyword) -> Option<Id> {
-        if let Held::One(id) | Held::Reference(_, id) = self.get(keyword)? {
+        if let Operand::One(id) | Operand::Reference(_, id) = self.get(keyword)? {
             Some(*id)
         } else {
             None
@@ -125,11 +125,11 @@ impl Node {
     }
 
     pub(crate) fn list(&self, keyword: Keyword) -> &[Id] {
-        if let Some(Held::List(ids)) = self.get(keyword) { ids } else { &[] }
+        if let Some(Operand::List(ids)) = self.get(keyword) { ids } else { &[] }
     }
 
     pub(crate) fn named(&self, keyword: Keyword) -> Option<&Map<Id>> {
-        if let Held::Named(ids) = self.get(keyword)? { Some(ids) } else { None }
+        if let Operand::Named(ids) = self.get(keyword)? { Some(ids) } else { None }
     }
 
     pub(crate) fn properties(&self) -> impl Iterator<Item = (&Text, Id)> {
@@ -166,7 +166,7 @@ impl Node {
     }
 
     /// Its entries other than annotations.
-    pub(crate) fn assertions(&self) -> impl Iterator<Item = &(Keyword, Held)> {
+    pub(crate) fn assertions(&self) -> impl Iterator<Item = &(Keyword, Operand)> {
         self.entries.iter().filter(|(keyword, _)| !keyword.is_annotation())
     }
 
@@ -197,15 +197,17 @@ impl Node {
 
     /// Takes over the annotations of a schema that stood around it. The outer ones win.
     pub(crate) fn annotate_from(&mut self, outer: &Self) {
-        for (keyword, held) in outer.entries.iter().filter(|(keyword, _)| keyword.is_annotation()) {
-            match held {
-                Held::Extension(added) => {
+        for (keyword, operand) in
+            outer.entries.iter().filter(|(keyword, _)| keyword.is_annotation())
+        {
+            match operand {
+                Operand::Extension(added) => {
                     self.entries.retain(
-                        |(_, own)| !matches!(own, Held::Extension(own) if own.0 == added.0),
+                        |(_, own)| !matches!(own, Operand::Extension(own) if own.0 == added.0),
                     );
-                    self.entries.push((*keyword, held.clone()));
+                    self.entries.push((*keyword, operand.clone()));
                 }
-                _ => self.set(*keyword, held.clone()),
+                _ => self.set(*keyword, operand.clone()),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Held, Id, Keyword, Node, Tree, Types};
+use super::{Id, Keyword, Node, Operand, Tree, Types};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 
@@ -100,7 +100,7 @@ impl Tree {
             .find(|(keyword, _)| *keyword == Keyword::AnyOf || (!has_any_of && keyword.is_union()))
         {
             let keyword = if branches.len() == 1 { Keyword::AnyOf } else { entry.0 };
-            *entry = (keyword, Held::List(branches));
+            *entry = (keyword, Operand::List(branches));
         }
     }
 
@@ -125,10 +125,10 @@ fn strip_null(node: &mut Node) {
         let others: Vec<Json> =
             names.iter().filter(|name| name.as_str() != Some("null")).cloned().collect();
         let written = if let [only] = &others[..] { only.clone() } else { Json::array(others) };
-        node.set(Keyword::Type, Held::Data(written));
+        node.set(Keyword::Type, Operand::Data(written));
         node.types = node.types - Types::NULL;
     }
-    if let Some(Held::Data(values)) = node.get_mut(Keyword::Enum) {
+    if let Some(Operand::Data(values)) = node.get_mut(Keyword::Enum) {
         values
             .as_array_mut()
             .into_iter()

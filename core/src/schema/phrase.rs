@@ -2,13 +2,13 @@
 
 use super::sketch::{Detail, Sketch};
 use super::terms::{AsWritten, Terms};
-use super::{Held, Id, Keyword, Tree};
+use super::{Id, Keyword, Operand, Tree};
 use crate::json::{Json, Text};
 
 impl Tree {
     /// What a constraint asks for, as words that can follow a description.
-    pub(crate) fn phrase(&self, keyword: Keyword, held: &Held) -> Option<String> {
-        self.phrase_in(AsWritten, keyword, held)
+    pub(crate) fn phrase(&self, keyword: Keyword, operand: &Operand) -> Option<String> {
+        self.phrase_in(AsWritten, keyword, operand)
     }
 
     /// The same in other terms.
@@ -16,9 +16,9 @@ impl Tree {
         &self,
         terms: impl Terms,
         keyword: Keyword,
-        held: &Held,
+        operand: &Operand,
     ) -> Option<String> {
-        Sketch::new(self, Detail::Condition).phrase(keyword, held, 0, terms)
+        Sketch::new(self, Detail::Condition).phrase(keyword, operand, 0, terms)
     }
 }
 
@@ -26,7 +26,7 @@ impl Sketch<'_> {
     pub(super) fn phrase(
         &self,
         keyword: Keyword,
-        held: &Held,
+        operand: &Operand,
         level: usize,
         terms: impl Terms,
     ) -> Option<String> {
@@ -41,53 +41,53 @@ impl Sketch<'_> {
         let counted = |bound: &str, count: &Json, unit: &str| {
             format!("{bound} {count} {unit}{}", if count.as_f64() == Some(1.0) { "" } else { "s" })
         };
-        Some(match (keyword, held) {
-            (K::MinLength | K::MinItems | K::MinProperties, Held::Data(least))
+        Some(match (keyword, operand) {
+            (K::MinLength | K::MinItems | K::MinProperties, Operand::Data(least))
                 if least.as_f64() == Some(0.0) =>
             {
                 return None;
             }
-            (K::Minimum | K::Maximum, Held::Data(Json::Number(bound)))
+            (K::Minimum | K::Maximum, Operand::Data(Json::Number(bound)))
                 if bound.to_f64().abs() >= crate::json::MAX_SAFE_INTEGER =>
             {
                 return None;
             }
-            (K::Minimum, Held::Data(bound)) => format!("at least {bound}"),
-            (K::Maximum, Held::Data(bound)) => format!("at most {bound}"),
-            (K::ExclusiveMinimum, Held::Data(bound)) => format!("above {bound}"),
-            (K::ExclusiveMaximum, Held::Data(bound)) => format!("below {bound}"),
-            (K::MultipleOf, Held::Data(step)) => format!("a multiple of {step}"),
-            (K::MinLength | K::MinItems | K::MinProperties, Held::Data(least))
+            (K::Minimum, Operand::Data(bound)) => format!("at least {bound}"),
+            (K::Maximum, Operand::Data(bound)) => format!("at most {bound}"),
+            (K::ExclusiveMinimum, Operand::Data(bound)) => format!("above {bound}"),
+            (K::ExclusiveMaximum, Operand::Data(bound)) => format!("below {bound}"),
+            (K::MultipleOf, Operand::Data(step)) => format!("a multiple of {step}"),
+            (K::MinLength | K::MinItems | K::MinProperties, Operand::Data(least))
                 if least.as_f64() == Some(1.0) =>
             {
                 "not empty".to_owned()
             }
-            (K::MinLength, Held::Data(count)) => counted("at least", count, "character"),
-            (K::MaxLength, Held::Data(count)) => counted("at most", count, "character"),
-            (K::MinItems, Held::Data(count)) => counted("at least", count, "item"),
-            (K::MaxItems, Held::Data(count)) => counted("at most", count, "item"),
-            (K::MinProperties, Held::Data(count)) => counted("at least", count, "key"),
-            (K::MaxProperties, Held::Data(count)) => counted("at most", count, "key"),
-            (K::MinContains, Held::Data(count)) => counted("at least", count, "such item"),
-            (K::MaxContains, Held::Data(count)) => counted("at most", count, "such item"),
-            (K::UniqueItems, Held::Data(Json::Bool(true))) => "no duplicates".to_owned(),
-            (K::Pattern, Held::Data(Json::String(pattern))) => format!("pattern {pattern}"),
-            (K::Format, Held::Data(Json::String(format))) => format!("format {format}"),
-            (K::ContentEncoding | K::ContentMediaType, Held::Data(Json::String(name))) => {
+            (K::MinLength, Operand::Data(count)) => counted("at least", count, "character"),
+            (K::MaxLength, Operand::Data(count)) => counted("at most", count, "character"),
+            (K::MinItems, Operand::Data(count)) => counted("at least", count, "item"),
+            (K::MaxItems, Operand::Data(count)) => counted("at most", count, "item"),
+            (K::MinProperties, Operand::Data(count)) => counted("at least", count, "key"),
+            (K::MaxProperties, Operand::Data(count)) => counted("at most", count, "key"),
+            (K::MinContains, Operand::Data(count)) => counted("at least", count, "such item"),
+            (K::MaxContains, Operand::Data(count)) => counted("at most", count, "such item"),
+            (K::UniqueItems, Operand::Data(Json::Bool(true))) => "no duplicates".to_owned(),
+            (K::Pattern, Operand::Data(Json::String(pattern))) => format!("pattern {pattern}"),
+            (K::Format, Operand::Data(Json::String(format))) => format!("format {format}"),
+            (K::ContentEncoding | K::ContentMediaType, Operand::Data(Json::String(name))) => {
                 name.to_string()
             }
-            (K::Const, Held::Data(value)) => format!("always {}", terms.value(value)),
-            (K::Enum, Held::Data(Json::Array(values))) => {
+            (K::Const, Operand::Data(value)) => format!("always {}", terms.value(value)),
+            (K::Enum, Operand::Data(Json::Array(values))) => {
                 format!("one of [{}]", listed(values, ","))
             }
-            (K::Default, Held::Data(value)) if !value.is_null() => {
+            (K::Default, Operand::Data(value)) if !value.is_null() => {
                 format!("default {}", terms.value(value))
             }
-            (K::Examples, Held::Data(Json::Array(values))) if !values.is_empty() => {
+            (K::Examples, Operand::Data(Json::Array(values))) if !values.is_empty() => {
                 format!("e.g. {}", listed(values, ", "))
             }
-            (K::Deprecated, Held::Data(Json::Bool(true))) => "deprecated".to_owned(),
-            (K::DependentRequired, Held::Data(Json::Object(lists))) if !lists.is_empty() => {
+            (K::Deprecated, Operand::Data(Json::Bool(true))) => "deprecated".to_owned(),
+            (K::DependentRequired, Operand::Data(Json::Object(lists))) if !lists.is_empty() => {
                 let needs = |(name, names): (&Text, &Json)| {
                     let names =
                         names.as_array().unwrap_or_default().iter().filter_map(Json::as_text);
@@ -96,38 +96,40 @@ impl Sketch<'_> {
                 };
                 joined(lists.iter().map(needs), ", ")
             }
-            (K::DependentSchemas, Held::Named(schemas)) if !schemas.is_empty() => {
+            (K::DependentSchemas, Operand::Named(schemas)) if !schemas.is_empty() => {
                 let with =
                     |(name, &id): (&Text, &Id)| format!("with {}: {}", called(name), drawn(id));
                 joined(schemas.iter().map(with), ", ")
             }
-            (K::PatternProperties, Held::Named(schemas)) if !schemas.is_empty() => {
+            (K::PatternProperties, Operand::Named(schemas)) if !schemas.is_empty() => {
                 let matching = |(pattern, &id): (&Text, &Id)| {
                     format!("keys matching {pattern}: {}", drawn_in(terms.undeclared(), id))
                 };
                 joined(schemas.iter().map(matching), ", ")
             }
-            (K::PropertyNames, Held::One(id))
+            (K::PropertyNames, Operand::One(id))
                 if !(self.tree[*id].is_any() || self.tree[*id].is_only(K::Type)) =>
             {
                 format!("keys: {}", self.drawn(*id, level, AsWritten))
             }
-            (K::AdditionalProperties | K::UnevaluatedProperties, Held::One(id))
+            (K::AdditionalProperties | K::UnevaluatedProperties, Operand::One(id))
                 if !self.tree[*id].was_boolean && !self.tree[*id].is_any() =>
             {
                 format!("values: {}", drawn_in(terms.undeclared(), *id))
             }
-            (K::Contains, Held::One(id)) => {
+            (K::Contains, Operand::One(id)) => {
                 format!("with an item {}", drawn_in(terms.item(None), *id))
             }
-            (K::Not, Held::One(id)) => format!("not {}", drawn(*id)),
-            (K::PrefixItems, Held::List(ids)) => {
+            (K::Not, Operand::One(id)) => format!("not {}", drawn(*id)),
+            (K::PrefixItems, Operand::List(ids)) => {
                 let item = |(index, &id)| drawn_in(terms.item(Some(index)), id);
                 format!("in order: {}", joined(ids.iter().enumerate().map(item), ", "))
             }
-            (K::AnyOf, Held::List(ids)) => format!("at least one of {}", any(ids)),
-            (K::OneOf, Held::List(ids)) => format!("exactly one of {}", any(ids)),
-            (_, Held::Conditional { when, then, otherwise }) if then.or(*otherwise).is_some() => {
+            (K::AnyOf, Operand::List(ids)) => format!("at least one of {}", any(ids)),
+            (K::OneOf, Operand::List(ids)) => format!("exactly one of {}", any(ids)),
+            (_, Operand::Conditional { when, then, otherwise })
+                if then.or(*otherwise).is_some() =>
+            {
                 let part = |lead: &str, id: &Option<Id>| {
                     id.map(|id| format!(", {lead} must match {}", drawn(id))).unwrap_or_default()
                 };

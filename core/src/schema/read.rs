@@ -4,8 +4,8 @@
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
 use super::link::Links;
 use super::resolve::Scope;
-use super::{Held, Id, Keyword, Node, Place, Tree, Types};
-use crate::diagnostic::{Code, Grade, Limits, Remark, over_limit};
+use super::{Id, Keyword, Node, Operand, Place, Tree, Types};
+use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, text};
 
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
@@ -17,14 +17,14 @@ pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error
 const BOOLEAN_RESPELLED: Code = Code::new("boolean-respelled", Grade::Exact);
 
 /// Reads the schema in the member `field` of a tool. An error is the reason to leave it out.
-pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, Remark> {
+pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, PendingFinding> {
     read_with(schema, field, limits, crate::pattern::is_pattern)
 }
 
 /// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the
 /// validator out of the generators' wasm module.
 #[cfg(feature = "graphql")]
-pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, Remark> {
+pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, PendingFinding> {
     read_with(schema, field, &Limits::default(), jsonschema_regex::is_valid_ecma_regex)
 }
 
@@ -33,7 +33,7 @@ fn read_with(
     field: Text,
     limits: &Limits,
     is_pattern: fn(&str) -> bool,
-) -> Result<Tree, Remark> {
+) -> Result<Tree, PendingFinding> {
     let mut tree = Tree::default();
     let root = tree.place(Place::TOOL, field);
     let Some(dialect) = Dialect::of(schema) else {
@@ -76,11 +76,11 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub(super) fn invalid(&self, place: Place, expected: &str) -> Remark {
+    pub(super) fn invalid(&self, place: Place, expected: &str) -> PendingFinding {
         self.tree.remark(SCHEMA_INVALID, place, format!("must be {expected}"))
     }
 
-    fn child(&mut self, schema: &Json, place: Place, scope: &Scope) -> Result<Id, Remark> {
+    fn child(&mut self, schema: &Json, place: Place, scope: &Scope) -> Result<Id, PendingFinding> {
         let node = self.node(schema, place, scope)?;
         Ok(self.tree.add(node))
     }
@@ -90,7 +90,7 @@ impl Reader<'_> {
         schema: &Json,
         place: Place,
         outer: &Scope,
-    ) -> Result<Node, Remark> {
+    ) -> Result<Node, PendingFinding> {
         self.subschemas += 1;
         if self.subschemas > self.limits.schema_nodes {
             let cause = format!("has more than {} subschemas", self.limits.schema_nodes);
@@ -136,7 +136,7 @@ impl Reader<'_> {
                 let when = part(key.clone()).transpose()?.unwrap_or(Id::ROOT);
                 let (then, otherwise) =
                     (part(text!("then")).transpose()?, part(text!("else")).transpose()?);
-                node.set(keyword, Held::Conditional { when, then, otherwise });
+                node.set(keyword, Operand::Conditional { when, then, otherwise });
             } else if !(matches!(key.as_str(), "then" | "else") && members.contains_key("if")) {
                 self.entry(&mut node, keyword, key, value, scope)?;
             }
@@ -146,7 +146,12 @@ impl Reader<'_> {
     }
 
     /// A child that will be written as an object, whatever it was.
-    fn subschema(&mut self, schema: &Json, place: Place, scope: &Scope) -> Result<Id, Remark> {
+    fn subschema(
+        &mut self,
+        schema: &Json,
+        place: Place,
+        scope: &Scope,
+    ) -> Result<Id, PendingFinding> {
         if let Json::Bool(_) = schema {
             self.tree.note(BOOLEAN_RESPELLED, place, "written without a boolean schema");
         }
@@ -161,26 +166,26 @@ impl Reader<'_> {
         key: &Text,
         value: &Json,
         scope: &Scope,
-    ) -> Result<(), Remark> {
+    ) -> Result<(), PendingFinding> {
         use Keyword as K;
-        let held = match (keyword, value) {
+        let operand = match (keyword, value) {
             (K::Extension | K::Dialect, _) => return self.other_member(node, key, value, scope),
-            (K::Const | K::Default | K::Header, _) => Held::Data(value.clone()),
+            (K::Const | K::Default | K::Header, _) => Operand::Data(value.clone()),
             // Generators write null for what was not set, and draft 3 marked a property as required.
             (_, Json::Null) | (K::Required, Json::Bool(_)) => return self.ignore(node.place, key),
             (K::Ref, Json::String(reference)) => return self.refer(node, key, reference, scope),
             (K::Pattern, Json::String(pattern)) => {
                 let place = self.tree.place(node.place, key.clone());
-                Held::Data(Json::String(self.pattern(pattern, place)?))
+                Operand::Data(Json::String(self.pattern(pattern, place)?))
             }
             (K::Type, _) => return self.types(node, key, value),
             (K::AdditionalProperties | K::UnevaluatedProperties | K::UnevaluatedItems, _) => {
                 let place = self.tree.place(node.place, key.clone());
-                Held::One(self.child(value, place, scope)?)
+                Operand::One(self.child(value, place, scope)?)
             }
             (K::Items | K::Contains | K::PropertyNames | K::Not, _) => {
                 let place = self.tree.place(node.place, key.clone());
-                Held::One(self.subschema(value, place, scope)?)
+                Operand::One(self.subschema(value, place, scope)?)
             }
             (K::AllOf | K::AnyOf | K::OneOf | K::PrefixItems, Json::Array(items))
                 if !items.is_empty() =>
@@ -191,7 +196,7 @@ impl Reader<'_> {
                     let place = self.tree.place(list, index.to_string().into());
                     ids.push(self.subschema(item, place, scope)?);
                 }
-                Held::List(ids)
+                Operand::List(ids)
             }
             (K::Properties | K::PatternProperties | K::DependentSchemas, Json::Object(members)) => {
                 let table = self.tree.place(node.place, key.clone());
@@ -204,13 +209,13 @@ impl Reader<'_> {
                     };
                     ids.insert(name, self.subschema(member, place, scope)?);
                 }
-                Held::Named(Box::new(ids))
+                Operand::Named(Box::new(ids))
             }
             _ => match keyword.unmet_by(value) {
                 None if keyword == K::Required => {
-                    Held::Data(self.without_repeats(node.place, key, value))
+                    Operand::Data(self.without_repeats(node.place, key, value))
                 }
-                None => Held::Data(value.clone()),
+                None => Operand::Data(value.clone()),
                 Some(_) if keyword.is_annotation() || keyword == K::Format => {
                     return self.ignore(node.place, key);
                 }
@@ -220,7 +225,7 @@ impl Reader<'_> {
                 }
             },
         };
-        node.set(keyword, held);
+        node.set(keyword, operand);
         Ok(())
     }
 
@@ -234,7 +239,7 @@ impl Reader<'_> {
                 .and_then(Json::as_f64)
                 .is_none_or(|given| given > most as f64)
             {
-                node.set(Keyword::MaxItems, Held::Data(Json::integer(most as i64)));
+                node.set(Keyword::MaxItems, Operand::Data(Json::integer(most as i64)));
             }
         }
     }

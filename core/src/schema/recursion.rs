@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Held, Id, Keyword, Tree, Types};
+use super::{Id, Keyword, Operand, Tree, Types};
 use crate::json::{Json, Set};
 
 /// Which references count as recursion.
@@ -51,12 +51,12 @@ impl Tree {
         let mut pending = vec![(definition, true)];
         while let Some((id, unavoidable)) = pending.pop() {
             let node = &self[id];
-            for (keyword, held) in &node.entries {
-                match held {
-                    Held::Reference(_, target) => {
+            for (keyword, operand) in &node.entries {
+                match operand {
+                    Operand::Reference(_, target) => {
                         visit(*target, unavoidable || kind == Recursion::Any)
                     }
-                    Held::Named(properties) if *keyword == Keyword::Properties => {
+                    Operand::Named(properties) if *keyword == Keyword::Properties => {
                         let required: Set<_> = node.required().collect();
                         pending.extend(
                             properties
@@ -71,7 +71,8 @@ impl Tree {
                             .is_some_and(|least| least > 0.0);
                         let is_certain = keyword.is_in_place()
                             || (keyword.applies_to() == Types::ARRAY && has_items);
-                        held.each_child(|child| pending.push((child, unavoidable && is_certain)));
+                        operand
+                            .each_child(|child| pending.push((child, unavoidable && is_certain)));
                     }
                 }
             }

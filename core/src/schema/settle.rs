@@ -1,7 +1,7 @@
 //! What can be known about each node only once all references are resolved.
 
-use super::{Held, Id, Keyword, Node, Tree, Types};
-use crate::diagnostic::{Code, Grade, Limits, Remark, over_limit};
+use super::{Id, Keyword, Node, Operand, Tree, Types};
+use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::Json;
 
 /// References lead back to where they began without passing into a property or an item, so that
@@ -24,7 +24,7 @@ struct Expansion {
 
 impl Tree {
     /// Refuses loops and runaway fan-out, gathers null, and works out [`Node::admits`].
-    pub(super) fn settle(&mut self, limits: &Limits) -> Result<(), Remark> {
+    pub(super) fn settle(&mut self, limits: &Limits) -> Result<(), PendingFinding> {
         let mut states = vec![State::Waiting; self.len()];
         (0..self.len())
             .try_for_each(|index| self.settle_node(Id(index), 0, &mut states, limits).map(drop))
@@ -36,7 +36,7 @@ impl Tree {
         depth: usize,
         states: &mut [State],
         limits: &Limits,
-    ) -> Result<Expansion, Remark> {
+    ) -> Result<Expansion, PendingFinding> {
         let place = self[id].place;
         let too_deep = |tree: &Self| {
             over_limit(tree.pointer(place), "has too long a chain of references", "depth")
@@ -55,8 +55,8 @@ impl Tree {
             _ => set(states, State::Open),
         };
         let mut parts = Vec::new();
-        for (_, held) in self[id].entries.iter().filter(|(keyword, _)| keyword.is_in_place()) {
-            held.each_child(|part| parts.push(part));
+        for (_, operand) in self[id].entries.iter().filter(|(keyword, _)| keyword.is_in_place()) {
+            operand.each_child(|part| parts.push(part));
         }
         let mut expansion = Expansion { count: 1, depth: 0 };
         for part in parts {
@@ -91,19 +91,19 @@ impl Tree {
         let admits = node.entries.iter().fold(node.types, |admits, entry| {
             admits
                 & match entry {
-                    (Keyword::Const, Held::Data(value)) => Types::of(value),
-                    (Keyword::Enum, Held::Data(Json::Array(values))) => Types::of_all(values),
-                    (_, Held::Reference(_, target)) => self[*target].admits,
-                    (Keyword::AllOf, Held::List(ids)) => {
+                    (Keyword::Const, Operand::Data(value)) => Types::of(value),
+                    (Keyword::Enum, Operand::Data(Json::Array(values))) => Types::of_all(values),
+                    (_, Operand::Reference(_, target)) => self[*target].admits,
+                    (Keyword::AllOf, Operand::List(ids)) => {
                         ids.iter().fold(Types::ALL, |all, &id| all & self[id].admits)
                     }
-                    (Keyword::AnyOf, Held::List(ids)) => any(ids),
-                    (Keyword::OneOf, Held::List(ids)) => {
+                    (Keyword::AnyOf, Operand::List(ids)) => any(ids),
+                    (Keyword::OneOf, Operand::List(ids)) => {
                         any(ids) & null_if(ids.iter().filter(|id| takes_null(id)).count() == 1)
                     }
-                    (Keyword::Not, Held::One(id)) if self[*id].is_any() => Types::NONE,
-                    (Keyword::Not, Held::One(id)) => null_if(!takes_null(id)),
-                    (_, Held::Conditional { when, then, otherwise }) => null_if(
+                    (Keyword::Not, Operand::One(id)) if self[*id].is_any() => Types::NONE,
+                    (Keyword::Not, Operand::One(id)) => null_if(!takes_null(id)),
+                    (_, Operand::Conditional { when, then, otherwise }) => null_if(
                         if takes_null(when) { then } else { otherwise }
                             .as_ref()
                             .is_none_or(takes_null),

@@ -1,7 +1,7 @@
 //! Schemas in a few words, for descriptions and error messages.
 
 use super::terms::{AsWritten, Terms};
-use super::{Held, Id, Keyword, Node, Tree, Types};
+use super::{Id, Keyword, Node, Operand, Tree, Types};
 use crate::json::Set;
 
 /// How much a sketch says about the properties of an object.
@@ -70,12 +70,12 @@ impl<'a> Sketch<'a> {
         let start = self.text.len();
         match node.get(Keyword::Ref) {
             _ if level > LEVELS => return self.text.push('…'),
-            Some(Held::Reference(name, target))
+            Some(Operand::Reference(name, target))
                 if level > 1 && self.tree[*target].admits.meets(Types::OBJECT) =>
             {
                 self.text.push_str(name)
             }
-            Some(Held::Reference(_, target)) => self.child(*target, level.max(1), terms),
+            Some(Operand::Reference(_, target)) => self.child(*target, level.max(1), terms),
             _ => {}
         }
         let join = |sketch: &mut Self| {
@@ -149,7 +149,7 @@ impl<'a> Sketch<'a> {
         told.sort_by_key(|(keyword, _)| *keyword);
         let phrases: Vec<String> = told
             .into_iter()
-            .filter_map(|(keyword, held)| self.phrase(*keyword, held, level + 1, terms))
+            .filter_map(|(keyword, operand)| self.phrase(*keyword, operand, level + 1, terms))
             .collect();
         if !phrases.is_empty() {
             self.text.push_str(" (");

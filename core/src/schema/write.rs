@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Held, Id, Keyword, Node, Nullable, Tree, Types};
+use super::{Id, Keyword, Node, Nullable, Operand, Tree, Types};
 use crate::json::{Json, Text, Writer};
 
 const NULL: &str = r#"{"type":"null"}"#;
@@ -137,23 +137,24 @@ impl<'a> Scribe<'a> {
         if self.style.bare_references && node.has(Keyword::Ref) && !is_alone {
             return self.inside_any_of(node, out);
         }
-        node.entries.iter().for_each(|(keyword, held)| self.entry(node, *keyword, held, out));
+        node.entries.iter().for_each(|(keyword, operand)| self.entry(node, *keyword, operand, out));
     }
 
     /// The assertions as the branches of an `anyOf`, null last, and the annotations beside it.
     fn inside_any_of(&mut self, node: &Node, out: &mut Writer) {
         let mut is_written = false;
-        for (keyword, held) in &node.entries {
+        for (keyword, operand) in &node.entries {
             if keyword.is_annotation() {
-                self.entry(node, *keyword, held, out);
+                self.entry(node, *keyword, operand, out);
             } else if !std::mem::replace(&mut is_written, true) {
                 out.key("anyOf").array(|out| {
                     if node.is_only(Keyword::AnyOf) {
                         node.branches().iter().for_each(|&branch| self.schema(branch, out));
                     } else {
                         out.object(|out| {
-                            node.assertions()
-                                .for_each(|(keyword, held)| self.entry(node, *keyword, held, out))
+                            node.assertions().for_each(|(keyword, operand)| {
+                                self.entry(node, *keyword, operand, out)
+                            })
                         });
                     }
                     if node.nullable && self.style.nullable != Nullable::Keyword {
@@ -173,42 +174,42 @@ impl<'a> Scribe<'a> {
         carrier.annotate_from(node);
         carrier.nullable |= node.nullable;
         both.into_iter()
-            .for_each(|text| carrier.set(Keyword::Description, Held::Data(Json::string(text))));
+            .for_each(|text| carrier.set(Keyword::Description, Operand::Data(Json::string(text))));
         out.key("anyOf").array(|out| {
             out.object(|out| self.members(&carrier, out));
             others.iter().for_each(|&branch| self.schema(branch, out));
         });
     }
 
-    fn entry(&mut self, node: &Node, keyword: Keyword, held: &Held, out: &mut Writer) {
+    fn entry(&mut self, node: &Node, keyword: Keyword, operand: &Operand, out: &mut Writer) {
         let is_idle = keyword.is_annotation()
             || matches!(keyword, Keyword::ContentEncoding | Keyword::ContentMediaType);
-        match (keyword, held) {
+        match (keyword, operand) {
             _ if self.style.for_validator && is_idle => {}
-            (Keyword::Default, Held::Data(Json::Null)) => {}
+            (Keyword::Default, Operand::Data(Json::Null)) => {}
             (Keyword::Type, _) if node.types == Types::NONE => out.key("not").raw("{}"),
             (Keyword::Not, _) if node.types == Types::NONE => {}
-            (_, Held::Data(value)) => out.key(keyword.name()).value(value),
-            (_, Held::Extension(extension)) => out.key(&extension.0).value(&extension.1),
-            (_, Held::Reference(name, target)) => self.reference(name, *target, out),
+            (_, Operand::Data(value)) => out.key(keyword.name()).value(value),
+            (_, Operand::Extension(extension)) => out.key(&extension.0).value(&extension.1),
+            (_, Operand::Reference(name, target)) => self.reference(name, *target, out),
             (
                 Keyword::AdditionalProperties
                 | Keyword::UnevaluatedProperties
                 | Keyword::UnevaluatedItems,
-                Held::One(id),
+                Operand::One(id),
             ) if self.tree[*id].was_boolean => {
                 out.key(keyword.name()).value(&Json::Bool(self.tree[*id].types != Types::NONE));
             }
-            (_, Held::One(id)) => self.schema(*id, out.key(keyword.name())),
-            (_, Held::List(ids)) => {
+            (_, Operand::One(id)) => self.schema(*id, out.key(keyword.name())),
+            (_, Operand::List(ids)) => {
                 out.key(keyword.name()).array(|out| ids.iter().for_each(|&id| self.schema(id, out)))
             }
-            (_, Held::Named(ids)) => {
+            (_, Operand::Named(ids)) => {
                 out.key(keyword.name()).object(|out| {
                     ids.iter().for_each(|(name, &id)| self.schema(id, out.key(name)))
                 });
             }
-            (_, Held::Conditional { when, then, otherwise }) => {
+            (_, Operand::Conditional { when, then, otherwise }) => {
                 for (key, id) in [("if", Some(*when)), ("then", *then), ("else", *otherwise)] {
                     id.into_iter().for_each(|id| self.schema(id, out.key(key)));
                 }
@@ -220,8 +221,9 @@ impl<'a> Scribe<'a> {
 /// A nullable node as one that lists null in its `type` and its `enum`.
 fn with_null_listed(node: &Node) -> Node {
     let mut listed = Node { nullable: false, types: node.types | Types::NULL, ..node.clone() };
-    let appended =
-        |values: &[Json], last: Json| Held::Data(Json::array(values.iter().cloned().chain([last])));
+    let appended = |values: &[Json], last: Json| {
+        Operand::Data(Json::array(values.iter().cloned().chain([last])))
+    };
     if let Some(names) = node.data(Keyword::Type) {
         listed.set(
             Keyword::Type,

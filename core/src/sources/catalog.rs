@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::diagnostic::{Code, Error, Finding, Grade, Remark};
+use crate::diagnostic::{Code, Error, Finding, Grade, PendingFinding};
 use crate::fit::tool::headers::is_token;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map, Writer, join_pointer, text};
 
@@ -90,7 +90,7 @@ impl<'a> Catalog<'a> {
     }
 }
 
-fn annotate(schema: &mut Json, headers: &mut [Header<'_>]) -> Vec<Remark> {
+fn annotate(schema: &mut Json, headers: &mut [Header<'_>]) -> Vec<PendingFinding> {
     let mut remarks = Vec::new();
     let mut used: Vec<&str> = Vec::new();
     for header in headers {

@@ -4,7 +4,7 @@ use super::Judge;
 use super::parts::unions;
 use crate::call::phrase;
 use crate::json::{Json, Map, Set, Text};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 use crate::validate::{Kind, Step, Violation};
 
 /// Members or items of one value that are looked into. No report shows more.
@@ -43,11 +43,11 @@ impl Judge<'_> {
     fn declared_types(&self, id: Id) -> Types {
         let node = &self.tree[id];
         let stated = node.entries.iter().fold(node.types, |types, entry| match entry {
-            (_, Held::Reference(_, target)) => types & self.declared_types(*target),
-            (Keyword::AllOf, Held::List(ids)) => {
+            (_, Operand::Reference(_, target)) => types & self.declared_types(*target),
+            (Keyword::AllOf, Operand::List(ids)) => {
                 ids.iter().fold(types, |types, &id| types & self.declared_types(id))
             }
-            (keyword, Held::List(ids)) if keyword.is_union() => {
+            (keyword, Operand::List(ids)) if keyword.is_union() => {
                 types & ids.iter().fold(Types::NONE, |any, &id| any | self.declared_types(id))
             }
             _ => types,
@@ -127,7 +127,7 @@ impl Explainer<'_> {
         &mut self,
         node: &Node,
         keyword: Keyword,
-        held: &Held,
+        held: &Operand,
         value: &Json,
         takes_null: bool,
     ) {
@@ -145,7 +145,7 @@ impl Explainer<'_> {
             (K::Required, _) => {
                 return self.missing(node.required(), value, keyword, "is required");
             }
-            (K::DependentRequired, Held::Data(Json::Object(lists))) => {
+            (K::DependentRequired, Operand::Data(Json::Object(lists))) => {
                 for (given, names) in lists.iter().filter(|(given, _)| value.get(given).is_some()) {
                     let names =
                         names.as_array().unwrap_or_default().iter().filter_map(Json::as_text);
@@ -159,24 +159,24 @@ impl Explainer<'_> {
                 true
             }
             // Beside null, a constant is the same as an enum, which is how a type array must write it.
-            (K::Const, Held::Data(constant)) if takes_null => {
+            (K::Const, Operand::Data(constant)) if takes_null => {
                 return self.keyword(
                     node,
                     K::Enum,
-                    &Held::Data(Json::array([constant.clone()])),
+                    &Operand::Data(Json::array([constant.clone()])),
                     value,
                     takes_null,
                 );
             }
-            (K::Enum, Held::Data(Json::Array(values))) => values.contains(value),
-            (_, Held::Data(data)) => judge.holds(keyword, data, value).unwrap_or(true),
-            (K::Not, Held::One(id)) => !judge.accepts(*id, value),
-            (K::PropertyNames, Held::One(id)) => value
+            (K::Enum, Operand::Data(Json::Array(values))) => values.contains(value),
+            (_, Operand::Data(data)) => judge.holds(keyword, data, value).unwrap_or(true),
+            (K::Not, Operand::One(id)) => !judge.accepts(*id, value),
+            (K::PropertyNames, Operand::One(id)) => value
                 .as_object()
                 .into_iter()
                 .flat_map(Map::keys)
                 .all(|key| judge.accepts(*id, &Json::String(key.clone()))),
-            (K::Contains, Held::One(id)) => {
+            (K::Contains, Operand::One(id)) => {
                 let count = value
                     .as_array()
                     .unwrap_or_default()
@@ -260,7 +260,7 @@ impl Explainer<'_> {
             Keyword::UnevaluatedItems
         };
         match parts.iter().find_map(|node| node.get(keyword)) {
-            Some(Held::One(rest))
+            Some(Operand::One(rest))
                 if keyword == Keyword::UnevaluatedProperties
                     && self.judge.tree[*rest].admits == Types::NONE =>
             {

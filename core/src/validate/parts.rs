@@ -2,7 +2,7 @@
 
 use super::Judge;
 use crate::json::{Json, Set, Text};
-use crate::schema::{Held, Id, Keyword, Node, Types};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 impl<'a> Judge<'a> {
     /// The schemas `ids`, and all that `value` must fit because it must fit them. The branches of a
@@ -14,16 +14,16 @@ impl<'a> Judge<'a> {
             parts.push(node);
             for entry in node.entries.iter().filter(|_| !(node.nullable && value.is_null())) {
                 match entry {
-                    (_, Held::Reference(_, target)) => drop(found.insert(*target)),
-                    (keyword, Held::List(ids))
+                    (_, Operand::Reference(_, target)) => drop(found.insert(*target)),
+                    (keyword, Operand::List(ids))
                         if *keyword == Keyword::AllOf || (keyword.is_union() && ids.len() == 1) =>
                     {
                         found.extend(ids)
                     }
-                    (_, Held::Conditional { when, then, otherwise }) => {
+                    (_, Operand::Conditional { when, then, otherwise }) => {
                         found.extend(if self.accepts(*when, value) { then } else { otherwise })
                     }
-                    (Keyword::DependentSchemas, Held::Named(schemas)) => {
+                    (Keyword::DependentSchemas, Operand::Named(schemas)) => {
                         found.extend(
                             schemas
                                 .iter()
@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
 /// Each union of two or more branches among `parts`.
 pub(crate) fn unions<'a>(parts: &[&'a Node]) -> impl Iterator<Item = (Keyword, &'a [Id])> {
     parts.iter().flat_map(|node| &node.entries).filter_map(|entry| match entry {
-        (keyword, Held::List(branches)) if keyword.is_union() && branches.len() > 1 => {
+        (keyword, Operand::List(branches)) if keyword.is_union() && branches.len() > 1 => {
             Some((*keyword, &branches[..]))
         }
         _ => None,

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Toolset;
 use super::tool::Tool;
-use crate::diagnostic::{Code, Error, Grade, Remark};
+use crate::diagnostic::{Code, Error, Grade, PendingFinding};
 use crate::fit::Goal;
 use crate::fit::options::Options;
 use crate::fit::profile::{Allowed, Budget, Compiled};
@@ -82,7 +82,11 @@ impl Claims {
     }
 
     /// Fits one more tool, or says why it is left out.
-    fn admit(&mut self, source: &SourceTool<'_>, settings: &Settings) -> Result<Tool, Remark> {
+    fn admit(
+        &mut self,
+        source: &SourceTool<'_>,
+        settings: &Settings,
+    ) -> Result<Tool, PendingFinding> {
         if self.sources.contains(source.name) {
             return Err(repeated_name());
         }
@@ -124,7 +128,7 @@ impl Settings {
         &self,
         source: &SourceTool<'_>,
         budget: &mut Option<Budget>,
-    ) -> Result<Tool, Remark> {
+    ) -> Result<Tool, PendingFinding> {
         let target = &self.target;
         if budget.is_none_or(|budget| budget.tools > 0 && source.may_be_strict()) {
             let tool = Tool::new(source, self, &target.allowed, target.profile.strict)?;
@@ -143,7 +147,7 @@ impl Settings {
         Ok(tool)
     }
 
-    fn disagreements(&self, claims: &Claims) -> impl Iterator<Item = Remark> + use<> {
+    fn disagreements(&self, claims: &Claims) -> impl Iterator<Item = PendingFinding> + use<> {
         let (tools, bytes) = (claims.sources.len(), claims.schema_bytes);
         let (allowed, name) = (&self.target.allowed, self.target.profile.name());
         let null = (!allowed.takes_null_as(self.nullable))

@@ -11,7 +11,7 @@ pub use build::fit;
 pub use call::{Call, Expressed};
 
 use crate::call::backend::{Backend, Reply};
-use crate::diagnostic::{Error, ErrorKind, Finding, Remark};
+use crate::diagnostic::{Error, ErrorKind, Finding, PendingFinding};
 use crate::fit::profile::declaration::{DeclarationOptions, Form};
 use crate::fit::tool::headers::HeaderMismatch;
 use crate::json::{Map, Text, Writer, parse};
@@ -32,7 +32,7 @@ pub struct Toolset {
     /// Those of the catalog.
     inherited: Vec<Finding>,
     /// What is said of no advertised tool, and how many of those come before it.
-    remarks: Vec<(usize, Text, Remark)>,
+    remarks: Vec<(usize, Text, PendingFinding)>,
     findings: OnceLock<Vec<Finding>>,
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::build::Settings;
-use crate::diagnostic::{Code, Finding, Grade, Limits, Remark};
+use crate::diagnostic::{Code, Finding, Grade, Limits, PendingFinding};
 use crate::fit::profile::Allowed;
 use crate::fit::profile::declaration::Declaration;
 use crate::fit::tool::headers::{self, Header};
@@ -26,7 +26,7 @@ pub(super) struct Tool {
     pub(super) gate: Gate,
     pub(super) headers: Vec<Header>,
     /// About anything but its input schema.
-    pub(super) remarks: Vec<Remark>,
+    pub(super) remarks: Vec<PendingFinding>,
     description: Option<Text>,
     strict: Option<bool>,
     pub(super) lost_strictness: bool,
@@ -42,7 +42,7 @@ impl Tool {
         settings: &Settings,
         allowed: &Allowed,
         strict: Option<bool>,
-    ) -> Result<Self, Remark> {
+    ) -> Result<Self, PendingFinding> {
         let options = &settings.options;
         let mut tree = schema::read(source.schema, text!("inputSchema"), &options.limits)?;
         let mut headers = headers::collect(&mut tree);

@@ -1,7 +1,7 @@
 //! The members of a tool besides its name and its schemas. Clients refuse a whole list of tools over
 //! one that has the wrong type.
 
-use crate::diagnostic::{Code, Grade, Remark};
+use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, join_pointer};
 
 /// A member of the tool, such as `description` or `annotations.readOnlyHint`, does not have the type
@@ -43,7 +43,7 @@ const ICON: &[(&str, Shape)] = &[
 ];
 
 /// What is sound of the tool's member `key`. Each part that is not gets a remark.
-pub(crate) fn sound(key: &str, value: &Json, remarks: &mut Vec<Remark>) -> Option<Json> {
+pub(crate) fn sound(key: &str, value: &Json, remarks: &mut Vec<PendingFinding>) -> Option<Json> {
     member(TOOL, key, value, &|| String::new(), remarks)
 }
 
@@ -52,7 +52,7 @@ fn member(
     key: &str,
     value: &Json,
     at: &dyn Fn() -> String,
-    remarks: &mut Vec<Remark>,
+    remarks: &mut Vec<PendingFinding>,
 ) -> Option<Json> {
     match shapes.iter().find(|(name, _)| *name == key) {
         Some((_, shape)) => shape.keep(value, &|| join_pointer(&at(), key), remarks),
@@ -65,7 +65,7 @@ impl Shape {
         self,
         value: &Json,
         at: &dyn Fn() -> String,
-        remarks: &mut Vec<Remark>,
+        remarks: &mut Vec<PendingFinding>,
     ) -> Option<Json> {
         let expected = match (self, value) {
             (Self::String, Json::String(_)) | (Self::Boolean, Json::Bool(_)) => {

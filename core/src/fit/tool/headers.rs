@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Grade};
 use crate::fit::Fitted;
 use crate::fit::profile::Allowed;
 use crate::json::{Json, Text};
-use crate::schema::{Held, Id, Keyword, Place, Tree, Types};
+use crate::schema::{Id, Keyword, Operand, Place, Tree, Types};
 
 /// An `x-mcp-header` annotation breaks MCP's rules for its name, its property's type or its place.
 /// HTTP clients would drop the tool, so the annotation is withheld and the tool stays.
@@ -127,7 +127,7 @@ impl Header {
             Some(id) => {
                 self.wire_path = path;
                 return tree.edit(id, |node| {
-                    node.set(Keyword::Header, Held::Data(Json::String(self.name.clone())))
+                    node.set(Keyword::Header, Operand::Data(Json::String(self.name.clone())))
                 });
             }
         };

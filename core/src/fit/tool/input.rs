@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::diagnostic::{Code, Error, Finding, Grade, Limits, Remark, over_limit};
+use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, parse_leniently};
 
 /// An entry in the list is not a tool: it is no object, or lacks a `name` or an `inputSchema`. It
@@ -13,7 +13,7 @@ const TOOL_INVALID: Code = Code::new("tool-invalid", Grade::Error);
 const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
 
 /// Why a tool is left out whose name an earlier one has.
-pub(crate) fn repeated_name() -> Remark {
+pub(crate) fn repeated_name() -> PendingFinding {
     TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
 }
 
@@ -105,7 +105,7 @@ impl Input {
     pub(crate) fn tools(
         &self,
         limits: &Limits,
-    ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, Remark)>> {
+    ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, PendingFinding)>> {
         self.tools.as_array().unwrap_or_default().iter().enumerate().map(move |(index, tool)| {
             let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
             let (Some(members), Some(name)) = (tool.as_object(), name) else {

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use super::descriptions::written;
 use super::document::Document;
 use super::keywords::{describe, nesting, nullable, one_of_values, typed, wrap};
-use crate::diagnostic::{Code, Grade, Limits, Remark};
+use crate::diagnostic::{Code, Grade, Limits, PendingFinding};
 use crate::json::{Json, Map, text};
 
 /// The `outputSchema` leaves the fields of the most deeply nested objects undescribed, to stay
@@ -57,7 +57,7 @@ pub(super) fn schema(
     document: &Document,
     schema: &Schema,
     limits: &Limits,
-) -> (Json, Option<Remark>) {
+) -> (Json, Option<PendingFinding>) {
     let root = vec![(&document.operation.selection_set, true)];
     let mut objects = vec![Object { sets: root, depth: ENVELOPE_DEPTH, members: Vec::new() }];
     let (mut bytes, mut is_cut, mut next) = (0, false, 0);
