@@ -28,7 +28,7 @@ pub mod filter {
     pub use crate::mcp::{Arrival, Delivery, Filter, Outcome, RefusalReport, Side};
 }
 
-pub use call::{Call, CallError, Expressed, Refusal, Reply, Request, Toolset, fit};
+pub use call::{Call, CallError, Expressed, Refusal, Reply, Request, Toolset};
 pub use diagnostic::{Error, ErrorKind, Finding, Grade, Limits, Location};
 pub use fit::check::check;
 pub use fit::options::{Options, parse_options};
@@ -36,8 +36,8 @@ pub use fit::profile::declaration::DeclarationOptions;
 pub use fit::profile::{Profile, Target, target_for_client, targets};
 pub use fit::tool::headers::HeaderMismatch;
 pub use schema::Nullable;
-pub use sources::compose;
 #[cfg(feature = "graphql")]
 pub use sources::graphql;
 #[cfg(feature = "protobuf")]
 pub use sources::protobuf;
+pub use sources::{compose, fit};

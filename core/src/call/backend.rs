@@ -2,25 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
+use crate::call::Request;
 use crate::diagnostic::{Error, Limits};
 use crate::fit::repair::Repair;
 use crate::json::Json;
 use crate::validate::Violation;
-
-/// What to send to the backend for an accepted call.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Request {
-    /// For a tool made from a GraphQL operation.
-    #[cfg(feature = "graphql")]
-    Graphql(crate::sources::graphql::Request),
-    /// For a tool made from a protobuf method.
-    #[cfg(feature = "protobuf")]
-    Protobuf(crate::sources::protobuf::Request),
-}
 
 /// What a backend answered.
 #[derive(Clone, Copy, Debug)]
@@ -68,15 +54,4 @@ pub(crate) trait Backend: Send + Sync {
 }
 
 /// Opens the `backend` member of a catalog.
-pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
-    let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
-    match kind {
-        #[cfg(feature = "graphql")]
-        crate::sources::graphql::KIND => crate::sources::graphql::open(binding, limits),
-        #[cfg(feature = "protobuf")]
-        crate::sources::protobuf::KIND => crate::sources::protobuf::open(binding, limits),
-        _ => Err(Error::input(format!(
-            "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
-        ))),
-    }
-}
+pub(crate) type OpenBackend = fn(&Json, &Limits) -> Result<Arc<dyn Backend>, Error>;

@@ -6,10 +6,12 @@ pub(crate) mod phrase;
 mod precision;
 mod repair;
 mod report;
+pub(crate) mod request;
 pub(crate) mod result;
 mod toolset;
 
-pub use backend::{Reply, Request};
+pub use backend::Reply;
 pub(crate) use phrase::listed;
 pub use report::{CallError, Refusal};
-pub use toolset::{Call, Expressed, Toolset, fit};
+pub use request::Request;
+pub use toolset::{Call, Expressed, Toolset};

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::scan;
-use crate::call::{Toolset, fit};
+use crate::call::Toolset;
 use crate::diagnostic::{Code, Error, ErrorKind, Finding, Grade};
 use crate::fit::options::Options;
 use crate::json;
+use crate::sources::fit;
 
 /// A tool in a server's `tools/list` result is JSON that cannot be read, such as a number that no
 /// double holds. The message filter leaves it out, and lists the others.

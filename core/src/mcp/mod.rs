@@ -19,10 +19,10 @@ pub use outcome::{Delivery, Outcome, RefusalReport, Side};
 use rpc::{Failure, Id, Message, Meta};
 use walk::Walk;
 
-use crate::call::fit;
 use crate::diagnostic::{Code, Error, Grade};
 use crate::fit::options::Options;
 use crate::fit::profile::target_for_client;
+use crate::sources::fit;
 
 /// The message filter dropped something that it could neither forward nor answer: a line from the
 /// server that is not JSON-RPC, such as a log line, or a `tools/call` without an id.

@@ -1,8 +1,53 @@
-//! What tools are made from. Each source makes a catalog, and brings its backend.
+//! What tools are made from. Each source makes a catalog, and brings the backend that reads it.
 
-pub(crate) mod catalog;
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+mod catalog;
 pub mod compose;
 #[cfg(feature = "graphql")]
 pub mod graphql;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
+
+use std::sync::Arc;
+
+use crate::call::Toolset;
+use crate::call::backend::{Backend, OpenBackend};
+use crate::diagnostic::{Error, Limits};
+use crate::fit::options::Options;
+use crate::json::Json;
+
+/// Each source's backend, under the `backend.kind` that its catalogs have.
+const BACKENDS: &[(&str, OpenBackend)] = &[
+    #[cfg(feature = "graphql")]
+    (graphql::KIND, graphql::open),
+    #[cfg(feature = "protobuf")]
+    (protobuf::KIND, protobuf::open),
+];
+
+/// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
+/// result or its JSON-RPC reply, or a catalog. An unusable tool is left out with an error finding.
+///
+/// ```
+/// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],
+///     "properties": {"labels": {"type": "object", "additionalProperties": {"type": "string"}}}}}"#;
+/// let mut options = toolshape::Options::default();
+/// options.target = "openai-strict".into();
+/// let toolset = toolshape::fit(tool, &options)?;
+///
+/// let call = toolset.call("tag", r#"{"labels": [{"key": "team", "value": "web"}]}"#)?;
+/// assert_eq!(call.arguments, r#"{"labels":{"team":"web"}}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
+    Toolset::fit(input, options, open_backend)
+}
+
+fn open_backend(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+    let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
+    match BACKENDS.iter().find(|(known, _)| *known == kind) {
+        Some((_, open)) => open(binding, limits),
+        None => Err(Error::input(format!(
+            "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
+        ))),
+    }
+}

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::Toolset;
 use super::tool::Tool;
+use crate::call::backend::OpenBackend;
 use crate::diagnostic::{Code, Error, Grade, PendingFinding};
 use crate::fit::Goal;
 use crate::fit::options::Options;
@@ -28,26 +29,6 @@ const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
 /// one request. Nothing is changed for it.
 const TARGET_DISAGREES: Code = Code::new("target-disagrees", Grade::Warning);
 
-/// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
-/// result or its JSON-RPC reply, or a catalog. An unusable tool is left out with an error finding.
-///
-/// ```
-/// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],
-///     "properties": {"labels": {"type": "object", "additionalProperties": {"type": "string"}}}}}"#;
-/// let mut options = toolshape::Options::default();
-/// options.target = "openai-strict".into();
-/// let toolset = toolshape::fit(tool, &options)?;
-///
-/// let call = toolset.call("tag", r#"{"labels": [{"key": "team", "value": "web"}]}"#)?;
-/// assert_eq!(call.arguments, r#"{"labels":{"team":"web"}}"#);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
-    let settings = Settings::new(options)?;
-    let claims = Claims { budget: settings.target.allowed.strict_budget, ..Claims::default() };
-    Toolset::new(input, Arc::new(settings), claims)
-}
-
 /// The options, checked against the target.
 pub(super) struct Settings {
     pub(super) options: Options,
@@ -55,6 +36,7 @@ pub(super) struct Settings {
     pub(super) compiler: Compiler,
     nullable: Nullable,
     tool_names: Option<Alphabet>,
+    open_backend: OpenBackend,
 }
 
 /// What the tools so far have taken, those of earlier pages included.
@@ -98,7 +80,7 @@ impl Claims {
 }
 
 impl Settings {
-    fn new(options: &Options) -> Result<Self, Error> {
+    fn new(options: &Options, open_backend: OpenBackend) -> Result<Self, Error> {
         let target = Compiled::for_target(&options.target)?;
         let nullable = options.nullable.unwrap_or(target.nullable);
         if nullable == Nullable::Omit && target.allowed.all_required {
@@ -115,6 +97,7 @@ impl Settings {
             target,
             nullable,
             tool_names,
+            open_backend,
         })
     }
 
@@ -163,6 +146,17 @@ impl Settings {
 }
 
 impl Toolset {
+    /// As [`crate::fit()`], which says how a catalog's backend is opened.
+    pub(crate) fn fit(
+        input: &str,
+        options: &Options,
+        open_backend: OpenBackend,
+    ) -> Result<Self, Error> {
+        let settings = Settings::new(options, open_backend)?;
+        let claims = Claims { budget: settings.target.allowed.strict_budget, ..Claims::default() };
+        Self::new(input, Arc::new(settings), claims)
+    }
+
     fn new(input: &str, settings: Arc<Settings>, mut claims: Claims) -> Result<Self, Error> {
         let limits = &settings.options.limits;
         let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
@@ -170,7 +164,7 @@ impl Toolset {
         let backend = input
             .backend
             .as_ref()
-            .map(|binding| crate::call::backend::open(binding, limits))
+            .map(|binding| (settings.open_backend)(binding, limits))
             .transpose()?;
         let sources: Vec<_> = input.tools(limits).collect();
         let unchanged =

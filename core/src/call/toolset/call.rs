@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Toolset;
 use super::tool::Tool;
-use crate::call::backend::Request;
+use crate::call::Request;
 use crate::diagnostic::{Error, ErrorKind, Finding};
 use crate::fit::Restored;
 use crate::json::{Json, Parsed, parse, push_token};

@@ -7,7 +7,6 @@ mod tool;
 use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
-pub use build::fit;
 pub use call::{Call, Expressed};
 
 use crate::call::backend::{Backend, Reply};

@@ -10,38 +10,19 @@ use std::sync::Arc;
 
 use apollo_compiler::ast::Type;
 use apollo_compiler::schema::InputObjectType;
-use serde::{Serialize, Serializer, ser};
 
 use super::Scalars;
 use super::coercion::Coercion;
 use super::document::Document;
-use crate::call::backend::{self, Backend, Reply};
+use crate::call::backend::{Backend, Reply};
+use crate::call::request::{GraphqlRequest, Request};
 use crate::call::result;
 use crate::diagnostic::{Error, Limits};
 use crate::fit::repair::Repair;
-use crate::json::{self, Json, Map, Text, text};
+use crate::json::{Json, Map, Text, text};
 use crate::validate::Violation;
 
 pub(crate) const KIND: &str = "graphql";
-
-/// A request for a GraphQL server. It serializes as the body of a POST.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Request {
-    /// The operation and the fragments that it needs. It is the same for every call of a tool.
-    pub query: String,
-    /// The operation's name.
-    pub operation_name: String,
-    /// The call's arguments, as JSON text.
-    #[serde(serialize_with = "as_value")]
-    pub variables: String,
-}
-
-fn as_value<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    let parsed = json::parse(text, crate::diagnostic::DEPTH_CEILING).map_err(ser::Error::custom)?;
-    parsed.value.to_serde().serialize(serializer)
-}
 
 #[derive(Default)]
 pub(super) struct Binding {
@@ -128,15 +109,11 @@ impl Backend for Server {
         Coercion::new(&self.inputs, self.limits.depth).repair(arguments, variables, is_rounded)
     }
 
-    fn request(
-        &self,
-        tool: &str,
-        arguments: &Json,
-    ) -> Result<Option<backend::Request>, Vec<Violation>> {
+    fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>> {
         Ok(self.operations.get(tool).map(|Operation { query, name, variables }| {
             let variables =
                 Coercion::new(&self.inputs, self.limits.depth).respell(arguments, variables);
-            backend::Request::Graphql(Request {
+            Request::Graphql(GraphqlRequest {
                 query: query.to_string(),
                 operation_name: name.to_string(),
                 variables: variables.to_string(),

@@ -21,11 +21,11 @@ use std::collections::BTreeSet;
 use apollo_compiler::Name;
 use apollo_compiler::ast::OperationType;
 
-pub use binding::Request;
 pub(crate) use binding::{KIND, open};
 pub use options::{Naming, Options, Sources};
 pub use scalars::Scalars;
 
+pub use crate::call::request::GraphqlRequest as Request;
 use crate::diagnostic::{Code, Error, Grade};
 use crate::json::{Json, Map, text};
 use crate::sources::catalog::Catalog;

@@ -11,8 +11,9 @@ use super::codec::pbjson;
 use super::load::{self, Api};
 use super::methods::{Method, Update, VALUE_KEY};
 use super::types::{Kind, Types};
-use super::{Body, Encoding, Request, mask, repair};
-use crate::call::backend::{self, Backend, Reply};
+use super::{Encoding, mask, repair};
+use crate::call::backend::{Backend, Reply};
+use crate::call::request::{Body, ProtobufRequest, Request};
 use crate::call::result;
 use crate::diagnostic::{Error, ErrorKind, Limits};
 use crate::fit::repair::Repair;
@@ -89,11 +90,7 @@ impl Backend for Protobuf {
         made.map(|repair| Repair { path: under_value(repair.path), ..repair }).collect()
     }
 
-    fn request(
-        &self,
-        tool: &str,
-        arguments: &Json,
-    ) -> Result<Option<backend::Request>, Vec<Violation>> {
+    fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>> {
         let Some(method) = self.methods.get(tool) else { return Ok(None) };
         let body = if method.input.is_object() {
             self.body(method, arguments)?
@@ -103,7 +100,7 @@ impl Backend for Protobuf {
                 .map_err(|faults| faults.into_iter().map(wrap).collect::<Vec<_>>())?
         };
         let (service, method) = (method.service.clone(), method.name.clone());
-        Ok(Some(backend::Request::Protobuf(Request { service, method, body })))
+        Ok(Some(Request::Protobuf(ProtobufRequest { service, method, body })))
     }
 
     fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json> {

@@ -16,13 +16,13 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use backend::{KIND, open};
 pub use mask::{field_mask_from_paths, field_mask_to_paths};
 
-use crate::diagnostic::{DEPTH_CEILING, Error, Limits};
-use crate::json;
+pub use crate::call::request::{Body, ProtobufRequest as Request};
+use crate::diagnostic::{Error, Limits};
 
 /// What [`from_protobuf`] reads, and how.
 #[derive(Clone, Debug, Deserialize)]
@@ -77,39 +77,6 @@ pub enum Encoding {
     Binary,
     /// The JSON of the `pbjson` crate, in which `FieldMask` and `Any` are ordinary messages.
     Pbjson,
-}
-
-/// One unary call to make.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Request {
-    /// The service's full name, such as `library.v1.Library`.
-    pub service: String,
-    /// The method's name, such as `GetBook`.
-    pub method: String,
-    /// The request message, in the catalog's [`Encoding`].
-    pub body: Body,
-}
-
-/// A request message. It serializes as the JSON value that it holds, or as bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Body {
-    /// JSON text.
-    Json(String),
-    /// The wire format.
-    Binary(Vec<u8>),
-}
-
-impl Serialize for Body {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Json(text) => {
-                let parsed = json::parse(text, DEPTH_CEILING).map_err(serde::ser::Error::custom)?;
-                parsed.value.to_serde().serialize(serializer)
-            }
-            Self::Binary(bytes) => serializer.serialize_bytes(bytes),
-        }
-    }
 }
 
 /// Makes one tool of each unary method, and returns the catalog as JSON text.

@@ -1,0 +1,97 @@
+//! What to send for an accepted call, in each protocol that a backend can speak.
+
+use serde::{Serialize, Serializer, ser};
+
+use crate::diagnostic::DEPTH_CEILING;
+use crate::json::{Writer, parse};
+
+/// What to send to the backend for an accepted call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Request {
+    /// For a tool made from a GraphQL operation.
+    Graphql(GraphqlRequest),
+    /// For a tool made from a protobuf method.
+    Protobuf(ProtobufRequest),
+}
+
+/// A request for a GraphQL server. It serializes as the body of a POST.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct GraphqlRequest {
+    /// The operation and the fragments that it needs. It is the same for every call of a tool.
+    pub query: String,
+    /// The operation's name.
+    pub operation_name: String,
+    /// The call's arguments, as JSON text.
+    #[serde(serialize_with = "as_value")]
+    pub variables: String,
+}
+
+/// One unary call to make.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ProtobufRequest {
+    /// The service's full name, such as `library.v1.Library`.
+    pub service: String,
+    /// The method's name, such as `GetBook`.
+    pub method: String,
+    /// The request message, in the catalog's encoding.
+    pub body: Body,
+}
+
+/// A request message. It serializes as the JSON value that it holds, or as bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    /// JSON text.
+    Json(String),
+    /// The wire format.
+    Binary(Vec<u8>),
+}
+
+impl Request {
+    /// The request as a JSON object, in which every number keeps its digits. Its `body` is null
+    /// where [`Self::binary_body`] has it.
+    pub fn to_json(&self) -> String {
+        let mut writer = Writer::default();
+        writer.object(|out| match self {
+            Self::Graphql(GraphqlRequest { query, operation_name, variables }) => {
+                out.key("query").string(query);
+                out.key("operationName").string(operation_name);
+                out.key("variables").raw(variables);
+            }
+            Self::Protobuf(ProtobufRequest { service, method, body }) => {
+                out.key("service").string(service);
+                out.key("method").string(method);
+                out.key("body").raw(match body {
+                    Body::Json(text) => text,
+                    Body::Binary(_) => "null",
+                });
+            }
+        });
+        writer.finish()
+    }
+
+    /// The body, if it is not JSON.
+    pub fn binary_body(&self) -> Option<&[u8]> {
+        match self {
+            Self::Protobuf(ProtobufRequest { body: Body::Binary(bytes), .. }) => Some(bytes),
+            Self::Protobuf(_) | Self::Graphql(_) => None,
+        }
+    }
+}
+
+impl Serialize for Body {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Json(text) => as_value(text, serializer),
+            Self::Binary(bytes) => serializer.serialize_bytes(bytes),
+        }
+    }
+}
+
+fn as_value<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    parse(text, DEPTH_CEILING).map_err(ser::Error::custom)?.value.to_serde().serialize(serializer)
+}
