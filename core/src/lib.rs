@@ -28,7 +28,7 @@ pub mod filter {
     pub use crate::mcp::{Arrival, Delivery, Filter, Outcome, RefusalReport, Side};
 }
 
-pub use call::{Call, CallError, Expressed, Refusal, Reply, Request, Toolset};
+pub use call::{Call, CallError, CallOptions, Expressed, Refusal, Reply, Request, Toolset};
 pub use diagnostic::{Error, ErrorKind, Finding, Grade, Limits, Location};
 pub use fit::check::check;
 pub use fit::options::{Options, parse_options};

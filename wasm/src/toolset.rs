@@ -90,9 +90,10 @@ pub fn toolset_call(
     was_object: bool,
     knows_method: bool,
 ) -> JsValue {
-    let call = if was_object { Toolset::call_rounded } else { Toolset::call };
+    let mut options = toolshape::CallOptions::default();
+    options.sent_as_doubles = was_object;
     let answer = with_toolset(id, |toolset| {
-        inbox::read(length, |sent| match call(toolset, name, sent) {
+        inbox::read(length, |sent| match toolset.call_with(name, sent, &options) {
             Ok(call) => accepted(&call, name, sent, knows_method),
             Err(Refusal { errors, result, .. }) => {
                 format!("{{\"ok\":false,\"errors\":{},\"result\":{result}}}\n", json(&errors))

@@ -2,6 +2,7 @@
 
 pub(crate) mod backend;
 mod defaults;
+mod options;
 pub(crate) mod phrase;
 mod precision;
 mod repair;
@@ -11,6 +12,7 @@ pub(crate) mod result;
 mod toolset;
 
 pub use backend::Reply;
+pub use options::CallOptions;
 pub(crate) use phrase::listed;
 pub use report::{CallError, Refusal};
 pub use request::Request;

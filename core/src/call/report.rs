@@ -27,40 +27,60 @@ pub struct Refusal {
 pub struct CallError {
     /// The place as the model wrote it, such as `$.items[2].id`. An undeclared key is `*`.
     pub path: String,
+    /// The same place as a JSON Pointer, such as `/items/2/id`. An undeclared key is `*`.
+    pub pointer: String,
     /// The JSON Schema keyword that failed, or a word for a check that no keyword makes.
     pub keyword: String,
     /// What is wrong there, such as `must be of type integer`.
     pub message: String,
+    /// What the message says, as the JSON text of an object, such as `{"limit":1}`. It is
+    /// serialised as that object.
+    #[serde(serialize_with = "as_object")]
+    pub params: String,
+}
+
+impl CallError {
+    /// An error of the call as a whole.
+    pub(crate) fn new(keyword: &str, message: impl Into<String>) -> Self {
+        Self {
+            path: "$".to_owned(),
+            pointer: String::new(),
+            keyword: keyword.to_owned(),
+            message: message.into(),
+            params: "{}".to_owned(),
+        }
+    }
+}
+
+fn as_object<S: serde::Serializer>(params: &str, out: S) -> Result<S::Ok, S::Error> {
+    let params: serde_json::Value =
+        serde_json::from_str(params).map_err(serde::ser::Error::custom)?;
+    params.serialize(out)
 }
 
 impl Refusal {
     /// A refusal of the call as a whole.
     pub(crate) fn plain(keyword: &str, message: impl Into<String>) -> Self {
-        Self::of(vec![CallError {
-            path: "$".to_owned(),
-            keyword: keyword.to_owned(),
-            message: message.into(),
-        }])
+        Self::of(vec![CallError::new(keyword, message)])
     }
 
     /// `faults` are in the model's terms. Even without any, the call is refused.
     pub(crate) fn ranked(tree: &Tree, mut faults: Vec<Violation>) -> Self {
         faults.sort_by_cached_key(rank);
         let declared = declared_names(tree);
-        let worded: Set<(String, &str, String)> = faults
+        let worded: Set<(String, String, &str, String)> = faults
             .into_iter()
             .map(|fault| {
                 (
                     path(&fault.path, &declared),
+                    pointer(&fault.path, &declared),
                     fault.kind.keyword(),
                     super::phrase::requirement(&fault.kind),
                 )
             })
             .collect();
-        let errors = worded.into_iter().take(SHOWN).map(|(path, keyword, message)| CallError {
-            path,
-            keyword: keyword.to_owned(),
-            message,
+        let errors = worded.into_iter().take(SHOWN).map(|(path, pointer, keyword, message)| {
+            CallError { path, pointer, ..CallError::new(keyword, message) }
         });
         match errors.collect::<Vec<_>>() {
             errors if errors.is_empty() => Self::plain("invalid", "is invalid"),
@@ -129,6 +149,14 @@ fn path(steps: &[Step], declared: &Set<&Text>) -> String {
             Step::Key(key) => write!(path, ".{key}"),
         };
         path
+    })
+}
+
+fn pointer(steps: &[Step], declared: &Set<&Text>) -> String {
+    steps.iter().fold(String::new(), |pointer, step| match step {
+        Step::Index(index) => format!("{pointer}/{index}"),
+        Step::Key(key) if declared.contains(key) => crate::json::join_pointer(&pointer, key),
+        Step::Key(_) => pointer + "/*",
     })
 }
 

@@ -16,6 +16,9 @@ pub struct Options {
     pub target: Target,
     /// How null is spelled. By default, as the target wants it.
     pub nullable: Option<Nullable>,
+    /// Whether `call` validates. On by default. Without it, a call is restored, and neither judged
+    /// nor repaired by the schema.
+    pub validate: bool,
     /// Whether `call` mends slips that have one reading. On by default.
     pub repair: bool,
     /// Whether `x-mcp-header` is advertised on `number` properties, which current clients refuse.
@@ -39,6 +42,7 @@ impl Default for Options {
         Self {
             target: Target::default(),
             nullable: None,
+            validate: true,
             repair: true,
             number_headers: false,
             apply_defaults: false,

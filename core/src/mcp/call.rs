@@ -6,7 +6,7 @@ use super::Arrival;
 use super::outcome::{Delivery, Side};
 use super::rpc::{self, Failure, Message, Meta};
 use super::scan::{self, Unreadable};
-use crate::call::{Call, CallError, Toolset};
+use crate::call::{Call, CallError, CallOptions, Toolset};
 use crate::fit::tool::headers;
 use crate::json::{self, Json};
 
@@ -44,8 +44,8 @@ impl<'a> CallRequest<'a> {
             let failure = Failure::new(rpc::HEADER_MISMATCH, message);
             return Some(self.fail(&failure, "x-mcp-header").bad_request());
         }
-        let call = if arrival.was_parsed { Toolset::call_rounded } else { Toolset::call };
-        match call(toolset, &self.name, self.arguments()) {
+        let options = CallOptions { sent_as_doubles: arrival.was_parsed, ..CallOptions::default() };
+        match toolset.call_with(&self.name, self.arguments(), &options) {
             Ok(call) if self.has_nothing_to_add(&call) => None,
             Ok(call) if arrival.was_parsed && would_be_rounded(&call) => {
                 let cause = "an integer in the arguments is too long for this server's JavaScript \
@@ -139,7 +139,7 @@ impl<'a> CallRequest<'a> {
 
     fn fail(&self, failure: &Failure, keyword: &str) -> Delivery {
         let message = failure.message.clone();
-        let error = CallError { path: "$".into(), keyword: keyword.into(), message };
+        let error = CallError::new(keyword, message);
         Delivery::failure(self.id, failure).refusing(&self.name, vec![error])
     }
 }

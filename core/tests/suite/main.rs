@@ -3,6 +3,7 @@
 // Tells Clippy that the helpers here are test code too, and may panic.
 #![cfg(test)]
 
+mod bounded;
 mod compose;
 mod engine;
 mod filter;
@@ -12,3 +13,10 @@ mod golden;
 mod graphql;
 #[cfg(feature = "protobuf")]
 mod protobuf;
+
+/// The options of a call whose arguments JavaScript has parsed.
+fn sent_as_doubles() -> toolshape::CallOptions {
+    let mut options = toolshape::CallOptions::default();
+    options.sent_as_doubles = true;
+    options
+}

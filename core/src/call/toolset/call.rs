@@ -9,7 +9,10 @@ use crate::diagnostic::{Error, ErrorKind, Finding};
 use crate::fit::Restored;
 use crate::json::{Json, Parsed, parse, push_token};
 use crate::validate::{Step, Violation};
-use crate::{call::Refusal, validate::Judge};
+use crate::{
+    call::{CallOptions, Refusal},
+    validate::Judge,
+};
 
 /// An accepted call, in the source's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,14 +44,7 @@ impl Toolset {
     /// Turns the model's call of the advertised tool `name` into what the source expects.
     /// `arguments` is JSON text.
     pub fn call<'a>(&self, name: &'a str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
-        self.take_call(name, arguments, false)
-    }
-
-    /// As [`Self::call`], for text written from values that were parsed as doubles, as in
-    /// JavaScript. An integer beyond 2^53 may have lost digits, so it is never made a string.
-    #[doc(hidden)]
-    pub fn call_rounded<'a>(&self, name: &'a str, arguments: &'a str) -> Result<Call<'a>, Refusal> {
-        self.take_call(name, arguments, true)
+        self.call_with(name, arguments, &CallOptions::default())
     }
 
     /// The inverse of [`Self::call`], for the source tool `name`. It does not validate.
@@ -78,11 +74,12 @@ impl Toolset {
         parse(text, limits.depth)
     }
 
-    fn take_call<'a>(
+    /// As [`Self::call`], with options for this call.
+    pub fn call_with<'a>(
         &self,
         name: &'a str,
         text: &'a str,
-        is_rounded: bool,
+        call: &CallOptions,
     ) -> Result<Call<'a>, Refusal> {
         let Some(tool) = self.tools.get(name) else {
             let names: Vec<Json> = self.tools.keys().cloned().map(Json::String).collect();
@@ -112,7 +109,7 @@ impl Toolset {
             let arguments = Cow::Borrowed(text);
             return Ok(Call { name, arguments, headers: vec![], repairs: vec![], request: None });
         }
-        self.work_on(tool, name, &sent, is_clean.then_some(text), is_rounded)
+        self.work_on(tool, name, &sent, is_clean.then_some(text), call)
     }
 
     fn only_validates(&self, tool: &Tool) -> bool {
@@ -130,23 +127,27 @@ impl Toolset {
         name: Cow<'a, str>,
         sent: &Parsed,
         text: Option<&'a str>,
-        is_rounded: bool,
+        call: &CallOptions,
     ) -> Result<Call<'a>, Refusal> {
         let options = &self.settings.options;
+        let validates = call.validate.unwrap_or(options.validate);
+        let (may_repair, is_rounded) =
+            (call.repair.unwrap_or(options.repair), call.sent_as_doubles);
         let mut restored =
-            tool.fitted.plan.restore(&tool.tree, &sent.value, options.repair, options.limits.depth);
+            tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, options.limits.depth);
         if !restored.faults.is_empty() {
             return Err(Refusal::ranked(&tool.tree, restored.faults));
         }
         let judge = self.judge(tool);
-        let mut outcome = self.admit(tool, &judge, &mut restored.value);
+        let mut outcome = self.admit(tool, &judge, &mut restored.value, validates);
         if outcome.is_err()
-            && options.repair
+            && may_repair
+            && validates
             && self.repair(tool, &judge, &mut restored, is_rounded)
         {
-            outcome = self.admit(tool, &judge, &mut restored.value);
+            outcome = self.admit(tool, &judge, &mut restored.value, validates);
         }
-        if outcome.is_ok() {
+        if outcome.is_ok() && validates {
             let faults = restored.wrong_guesses(|id, value| judge.accepts(id, value));
             outcome = if faults.is_empty() { outcome } else { Err(Some(faults)) };
         }
@@ -184,8 +185,9 @@ impl Toolset {
         tool: &Tool,
         judge: &Judge<'_>,
         arguments: &mut Json,
+        validates: bool,
     ) -> Result<Option<Request>, Option<Vec<Violation>>> {
-        if !judge.is_valid(arguments) {
+        if arguments.as_object().is_none() || (validates && !judge.is_valid(arguments)) {
             return Err(None);
         }
         if let Some(filled) =

@@ -85,7 +85,7 @@ fn long_integers_keep_their_digits_or_are_reported() {
     let (text, sent) =
         (fit(&taking(json!({ "type": "string" })), "mcp").toolset, r#"{"x":9007199254740993}"#);
     assert_eq!(text.call("t", sent).unwrap().arguments, r#"{"x":"9007199254740993"}"#);
-    assert!(text.call_rounded("t", sent).is_err());
+    assert!(text.call_with("t", sent, &crate::sent_as_doubles()).is_err());
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_double_counts_as_rounded_only_where_an_integer_may_be_meant() {
         (json!({ "type": "number" }), "6.02e+23", None),
     ] {
         let (toolset, sent) = (fit(&taking(schema), "mcp").toolset, format!(r#"{{"x":{sent}}}"#));
-        let repairs = toolset.call_rounded("t", &sent).unwrap().repairs;
+        let repairs = toolset.call_with("t", &sent, &crate::sent_as_doubles()).unwrap().repairs;
         assert_eq!(repairs.last().map(|it| it.code.as_str()), expected, "{sent}");
     }
 }

@@ -63,7 +63,11 @@ fn repair_takes_the_other_spellings_of_protojson() {
         json!({"big": 9007199254740993_i64, "small": "7", "mood": 1, "text": "a", "at": null});
     let expected = json!({"big": "9007199254740993", "small": 7, "mood": "GLAD", "Text": "a"});
     assert_eq!(tool.repaired(&sent), Some(expected));
-    assert!(tool.repairing.call_rounded("Echo", r#"{"big":9007199254740992}"#).is_err());
+    assert!(
+        tool.repairing
+            .call_with("Echo", r#"{"big":9007199254740992}"#, &crate::sent_as_doubles())
+            .is_err()
+    );
 }
 
 #[test]
