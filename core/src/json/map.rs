@@ -21,13 +21,24 @@ pub(crate) struct Map<V> {
 impl<V> Map<V> {
     /// Of a repeated name, the last value takes the first one's place.
     pub(crate) fn from_members(members: Vec<(Text, V)>) -> Self {
+        Self::with_first_repeat(members).0
+    }
+
+    /// As [`Self::from_members`], with the first name that is repeated.
+    pub(super) fn with_first_repeat(members: Vec<(Text, V)>) -> (Self, Option<Text>) {
         let repeats = |(at, (name, _)): (usize, &(Text, V))| {
             members.iter().take(at).any(|(earlier, _)| earlier == name)
         };
         if members.len() <= UNINDEXED && !members.iter().enumerate().any(repeats) {
-            return Self { members, index: None };
+            return (Self { members, index: None }, None);
         }
-        members.into_iter().collect()
+        let (mut map, mut repeated) = (Self::with_capacity(members.len()), None);
+        for (name, value) in members {
+            if map.insert(name.clone(), value).is_some() {
+                repeated.get_or_insert(name);
+            }
+        }
+        (map, repeated)
     }
 
     pub(crate) fn with_capacity(members: usize) -> Self {
@@ -259,7 +270,8 @@ mod tests {
     fn a_repeated_name_keeps_its_first_place_and_last_value() {
         for others in [1, UNINDEXED * 2] {
             let names = (0..=others).chain([0]).map(|name| Text::from(name.to_string()));
-            let map = Map::from_members(names.zip(0..).collect());
+            let (map, repeated) = Map::with_first_repeat(names.zip(0..).collect());
+            assert_eq!(repeated.as_deref(), Some("0"));
             assert_eq!(map.len(), others + 1);
             assert_eq!(map.at(0), Some((&"0".into(), &(others + 1))));
         }

@@ -15,8 +15,9 @@ use indexmap::IndexSet;
 
 pub(crate) use instance::Instance;
 pub(crate) use map::Map;
-pub(crate) use parse::{Parsed, parse, parse_leniently};
-pub(crate) use pointer::{join_pointer, push_token};
+#[allow(unused_imports)]
+pub(crate) use parse::{Ambiguity, Parsed, parse, parse_leniently};
+pub(crate) use pointer::{Step, join_pointer, push_token};
 pub(crate) use write::Writer;
 
 /// A shared string.

@@ -5,14 +5,23 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use jiter::{Jiter, JiterError, JiterErrorType, Peek};
 
-use super::{Json, Map, Number, Text};
+use super::{Json, Map, Number, Step, Text};
 use crate::diagnostic::{Error, ErrorKind, Location};
 
+/// Text that JSON allows, but that parsers read in different ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ambiguity {
+    /// An object has a key twice. The last value is kept.
+    RepeatedKey,
+    /// A string or a key has half of a surrogate pair. It is read as U+FFFD.
+    LoneSurrogate,
+}
+
+#[derive(Default)]
 pub(crate) struct Parsed {
     pub(crate) value: Json,
-    /// Whether another parser might read another value: of a repeated key we keep the last value,
-    /// and we read half of a surrogate pair as U+FFFD.
-    pub(crate) is_ambiguous: bool,
+    /// One ambiguity, if the text has any, and the path of the member or item that has it.
+    pub(crate) ambiguity: Option<(Ambiguity, Vec<Step>)>,
     /// Whether some number lies where doubles no longer hold every integer.
     pub(crate) has_unsafe_numbers: bool,
     /// Where the first array or object past the depth limit opens.
@@ -34,23 +43,26 @@ pub(crate) fn parse(text: &str, max_depth: usize) -> Result<Parsed, Error> {
 
 /// As [`parse`], but what lies deeper than `max_depth` is read as null.
 pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Error> {
-    let source = ArcStr::from(without_mark(text));
+    read(without_mark(text), max_depth, None)
+}
+
+/// `surrogate_at` is the offset of the first lone surrogate that was replaced in `text`.
+fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Parsed, Error> {
+    let source = ArcStr::from(text);
+    let ambiguity = surrogate_at.map(|_| (Ambiguity::LoneSurrogate, Vec::new()));
     let mut parser = Parser {
         source: &source,
         tokens: Jiter::new(source.as_bytes()),
         members: Vec::new(),
-        parsed: Parsed {
-            value: Json::Null,
-            is_ambiguous: false,
-            has_unsafe_numbers: false,
-            too_deep: None,
-        },
+        ambiguous_at: surrogate_at.unwrap_or(usize::MAX),
+        parsed: Parsed { ambiguity, ..Parsed::default() },
     };
     match parser.document(max_depth) {
         Ok(value) => Ok(Parsed { value, ..parser.parsed }),
         Err(JiterError { error_type, index }) => {
-            if let Some(mended) = without_lone_surrogates(&source) {
-                return Ok(Parsed { is_ambiguous: true, ..parse_leniently(&mended, max_depth)? });
+            drop(parser);
+            if let Some((mended, first)) = without_lone_surrogates(&source) {
+                return read(&mended, max_depth, Some(first));
             }
             let location = Location::of_offset(&source, index);
             let message = format!(
@@ -68,8 +80,9 @@ fn without_mark(text: &str) -> &str {
 
 /// JSON allows an escaped half of a surrogate pair, as is left of an emoji that was cut. No Rust
 /// string can hold one. The replacement has the same length, so places stay the same.
+/// Returns the new text and the offset of the first replacement.
 #[cold]
-fn without_lone_surrogates(text: &str) -> Option<String> {
+fn without_lone_surrogates(text: &str) -> Option<(String, usize)> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut mended, mut at) = (None, 0);
     while let Some(skipped) = text.as_bytes().iter().skip(at).position(|&byte| byte == b'\\') {
@@ -77,7 +90,8 @@ fn without_lone_surrogates(text: &str) -> Option<String> {
         match (unit(at), unit(at + 6)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 6,
             (Some(0xD800..=0xDFFF), _) => {
-                mended.get_or_insert_with(|| text.to_owned()).replace_range(at..at + 6, "\\ufffd");
+                let (copy, _) = mended.get_or_insert_with(|| (text.to_owned(), at));
+                copy.replace_range(at..at + 6, "\\ufffd");
             }
             _ => {}
         }
@@ -91,6 +105,8 @@ struct Parser<'a> {
     tokens: Jiter<'a>,
     /// The members of all open objects, so that each map is allocated once, at its size.
     members: Vec<(Text, Json)>,
+    /// The offset of `parsed.ambiguity`. Each container around it adds its step to the path.
+    ambiguous_at: usize,
     parsed: Parsed,
 }
 
@@ -137,28 +153,46 @@ impl Parser<'_> {
         let mut items = Vec::new();
         let mut next = self.tokens.known_array()?;
         while let Some(peek) = next {
-            items.push(self.value(peek, room)?);
+            let from = self.tokens.current_index();
+            let item = self.value(peek, room)?;
+            self.trace_ambiguity(from, || Step::Index(items.len()));
+            items.push(item);
             next = self.tokens.array_step()?;
         }
         Ok(Json::Array(Arc::new(items)))
     }
 
     fn object(&mut self, room: usize) -> Result<Json, JiterError> {
-        let start = self.members.len();
+        let (start, opening) = (self.members.len(), self.tokens.current_index());
+        let mut from = opening;
         let mut next = self.tokens.known_object()?.map(|key| share(self.source, key));
         while let Some(key) = next {
             let peek = self.tokens.peek()?;
             let value = self.value(peek, room)?;
+            self.trace_ambiguity(from, || Step::Key(key.clone()));
+            from = self.tokens.current_index();
             self.members.push((key, value));
             next = self.tokens.next_key()?.map(|key| share(self.source, key));
         }
-        let written = self.members.len() - start;
-        let members = Map::from_members(match start {
+        let (members, repeated) = Map::with_first_repeat(match start {
             0 => std::mem::take(&mut self.members),
             _ => self.members.split_off(start),
         });
-        self.parsed.is_ambiguous |= members.len() != written;
+        if let Some(key) = repeated.filter(|_| self.parsed.ambiguity.is_none()) {
+            self.parsed.ambiguity = Some((Ambiguity::RepeatedKey, vec![Step::Key(key)]));
+            self.ambiguous_at = opening;
+        }
         Ok(members.into())
+    }
+
+    /// Puts `step` at the front of the ambiguity's path, if that lies in what was read since `from`.
+    #[inline(always)]
+    fn trace_ambiguity(&mut self, from: usize, step: impl FnOnce() -> Step) {
+        if (from..self.tokens.current_index()).contains(&self.ambiguous_at)
+            && let Some((_, path)) = &mut self.parsed.ambiguity
+        {
+            path.insert(0, step());
+        }
     }
 
     /// Passes over one value of any depth, without recursion.
@@ -214,7 +248,20 @@ mod tests {
     fn half_a_surrogate_pair_is_a_replacement_character() {
         let parsed = parse(r#"["\ud83d \ude00 \ud83d\ude00 \\ud83d"]"#, 1).unwrap();
         assert_eq!(parsed.value.to_string(), r#"["� � 😀 \\ud83d"]"#);
-        assert!(parsed.is_ambiguous);
+    }
+
+    #[test]
+    fn an_ambiguity_has_its_kind_and_place() {
+        let found = |text| parse(text, 8).unwrap().ambiguity;
+        let key = |name: &str| Step::Key(name.into());
+        let repeated = r#"{"z":0,"a":[0,{"b":1,"c":2,"\u0062":1},{"d":1,"d":2}],"y":0}"#;
+        let path = vec![key("a"), Step::Index(1), key("b")];
+        assert_eq!(found(repeated), Some((Ambiguity::RepeatedKey, path)));
+        let path = vec![key("a"), Step::Index(1)];
+        assert_eq!(found(r#"{"a":["","\ud83d",""]}"#), Some((Ambiguity::LoneSurrogate, path)));
+        let path = vec![key("\u{fffd}")];
+        assert_eq!(found(r#"{"a":1,"\ude00":2}"#), Some((Ambiguity::LoneSurrogate, path)));
+        assert_eq!(found(r#"{"a":{"a":"\ud83d\ude00"}}"#), None);
     }
 
     #[test]

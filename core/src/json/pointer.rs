@@ -1,6 +1,24 @@
-//! JSON Pointers.
+//! Places in a value: paths and JSON Pointers.
 
-use super::Json;
+use super::{Json, Text};
+
+/// One step of a path into a value.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Step {
+    Index(usize),
+    /// Masked in every report unless the schema declares it, since a caller's key may be a secret.
+    Key(Text),
+}
+
+impl Step {
+    /// The part of `value` that it leads to.
+    pub(crate) fn of<'a>(&self, value: &'a Json) -> Option<&'a Json> {
+        match self {
+            Self::Index(index) => value.as_array()?.get(*index),
+            Self::Key(key) => value.get(key),
+        }
+    }
+}
 
 /// Appends one reference token to a JSON Pointer.
 pub(crate) fn push_token(pointer: &mut String, token: &str) {

@@ -1,6 +1,9 @@
 //! Validation against the source schema. The `jsonschema` crate gives every verdict; the walkers
 //! here only ask it about parts, to explain or repair a value that it refused.
 
+#[allow(dead_code)]
+mod budget;
+#[allow(dead_code)]
 mod compile;
 mod cost;
 mod explain;
@@ -12,13 +15,14 @@ use std::cell::Cell;
 use std::sync::{Mutex, OnceLock};
 
 use foldhash::HashMap;
-use jsonschema::Validator;
 
-pub(crate) use compile::{Compiler, can_match};
-pub(crate) use violation::{Kind, Step, Violation};
+pub(crate) use crate::json::Step;
+pub(crate) use budget::{Budget, PatternDialect};
+pub(crate) use compile::{Compiler, Validator, can_match};
+pub(crate) use violation::{Kind, Violation};
 
 use self::cost::CostlyPatterns;
-use crate::json::{Instance, Json, Text};
+use crate::json::{Json, Text};
 use crate::schema::{Id, Keyword, Style, Tree};
 
 /// How many questions about parts one call may ask.
@@ -31,11 +35,11 @@ const COST_OF_A_QUESTION: u64 = 10_000;
 /// The validators of one tool, each compiled when it is first needed.
 #[derive(Default)]
 pub(crate) struct Gate {
-    whole: OnceLock<Result<Validator<Instance>, String>>,
+    whole: OnceLock<Result<Validator, String>>,
     /// For any one subschema.
-    parts: OnceLock<Result<Validator<Instance>, String>>,
+    parts: OnceLock<Result<Validator, String>>,
     /// For one keyword alone.
-    keywords: Mutex<HashMap<Constraint, Option<Validator<Instance>>>>,
+    keywords: Mutex<HashMap<Constraint, Option<Validator>>>,
     costly: OnceLock<CostlyPatterns>,
 }
 
@@ -49,6 +53,7 @@ pub(crate) struct Judge<'a> {
     pub(crate) plan: &'a crate::fit::Plan,
     compiler: &'a Compiler,
     questions: Cell<usize>,
+    budget: Budget,
 }
 
 impl Gate {
@@ -58,12 +63,13 @@ impl Gate {
         plan: &'a crate::fit::Plan,
         compiler: &'a Compiler,
     ) -> Judge<'a> {
-        Judge { gate: self, tree, plan, compiler, questions: Cell::new(QUESTIONS) }
+        let budget = Budget::new(PatternDialect::Ecma);
+        Judge { gate: self, tree, plan, compiler, questions: Cell::new(QUESTIONS), budget }
     }
 }
 
 impl Judge<'_> {
-    fn whole(&self) -> &Result<Validator<Instance>, String> {
+    fn whole(&self) -> &Result<Validator, String> {
         let style = Style { for_validator: true, ..Style::default() };
         self.gate
             .whole
@@ -73,7 +79,10 @@ impl Judge<'_> {
     pub(crate) fn is_valid(&self, arguments: &Json) -> bool {
         arguments.as_object().is_some()
             && self.cost(Id::ROOT, arguments).is_ok()
-            && self.whole().as_ref().is_ok_and(|validator| validator.is_valid(arguments))
+            && self
+                .whole()
+                .as_ref()
+                .is_ok_and(|validator| validator.is_valid(arguments, &self.budget))
     }
 
     /// Whether one subschema takes the value.
@@ -91,7 +100,7 @@ impl Judge<'_> {
             .parts
             .get_or_init(|| self.compiler.compile_text(&self.tree.write_dispatcher(roots())));
         let is_valid = dispatcher.as_ref().is_ok_and(|validator| {
-            validator.is_valid(&Json::object([(id.to_text(), value.clone())]))
+            validator.is_valid(&Json::object([(id.to_text(), value.clone())]), &self.budget)
         });
         if !is_valid && cost > 0 && value.as_str().is_some() {
             self.ask(FAILED_MATCH);
@@ -124,7 +133,7 @@ impl Judge<'_> {
         let mut known = self.gate.keywords.lock().ok()?;
         let validator =
             known.entry((keyword, written)).or_insert_with(|| self.compiler.keyword(keyword, data));
-        Some(validator.as_ref()?.is_valid(value))
+        Some(validator.as_ref()?.is_valid(value, &self.budget))
     }
 
     fn key_matches(&self, pattern: &Text, key: &Text) -> bool {

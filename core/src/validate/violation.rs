@@ -1,24 +1,7 @@
 //! Places in a call's arguments, and what is wrong there.
 
-use crate::json::{Json, Text};
+use crate::json::{Json, Step, Text};
 use crate::schema::{Keyword, Types};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Step {
-    Index(usize),
-    /// Masked in every report unless the schema declares it, since a caller's key may be a secret.
-    Key(Text),
-}
-
-impl Step {
-    /// The part of `value` that it leads to.
-    pub(crate) fn of<'a>(&self, value: &'a Json) -> Option<&'a Json> {
-        match self {
-            Self::Index(index) => value.as_array()?.get(*index),
-            Self::Key(key) => value.get(key),
-        }
-    }
-}
 
 /// A reason to refuse a call. It stays data until `call` words it.
 #[derive(Clone, Debug, PartialEq)]

@@ -95,7 +95,7 @@ impl Toolset {
             _ => Refusal::plain("json", error.to_string()),
         })?;
         // The backend's parser might keep another of two equal keys than the one that was validated.
-        let is_clean = !sent.is_ambiguous && !text.starts_with('\u{feff}');
+        let is_clean = sent.ambiguity.is_none() && !text.starts_with('\u{feff}');
         let name = match tool.source_name == name {
             true => Cow::Borrowed(name),
             false => Cow::Owned(tool.source_name.to_string()),
