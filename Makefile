@@ -60,8 +60,11 @@ test-node: quick
 	node --test npm/test/*.test.mjs
 
 # What ships, installed outside the checkout as users would: the tarball, a git URL, the crate.
-.PHONY: test-install test-tarball test-git test-crate
-test-install: test-tarball test-git test-crate
+.PHONY: test-install test-declarations test-tarball test-git test-crate
+test-install: test-declarations test-tarball test-git test-crate
+
+test-declarations: quick $(INSTALL_TOOLS)
+	node --test npm/test/install/declarations.test.mjs
 
 test-tarball: quick $(INSTALL_TOOLS)
 	CHROMIUM=$$(scripts/chromium.sh) node --test npm/test/install/tarball.test.mjs
@@ -73,8 +76,9 @@ test-crate: | tools
 	node --test npm/test/install/crate.test.mjs
 
 .PHONY: baseline
-baseline: quick
+baseline: quick $(INSTALL_TOOLS)
 	node npm/test/compatibility/record.mjs
+	UPDATE_BASELINE=1 node --test npm/test/install/declarations.test.mjs
 
 .PHONY: playground test-playground screenshot
 playground: quick $(SITE_TOOLS)

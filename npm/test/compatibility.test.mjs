@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Command } from "commander";
-import { declaredPromises } from "./compatibility/declarations.mjs";
 import { baselineFile, commandPromises, PROMISES } from "./compatibility/promises.mjs";
 
 const missing = (promises, from) => promises.filter((line) => !from.includes(line));
@@ -21,38 +18,7 @@ for (const [name, read] of Object.entries(PROMISES)) {
   });
 }
 
-test("a breaking change to declarations loses a promise, and an addition loses none", (context) => {
-  const folder = mkdtempSync(join(tmpdir(), "toolshape-"));
-  context.after(() => rmSync(folder, { recursive: true }));
-  const original = `
-    interface Options { mode?: Mode; }
-    type Mode = "a" | "b";
-    interface Answer { text: string; }
-    declare class Fault {}
-    export declare function ask(options: Options): Answer;
-    export { Fault };`;
-  const promises = (source) => {
-    writeFileSync(join(folder, "index.d.ts"), source);
-    return declaredPromises({ library: join(folder, "index.d.ts") });
-  };
-  const before = promises(original);
-  for (const [from, to, breaks] of [
-    ["function ask", "function tell", true],
-    ["export { Fault }", "export type { Fault }", true],
-    ["Options)", "Options, more: string)", true],
-    ["mode?: Mode;", "mode: Mode;", true],
-    ["mode?: Mode;", "mode?: Mode; more: string;", true],
-    ['"a" | "b"', '"a"', true],
-    ["text: string", "text?: string", true],
-    ["mode?: Mode;", "/** Why. */ mode?: Mode; more?: string;", false],
-    ['"a" | "b"', '"c" | "b" | "a"', false],
-    ["text: string;", "text: string; more: string;", false],
-  ]) {
-    assert.equal(missing(before, promises(original.replace(from, to))).length > 0, breaks, to);
-  }
-});
-
-test("so does a breaking change to a command", () => {
+test("a breaking change to a command loses a promise, and an addition loses none", () => {
   const command = () => new Command("run").argument("<file>");
   const before = commandPromises(command().option("-t, --target <name>"));
   for (const [changed, breaks] of [

@@ -6,22 +6,18 @@ import { join, resolve } from "node:path";
 import { mock } from "node:test";
 import { Command } from "commander";
 import { fit, targets } from "toolshape";
-import { declaredPromises } from "./declarations.mjs";
 
 const checkout = resolve(import.meta.dirname, "../../..");
 
-export const PROMISES = { typescript, command, findings };
+export const PROMISES = { entries, command, findings };
 
 export const baselineFile = (name) => join(import.meta.dirname, "baseline", `${name}.txt`);
 
-function typescript() {
-  const entries = Object.entries(createRequire(import.meta.url)("toolshape/package.json").exports);
-  const named = entries.map(([path, { types }]) => [`toolshape${path.slice(1)}`, types]);
-  const typed = named.flatMap(([entry, types]) => (types ? [[entry, join(checkout, types)]] : []));
+function entries() {
+  const { exports } = createRequire(import.meta.url)("toolshape/package.json");
   return [
-    ...named.map(([entry]) => `${entry} is an entry`),
+    ...Object.keys(exports).map((path) => `toolshape${path.slice(1)} is an entry`),
     ...targets().map(({ name }) => `${name} is a target`),
-    ...declaredPromises(Object.fromEntries(typed)),
   ];
 }
 
