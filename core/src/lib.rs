@@ -23,6 +23,8 @@ mod sources;
 
 mod mcp;
 
+pub mod api;
+
 /// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
 pub mod filter {
     pub use crate::mcp::{Arrival, Delivery, Filter, Outcome, RefusalReport, Side};
@@ -31,7 +33,7 @@ pub mod filter {
 pub use call::{Call, CallError, CallOptions, Expressed, Refusal, Reply, Request, Toolset};
 pub use diagnostic::{Error, ErrorKind, Finding, Grade, Limits, Location};
 pub use fit::check::check;
-pub use fit::options::{Options, parse_options};
+pub use fit::options::Options;
 pub use fit::profile::declaration::DeclarationOptions;
 pub use fit::profile::{Profile, Target, target_for_client, targets};
 pub use fit::tool::headers::HeaderMismatch;

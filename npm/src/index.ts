@@ -9,6 +9,7 @@ export {
 } from "./filter.js";
 export type { HeadersLike } from "./headers.js";
 export { init, type WasmSource } from "./init.js";
+export { LongInteger } from "./long-integer.js";
 export type * from "./options.js";
 export { targetForClient, targets } from "./targets.js";
 export {

@@ -1,6 +1,7 @@
 // JavaScript values on their way into wasm.
 
 import { type ErrorKind, ToolshapeError } from "./error.js";
+import { stringifyExactly } from "./long-integer.js";
 
 /** Deeper than any `limits.depth` can allow, and shallow enough for the JavaScript stack. */
 const DEEPEST = 1024;
@@ -63,6 +64,8 @@ function stringifyAnyDepth(value: unknown): string | undefined {
   try {
     return JSON.stringify(value);
   } catch (error) {
+    // A bigint is a TypeError. So is a cycle, which the second try throws again.
+    if (error instanceof TypeError) return stringifyExactly(value);
     if (!(error instanceof RangeError)) throw error;
     const depths = new WeakMap<object, number>();
     return JSON.stringify(value, function (this: object, _key, member: unknown) {

@@ -62,6 +62,8 @@ export interface FitOptions {
   nullable?: Nullable | undefined;
   /** Whether `call` mends a model's common slips, such as a number sent as text. Default: true. */
   repair?: boolean | undefined;
+  /** Whether `call` validates. Without that it only restores, for a server that validates. Default: true. */
+  validate?: boolean | undefined;
   /** Whether `call` fills in declared defaults. Default: false. */
   applyDefaults?: boolean | undefined;
   /** Whether `call` asserts `format`. Default: false. */

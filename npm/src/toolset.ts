@@ -2,25 +2,20 @@ import { engine } from "./engine.js";
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
-import {
-  documentText,
-  holdsNonFinite,
-  parseKeepingDigits,
-  plainOptions,
-  stringify,
-  text,
-} from "./json.js";
+import { documentText, holdsNonFinite, plainOptions, stringify, text } from "./json.js";
+import { canStringify, holdsUnsafeNumber, parseExactly } from "./long-integer.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
 import type {
   BackendRequest,
   CallToolResult,
   ErrorResult,
   Finding,
+  ProtobufRequest,
   Tool,
   ToolsInput,
 } from "./types.js";
 
-/** A call's arguments, as an object or as JSON text. Only text keeps the digits of a long integer. */
+/** A call's arguments, as an object or as JSON text. An object gives a long integer as a bigint. */
 export type Arguments = object | string;
 
 /** Tools fitted to a target, and the way back from a model's calls. It needs no freeing. */
@@ -54,8 +49,9 @@ export type Call = AcceptedCall | RefusedCall;
 export interface AcceptedCall {
   ok: true;
   name: string;
+  /** An integer that a number would round is a `LongInteger`. */
   arguments: Record<string, unknown>;
-  /** `arguments` as JSON text. Forward this where integers may pass 2^53: it keeps their digits. */
+  /** `arguments` as JSON text, with every digit of each number. */
   argumentsJson: string;
   /** The `Mcp-Param-*` headers to send with the call. */
   headers: Record<string, string>;
@@ -76,9 +72,13 @@ export interface RefusedCall {
 export interface CallError {
   /** The place as the model wrote it, such as `$.items[0].size`. */
   path: string;
+  /** The same place as a JSON Pointer, such as `/items/0/size`. An undeclared key is `*` in both. */
+  pointer: string;
   /** The JSON Schema keyword that failed, or a word for a check that no keyword makes. */
   keyword: string;
   message: string;
+  /** What the message says, as data, such as `{ limit: 1 }`. */
+  params: Record<string, unknown>;
 }
 
 /** On a mismatch, answer with HTTP 400 and `error` as the JSON-RPC error. */
@@ -91,7 +91,6 @@ export type HeaderCheck = { ok: true } | { ok: false; error: { code: -32020; mes
  */
 export function fit(input: ToolsInput, options?: FitOptions): Toolset {
   const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
-  const methods: Methods = new Map();
   let findings: Finding[] | undefined;
   return {
     tools: JSON.parse(handle.fit()),
@@ -103,7 +102,7 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
       findings = value;
     },
     declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
-    call: (name, args) => call(handle, methods, toolName(name), args),
+    call: (name, args) => call(handle, toolName(name), args),
     express: (name, args) => express(handle, toolName(name), argumentsText(args)),
     result: (name, reply) => result(handle, toolName(name), reply),
     checkHeaders: (name, args, headers) =>
@@ -121,41 +120,36 @@ export function check(input: ToolsInput, options?: FitOptions): Finding[] {
   return JSON.parse(engine.enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }
 
-/** By advertised name, where binary requests went, so that later ones need only their bytes. */
-type Methods = Map<string, { service: string; method: string }>;
-
-/** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
-function call(handle: Handle, methods: Methods, name: string, args: Arguments | undefined): Call {
+function call(handle: Handle, name: string, args: Arguments | undefined): Call {
   const sent = argumentsText(args);
-  const wasObject = typeof args !== "string";
-  const known = methods.get(name);
-  const answer = handle.ask((wasm, id) =>
-    wasm.toolset_call(id, name, post(wasm, sent), wasObject, known !== undefined),
-  );
-  if (answer === true) return accepted(name, sent);
-  if (answer instanceof Uint8Array) {
-    const call = accepted(name, sent);
-    if (known) call.request = { service: known.service, method: known.method, body: answer };
-    return call;
-  }
-
-  const lines = typeof answer === "string" ? answer : answer[0];
-  const lineEnd = lines.indexOf("\n");
-  const restored = lines.slice(lineEnd + 1) || sent;
-  if (lineEnd === 0) return accepted(name, restored);
-  const fields = JSON.parse(lines.slice(0, lineEnd));
-  if (fields.ok === false) return fields;
-  if (typeof answer !== "string") {
-    methods.set(name, { service: fields.request.service, method: fields.request.method });
-    fields.request.body = answer[1];
-  } else if (fields.request && fields.repairs?.some(isUnsafeInteger)) {
-    fields.request = parseKeepingDigits(lines.slice(0, lineEnd)).request;
-  }
-  return Object.assign(accepted(name, restored), fields);
+  const sentAsDoubles = typeof args !== "string" && holdsUnsafeNumber(args, sent);
+  return callWith(handle, name, sent, sentAsDoubles, false);
 }
 
-function isUnsafeInteger({ code }: Finding): boolean {
-  return code === "unsafe-integer";
+/** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
+function callWith(
+  handle: Handle,
+  name: string,
+  sent: string,
+  sentAsDoubles: boolean,
+  readAsDoubles: boolean,
+): Call {
+  const answer = handle.ask((wasm, id) =>
+    wasm.toolset_call(id, name, post(wasm, sent), sentAsDoubles, readAsDoubles),
+  );
+  if (answer === true) return accepted(name, sent);
+  if (typeof answer === "string") return accepted(name, answer);
+
+  const [whole, argumentsJson, binaryBody] = answer;
+  if (argumentsJson === undefined) return JSON.parse(whole);
+  const call = parseExactly<AcceptedCall>(whole);
+  // A request is sent with `JSON.stringify`. Where that cannot be exact, the core refuses the call.
+  if (!readAsDoubles && !canStringify(call.request)) {
+    return callWith(handle, name, sent, sentAsDoubles, true);
+  }
+  call.argumentsJson = argumentsJson;
+  if (binaryBody) (call.request as ProtobufRequest).body = binaryBody;
+  return call;
 }
 
 function accepted(name: string, argumentsJson: string): AcceptedCall {
@@ -164,7 +158,7 @@ function accepted(name: string, argumentsJson: string): AcceptedCall {
 }
 
 function express(handle: Handle, name: string, args: string): ReturnType<Toolset["express"]> {
-  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_express(id, name, post(wasm, args))));
+  return parseExactly(handle.ask((wasm, id) => wasm.toolset_express(id, name, post(wasm, args))));
 }
 
 function result(handle: Handle, name: string, reply: unknown): CallToolResult {
@@ -187,8 +181,7 @@ function toolName(name: string): string {
 }
 
 function argumentsText(args: Arguments | undefined): string {
-  // Wasm sees a lone surrogate as U+FFFD, and what we return must be what it validated.
-  if (typeof args === "string") return args.toWellFormed();
+  if (typeof args === "string") return args;
   if (args === undefined) return "{}";
   const json = stringify(args, "the arguments");
   // A model's 1e999 is Infinity once parsed. It is refused as the text would be, not taken for null.

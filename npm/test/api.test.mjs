@@ -116,33 +116,28 @@ test("a repair is reported, and can be turned off", () => {
   assert.equal(fit(tools, { target: "mcp", repair: false }).call(...sent).ok, false);
 });
 
-test("a long integer keeps its digits in text, and is never rounded silently", () => {
+test("an object with `toJSON` as data cannot hide an infinity", () => {
   const { call } = fit(toolWith({ id: { type: "integer" } }));
-  const text = '{"id":4611686018427387907}';
-  assert.equal(call("tool", text).argumentsJson, text);
-  for (const [args, expected] of [
-    [text, "unsafe-integer"],
-    [{ id: "4611686018427387907" }, "unsafe-integer"],
-    [JSON.parse(text), "rounded-integer"],
-    [{ id: 1e24 }, "rounded-integer"],
-  ]) {
-    const notes = call("tool", args).repairs.map(({ code, pointer }) => `${code} ${pointer}`);
-    assert.ok(notes.includes(`${expected} /id`), notes.join());
-  }
   assert.equal(call("tool", { toJSON: 1, other: Infinity }).ok, false);
 });
 
-test("what is returned is what was validated", () => {
-  const { call } = fit(toolWith({ word: { type: "string", pattern: "^[a\ufffd]$" } }));
-  for (const [text, word] of [
-    ['{"word":"b","word":"a"}', "a"],
-    ['{"word":"\ud800"}', "\ufffd"],
-    ['\ufeff{"word":"a"}\r\n', "a"],
+test("text that parsers would read differently is refused, and never changed", () => {
+  const { call } = fit(toolWith({ word: { type: "string" } }));
+  for (const args of [
+    '{"word":"b","word":"a"}',
+    '{"word":"\ud800"}',
+    String.raw`{"word":"\ud800"}`,
+    '{"word":"\\\ud800"}',
+    '{"word":"\\\\\udc00"}',
+    { word: "\ud800" },
   ]) {
-    const accepted = call("tool", text);
-    assert.deepEqual(accepted.arguments, { word });
-    assert.equal(accepted.argumentsJson.trim(), JSON.stringify({ word }));
+    assert.equal(call("tool", args).ok, false, JSON.stringify(args));
   }
+  const marked = call("tool", '\ufeff{"word":"😀"}\r\n');
+  assert.deepEqual(
+    [marked.arguments, JSON.parse(marked.argumentsJson)],
+    Array(2).fill({ word: "😀" }),
+  );
 });
 
 test("half a character costs no tool and no result", () => {

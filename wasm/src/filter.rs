@@ -5,7 +5,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::inbox;
-use toolshape_wasm_shared::boundary::{self, Thrown, json};
+use toolshape_wasm_shared::boundary::{self, Thrown};
 
 /// A `length` is that of the message in the inbox. No answer means: forward it.
 #[wasm_bindgen]
@@ -58,6 +58,6 @@ fn answer(outcome: Outcome) -> String {
         {
             [">", &only.message].concat()
         }
-        _ => json(&outcome),
+        _ => toolshape::api::to_json(&outcome),
     }
 }

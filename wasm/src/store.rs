@@ -2,31 +2,31 @@
 //!
 //! Finalizers run late, and never during a synchronous loop, so we cannot know which toolsets are
 //! still in use. We drop the least recently used, and JavaScript fits one again if it is wanted
-//! after all. That proves it alive, and earns it a place on a far larger shelf. So toolsets that
+//! after all. That proves it alive, and earns it a place in a far larger tier. So toolsets that
 //! are made and forgotten take little memory, and many live ones are each fitted only twice.
 
 use std::collections::BTreeMap;
 
 /// Room for toolsets that were fitted once. Small, because workerd has 128 MB in all.
-const NEW: Room = Room { count: 256, bytes: 4 << 20 };
+const NEW: Capacity = Capacity { count: 256, bytes: 4 << 20 };
 
 /// Room for toolsets that were wanted again after being dropped.
-const PROVEN: Room = Room { count: 16_384, bytes: 96 << 20 };
+const REUSED: Capacity = Capacity { count: 16_384, bytes: 96 << 20 };
 
 /// `bytes` counts JSON text, of which a toolset's memory is a multiple.
-struct Room {
+struct Capacity {
     count: usize,
     bytes: usize,
 }
 
 pub(crate) struct Store<T> {
-    new: Shelf<T>,
-    proven: Shelf<T>,
+    new: Tier<T>,
+    reused: Tier<T>,
     clock: u64,
 }
 
-struct Shelf<T> {
-    room: Room,
+struct Tier<T> {
+    capacity: Capacity,
     bytes: usize,
     entries: BTreeMap<u64, Entry<T>>,
 }
@@ -39,21 +39,21 @@ struct Entry<T> {
 
 impl<T> Store<T> {
     pub(crate) const fn new() -> Self {
-        Self { new: Shelf::new(NEW), proven: Shelf::new(PROVEN), clock: 0 }
+        Self { new: Tier::new(NEW), reused: Tier::new(REUSED), clock: 0 }
     }
 
     /// Afterwards `id` is held, however large it is.
-    pub(crate) fn insert(&mut self, id: u64, value: T, bytes: usize, is_proven: bool) {
+    pub(crate) fn insert(&mut self, id: u64, value: T, bytes: usize, was_evicted: bool) {
         self.remove(id);
         self.clock += 1;
-        let shelf = if is_proven { &mut self.proven } else { &mut self.new };
-        shelf.make_room(bytes);
-        shelf.bytes += bytes;
-        shelf.entries.insert(id, Entry { value: Box::new(value), bytes, last_used: self.clock });
+        let tier = if was_evicted { &mut self.reused } else { &mut self.new };
+        tier.make_room(bytes);
+        tier.bytes += bytes;
+        tier.entries.insert(id, Entry { value: Box::new(value), bytes, last_used: self.clock });
     }
 
     pub(crate) fn get(&mut self, id: u64) -> Option<&T> {
-        let entry = self.new.entries.get_mut(&id).or_else(|| self.proven.entries.get_mut(&id))?;
+        let entry = self.new.entries.get_mut(&id).or_else(|| self.reused.entries.get_mut(&id))?;
         self.clock += 1;
         entry.last_used = self.clock;
         Some(&entry.value)
@@ -61,17 +61,18 @@ impl<T> Store<T> {
 
     pub(crate) fn remove(&mut self, id: u64) {
         self.new.remove(id);
-        self.proven.remove(id);
+        self.reused.remove(id);
     }
 }
 
-impl<T> Shelf<T> {
-    const fn new(room: Room) -> Self {
-        Self { room, bytes: 0, entries: BTreeMap::new() }
+impl<T> Tier<T> {
+    const fn new(capacity: Capacity) -> Self {
+        Self { capacity, bytes: 0, entries: BTreeMap::new() }
     }
 
     fn make_room(&mut self, bytes: usize) {
-        while self.entries.len() >= self.room.count || self.bytes + bytes > self.room.bytes {
+        while self.entries.len() >= self.capacity.count || self.bytes + bytes > self.capacity.bytes
+        {
             let oldest = self.entries.iter().min_by_key(|(_, entry)| entry.last_used);
             let Some((&id, _)) = oldest else { return };
             self.remove(id);

@@ -6,15 +6,14 @@
 use std::cell::RefCell;
 
 use js_sys::{Array, JsString, Uint8Array};
-use serde::{Serialize, Serializer};
-use toolshape::protobuf::{self, Body};
-use toolshape::{Call, Finding, Refusal, Reply, Request, Toolset, graphql};
+use toolshape::api::{Answer, to_json};
+use toolshape::{Call, CallOptions, Reply, Toolset};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::inbox;
 use crate::store::Store;
-use toolshape_wasm_shared::boundary::{self, Thrown, json};
+use toolshape_wasm_shared::boundary::{self, Thrown};
 
 thread_local! {
     static STORE: RefCell<Store<Toolset>> = const { RefCell::new(Store::new()) };
@@ -24,11 +23,16 @@ fn with_toolset<T>(id: f64, method: impl FnOnce(&Toolset) -> T) -> Option<T> {
     STORE.with_borrow_mut(|store| store.get(id as u64).map(method))
 }
 
-fn fit_into_store(id: f64, length: usize, options: JsValue, is_proven: bool) -> Result<(), Thrown> {
+fn fit_into_store(
+    id: f64,
+    length: usize,
+    options: JsValue,
+    was_evicted: bool,
+) -> Result<(), Thrown> {
     let options = boundary::options(options)?;
     let toolset = inbox::read(length, |input| toolshape::fit(input, &options))?;
     let bytes = length + toolset.tools().len();
-    STORE.with_borrow_mut(|store| store.insert(id as u64, toolset, bytes, is_proven));
+    STORE.with_borrow_mut(|store| store.insert(id as u64, toolset, bytes, was_evicted));
     Ok(())
 }
 
@@ -48,12 +52,12 @@ pub fn refit(id: f64, length: usize, options: JsValue) -> Result<(), Thrown> {
 #[wasm_bindgen]
 pub fn check(length: usize, options: JsValue) -> Result<String, Thrown> {
     let options = boundary::options(options)?;
-    Ok(json(&inbox::read(length, |input| toolshape::check(input, &options))?))
+    Ok(to_json(&inbox::read(length, |input| toolshape::check(input, &options))?))
 }
 
 #[wasm_bindgen]
 pub fn targets() -> String {
-    json(&toolshape::targets())
+    to_json(&toolshape::targets())
 }
 
 #[wasm_bindgen]
@@ -68,7 +72,7 @@ pub fn toolset_release(id: f64) {
 
 #[wasm_bindgen]
 pub fn toolset_findings(id: f64) -> Option<String> {
-    with_toolset(id, |toolset| json(toolset.findings()))
+    with_toolset(id, |toolset| to_json(toolset.findings()))
 }
 
 #[wasm_bindgen]
@@ -77,94 +81,53 @@ pub fn toolset_declarations(id: f64, options: JsValue) -> Result<Option<String>,
     Ok(with_toolset(id, |toolset| toolset.declarations(&options)))
 }
 
-/// Answers `true` if the call goes on just as it came. Otherwise the answer's first line has the
-/// fields that differ from such a call, if any do, and the rest is the arguments, if they changed.
-/// A binary request's body comes beside that text, or in place of `true` if the caller `knows_method`.
+/// Most calls need no more than their arguments back, and each string that crosses takes time. So
+/// the answer is `true` for a call that goes on as it came, and the restored arguments for one in
+/// which nothing else changed. Any other gets the whole answer, then its arguments and its
+/// request's binary body, if it has them.
 #[wasm_bindgen(
-    unchecked_return_type = "true | string | Uint8Array | [string, Uint8Array] | undefined"
+    unchecked_return_type = "true | string | [string, string?, Uint8Array?] | undefined"
 )]
 pub fn toolset_call(
     id: f64,
     name: &str,
     length: usize,
-    was_object: bool,
-    knows_method: bool,
+    sent_as_doubles: bool,
+    read_as_doubles: bool,
 ) -> JsValue {
-    let mut options = toolshape::CallOptions::default();
-    options.sent_as_doubles = was_object;
+    let mut options = CallOptions::default();
+    (options.sent_as_doubles, options.read_as_doubles) = (sent_as_doubles, read_as_doubles);
     let answer = with_toolset(id, |toolset| {
-        inbox::read(length, |sent| match toolset.call_with(name, sent, &options) {
-            Ok(call) => accepted(&call, name, sent, knows_method),
-            Err(Refusal { errors, result, .. }) => {
-                format!("{{\"ok\":false,\"errors\":{},\"result\":{result}}}\n", json(&errors))
-                    .into()
+        inbox::read(length, |sent| match &toolset.call_with(name, sent, &options) {
+            Ok(call) if has_only_arguments(call, name) => {
+                match std::ptr::eq(&*call.arguments, sent) {
+                    true => JsValue::TRUE,
+                    false => JsValue::from_str(&call.arguments),
+                }
+            }
+            outcome => {
+                let call = outcome.as_ref().ok();
+                let arguments = call.map(|call| &*call.arguments);
+                let body = call.and_then(|call| call.request.as_ref()?.binary_body());
+                let body = body.map(Uint8Array::from);
+                Array::of3(&outcome.to_json().into(), &arguments.into(), &body.into()).into()
             }
         })
     });
     answer.unwrap_or(JsValue::UNDEFINED)
 }
 
-fn accepted(call: &Call<'_>, advertised_name: &str, sent: &str, knows_method: bool) -> JsValue {
-    #[derive(Serialize)]
-    struct Fields<'a> {
-        name: &'a str,
-        #[serde(serialize_with = "as_object")]
-        headers: &'a [(String, String)],
-        repairs: &'a [Finding],
-    }
-
-    let Call { name, arguments, headers, repairs, request, .. } = call;
-    let is_plain = name == advertised_name && headers.is_empty() && repairs.is_empty();
-    let changed = if std::ptr::eq(&**arguments, sent) { "" } else { arguments };
-    let fields = if is_plain { String::new() } else { json(&Fields { name, headers, repairs }) };
-    let is_as_sent = is_plain && changed.is_empty();
-    if let Some(Request::Protobuf(protobuf::Request { body: Body::Binary(bytes), .. })) = request
-        && is_as_sent
-        && knows_method
-    {
-        return Uint8Array::from(bytes.as_slice()).into();
-    }
-    let Some(request) = request else {
-        return if is_as_sent { JsValue::TRUE } else { [&fields, "\n", changed].concat().into() };
-    };
-    let (request, bytes) = request_parts(request);
-    let opening = fields.strip_suffix('}').map_or("{".to_owned(), |others| [others, ","].concat());
-    let text = JsValue::from([&opening, "\"request\":", &request, "}\n", changed].concat());
-    match bytes {
-        Some(bytes) => Array::of2(&text, &Uint8Array::from(bytes)).into(),
-        None => text,
-    }
-}
-
-/// A request as JSON text, and its body if that is binary. Serde would round a long integer.
-fn request_parts(request: &Request) -> (String, Option<&[u8]>) {
-    match request {
-        Request::Graphql(graphql::Request { query, operation_name, variables, .. }) => {
-            let (query, name) = (json(query), json(operation_name));
-            (format!(r#"{{"query":{query},"operationName":{name},"variables":{variables}}}"#), None)
-        }
-        Request::Protobuf(protobuf::Request { service, method, body, .. }) => {
-            let (body, bytes) = match body {
-                Body::Json(text) => (text.as_str(), None),
-                Body::Binary(bytes) => ("null", Some(bytes.as_slice())),
-            };
-            let (service, method) = (json(service), json(method));
-            (format!(r#"{{"service":{service},"method":{method},"body":{body}}}"#), bytes)
-        }
-        other => (json(other), None),
-    }
-}
-
-fn as_object<S: Serializer>(pairs: &[(String, String)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+fn has_only_arguments(call: &Call<'_>, advertised_name: &str) -> bool {
+    call.name == advertised_name
+        && call.headers.is_empty()
+        && call.repairs.is_empty()
+        && call.request.is_none()
 }
 
 #[wasm_bindgen]
 pub fn toolset_express(id: f64, name: &str, length: usize) -> Result<Option<String>, Thrown> {
     let expressed = with_toolset(id, |toolset| inbox::read(length, |it| toolset.express(name, it)));
-    Ok(expressed
-        .transpose()?
-        .map(|it| format!("{{\"name\":{},\"arguments\":{}}}", json(&it.name), it.arguments)))
+    Ok(expressed.transpose()?.map(|call| call.to_json()))
 }
 
 #[wasm_bindgen]
@@ -188,9 +151,6 @@ pub fn toolset_check_headers(
 ) -> Option<String> {
     let pairs = boundary::pairs(headers);
     with_toolset(id, |toolset| {
-        match inbox::read(length, |arguments| toolset.check_headers(name, arguments, &pairs)) {
-            Ok(()) => r#"{"ok":true}"#.to_owned(),
-            Err(mismatch) => format!("{{\"ok\":false,\"error\":{}}}", json(&mismatch)),
-        }
+        inbox::read(length, |arguments| toolset.check_headers(name, arguments, &pairs)).to_json()
     })
 }

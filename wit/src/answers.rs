@@ -1,6 +1,5 @@
 //! The core's answers as WIT values.
 
-use serde::Serialize;
 use toolshape::protobuf::Body;
 
 use crate::api::types::{
@@ -31,11 +30,6 @@ pub(crate) fn errors(errors: Vec<toolshape::CallError>) -> Vec<CallError> {
     errors.into_iter().map(error).collect()
 }
 
-pub(crate) fn json(value: &impl Serialize) -> String {
-    // The core's types have only string keys, so writing them has no way to fail.
-    serde_json::to_string(value).unwrap_or_default()
-}
-
 impl From<toolshape::Error> for Error {
     fn from(error: toolshape::Error) -> Self {
         let kind = match error.kind() {
@@ -44,7 +38,6 @@ impl From<toolshape::Error> for Error {
             toolshape::ErrorKind::InvalidOption => ErrorKind::InvalidOption,
             toolshape::ErrorKind::UnknownTool => ErrorKind::UnknownTool,
             toolshape::ErrorKind::LimitExceeded => ErrorKind::LimitExceeded,
-            newer => ErrorKind::Other(json(&newer).trim_matches('"').to_owned()),
         };
         Self { kind, message: error.to_string(), location: error.location().map(location) }
     }
@@ -60,9 +53,8 @@ fn finding(finding: &toolshape::Finding) -> Finding {
             toolshape::Grade::Exact => Grade::Exact,
             toolshape::Grade::Reversible => Grade::Reversible,
             toolshape::Grade::Enforced => Grade::Enforced,
+            toolshape::Grade::Warning => Grade::Warning,
             toolshape::Grade::Error => Grade::Error,
-            // The WIT enum cannot grow, so a newer grade is a warning too.
-            _ => Grade::Warning,
         },
         location: finding.location.as_ref().map(location),
     }
@@ -89,6 +81,6 @@ fn request(request: toolshape::Request) -> BackendRequest {
                 Body::Binary(bytes) => Payload::Binary(bytes),
             },
         }),
-        newer => BackendRequest::Other(json(&newer)),
+        other => BackendRequest::Other(other.to_json()),
     }
 }

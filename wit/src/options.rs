@@ -55,7 +55,7 @@ pub(crate) fn read<T: DeserializeOwned>(
             return Err(invalid(format!("option `{key}` is given twice; take it out of `more`")));
         }
     }
-    Ok(toolshape::parse_options(fields)?)
+    Ok(toolshape::api::parse_options(fields)?)
 }
 
 /// Pairs as an object, or null if there are none.

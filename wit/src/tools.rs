@@ -36,6 +36,15 @@ impl Guest for Component {
         Ok(Toolset::new(&input, options)?.call(name, arguments))
     }
 
+    fn call_json(
+        input: String,
+        options: Options,
+        name: String,
+        arguments: String,
+    ) -> Result<String, Error> {
+        Ok(Toolset::new(&input, options)?.call_json(name, arguments))
+    }
+
     fn express(
         input: String,
         options: Options,
@@ -68,7 +77,7 @@ impl Guest for Component {
         let profile = |target: &toolshape::Profile| Profile {
             name: target.name().to_owned(),
             summary: target.summary().to_owned(),
-            document: answers::json(target),
+            document: toolshape::api::to_json(target),
         };
         toolshape::targets().iter().map(profile).collect()
     }

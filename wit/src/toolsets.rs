@@ -1,6 +1,7 @@
 //! The `toolsets` interface.
 
 use toolshape::Reply;
+use toolshape::api::Answer;
 
 use crate::api::toolsets::{Guest, GuestToolset, Toolset as Handle};
 use crate::api::types::{
@@ -40,6 +41,10 @@ impl GuestToolset for Toolset {
 
     fn call(&self, name: String, arguments: String) -> CallOutcome {
         answers::call(self.0.call(&name, &arguments))
+    }
+
+    fn call_json(&self, name: String, arguments: String) -> String {
+        self.0.call(&name, &arguments).to_json()
     }
 
     fn express(&self, name: String, arguments: String) -> Result<Expressed, Error> {

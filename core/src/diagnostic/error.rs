@@ -19,7 +19,6 @@ pub struct Error {
 /// What kind of mistake an [`Error`] reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum ErrorKind {
     /// Text that should be JSON is not.
     InvalidJson,

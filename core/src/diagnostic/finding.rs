@@ -29,7 +29,6 @@ pub struct Finding {
 /// How much a [`Finding`] matters, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Grade {
     /// Spelled another way, with the same meaning.
     Exact,

@@ -1,9 +1,8 @@
 //! What a caller can choose.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 
-use crate::diagnostic::{Error, Limits, optional_bound};
+use crate::diagnostic::{Limits, optional_bound};
 use crate::fit::profile::Target;
 use crate::schema::Nullable;
 
@@ -64,20 +63,5 @@ fn prefix_or_length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String
     Ok(match Given::deserialize(deserializer)? {
         Given::Prefix(prefix) => prefix,
         Given::Length(length) => "_".repeat(length.into()),
-    })
-}
-
-/// Reads any of this crate's options from JSON. An error names the option and the valid choices.
-/// It is for the bindings, and no part of the API.
-#[doc(hidden)]
-pub fn parse_options<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, Error> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let fault = error.inner().to_string();
-        match error.path().to_string() {
-            path if path == "." || fault.contains(&format!("field `{path}`")) => {
-                Error::option(format!("options: {fault}"))
-            }
-            path => Error::option(format!("option `{path}`: {fault}")),
-        }
     })
 }

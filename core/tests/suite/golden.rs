@@ -7,9 +7,10 @@ use std::{env, fs};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use toolshape::api::{Answer as _, parse_options};
 use toolshape::compose::{self, Block};
 use toolshape::filter::{Arrival, Filter};
-use toolshape::{Error, Options, Reply, Toolset, graphql, parse_options, protobuf};
+use toolshape::{Error, Options, Reply, Request, Toolset, graphql, protobuf};
 
 type Answer = Result<Value, Error>;
 
@@ -72,19 +73,14 @@ fn answer(case: &Value) -> Answer {
         "check" => json!(toolshape::check(&input(case)?, &options(&case["options"])?)?),
         "declarations" => parse(&toolset()?.declarations(&options(&case["form"])?)),
         "call" => call(&toolset()?, name, &case["arguments"]),
-        "express" => {
-            let call = toolset()?.express(name, arguments)?;
-            json!({"name": call.name, "arguments": parse(&call.arguments)})
-        }
+        "express" => parse(&toolset()?.express(name, arguments)?.to_json()),
         "result" => parse(&match case.get("replyBytes").map(read::<Vec<u8>>) {
             Some(bytes) => toolset()?.result(name, Reply::Binary(&bytes))?,
             None => toolset()?.result(name, Reply::Json(&case["reply"].to_string()))?,
         }),
-        "checkHeaders" => match toolset()?.check_headers(name, arguments, &pairs(&case["headers"]))
-        {
-            Ok(()) => json!({"ok": true}),
-            Err(it) => json!({"ok": false, "error": {"code": it.code, "message": it.message}}),
-        },
+        "checkHeaders" => {
+            parse(&toolset()?.check_headers(name, arguments, &pairs(&case["headers"])).to_json())
+        }
         "targets" => {
             let targets = toolshape::targets();
             targets.iter().map(|it| json!({"name": it.name(), "summary": it.summary()})).collect()
@@ -117,22 +113,16 @@ fn input(case: &Value) -> Result<String, Error> {
 }
 
 fn call(toolset: &Toolset, name: &str, arguments: &Value) -> Value {
-    match toolset.call(name, &text(arguments)) {
-        Ok(call) => {
-            let mut answer = json!({
-                "ok": true,
-                "name": call.name,
-                "arguments": like(arguments, &call.arguments),
-                "headers": object(&call.headers),
-                "repairs": call.repairs,
-            });
-            if let Some(request) = call.request {
-                answer["request"] = json!(request);
-            }
-            answer
+    let sent = text(arguments);
+    let outcome = toolset.call(name, &sent);
+    let mut answer = parse(&outcome.to_json());
+    if let Ok(call) = outcome {
+        answer["arguments"] = like(arguments, &call.arguments);
+        if let Some(bytes) = call.request.as_ref().and_then(Request::binary_body) {
+            answer["request"]["body"] = bytes.into();
         }
-        Err(it) => json!({"ok": false, "errors": it.errors, "result": parse(&it.result)}),
     }
+    answer
 }
 
 fn filter(case: &Value) -> Answer {

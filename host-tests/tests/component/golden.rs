@@ -76,8 +76,9 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
         }
         "check" => return Ok(findings(&tools.call_check(store, input, options).unwrap()?)),
         "call" => {
-            let call = tools.call_call(store, input, options, name, arguments).unwrap()?;
-            return Ok(to_json::call(call, &case["arguments"]));
+            let call = tools.call_call(&mut *store, input, options, name, arguments).unwrap()?;
+            let as_json = tools.call_call_json(store, input, options, name, arguments).unwrap()?;
+            return Ok(to_json::call(call, &parse(&as_json), &case["arguments"]));
         }
         "express" => {
             return tools
@@ -152,7 +153,8 @@ fn by_toolset(instance: &mut Instance, case: &Value) -> Answer {
         }
         "call" => {
             let call = api.call_call(&mut *store, it, name, arguments).unwrap();
-            Ok(to_json::call(call, &case["arguments"]))
+            let as_json = api.call_call_json(&mut *store, it, name, arguments).unwrap();
+            Ok(to_json::call(call, &parse(&as_json), &case["arguments"]))
         }
         "express" => api.call_express(&mut *store, it, name, arguments).unwrap().map(expressed),
         "result" => {

@@ -33,8 +33,12 @@ pub(crate) fn findings(findings: &[Finding]) -> Value {
     findings.iter().map(finding).collect()
 }
 
-pub(crate) fn call(outcome: CallOutcome, sent: &Value) -> Value {
+/// `as_json` is what `call-json` answered. It must agree, and it has the whole of each error.
+pub(crate) fn call(outcome: CallOutcome, as_json: &Value, sent: &Value) -> Value {
     match outcome {
+        CallOutcome::Accepted(call) if as_json["arguments"] != parse(&call.arguments) => {
+            panic!("`call-json` gives other arguments: {as_json}")
+        }
         CallOutcome::Accepted(call) => present(json!({
             "ok": true,
             "name": call.name,
@@ -44,7 +48,8 @@ pub(crate) fn call(outcome: CallOutcome, sent: &Value) -> Value {
             "request": call.request.map(request),
         })),
         CallOutcome::Refused(refusal) => {
-            json!({"ok": false, "errors": errors(&refusal.errors), "result": parse(&refusal.result)})
+            assert_eq!(errors(&refusal.errors), without_details(&as_json["errors"]));
+            json!({"ok": false, "errors": as_json["errors"], "result": parse(&refusal.result)})
         }
     }
 }
@@ -114,6 +119,12 @@ fn errors(errors: &[CallError]) -> Value {
     let error =
         |it: &CallError| json!({"path": it.path, "keyword": it.keyword, "message": it.message});
     errors.iter().map(error).collect()
+}
+
+/// Errors with only the members that WIT's `call-error` has.
+pub(crate) fn without_details(errors: &Value) -> Value {
+    let error = |it: &Value| json!({"path": it["path"], "keyword": it["keyword"], "message": it["message"]});
+    errors.as_array().unwrap().iter().map(error).collect()
 }
 
 fn headers(headers: &[(String, String)]) -> Map<String, Value> {

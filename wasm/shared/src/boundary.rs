@@ -1,7 +1,6 @@
-//! What every area shares: how options come in, and how data and errors go out.
+//! What every area shares: how options come in, and how errors go out.
 
 use js_sys::Reflect;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toolshape::{Error, ErrorKind, Location};
 use wasm_bindgen::JsValue;
@@ -38,17 +37,11 @@ impl From<Thrown> for JsValue {
 pub fn options<T: DeserializeOwned>(options: JsValue) -> Result<T, Thrown> {
     let value = serde_wasm_bindgen::from_value(options)
         .map_err(|cause| Thrown::new(ErrorKind::InvalidOption, &cause.to_string(), None))?;
-    Ok(toolshape::parse_options(value)?)
+    Ok(toolshape::api::parse_options(value)?)
 }
 
 /// Headers, which cross as names and values in turn.
 pub fn pairs(texts: Vec<String>) -> Vec<(String, String)> {
     let mut texts = texts.into_iter();
     std::iter::from_fn(|| texts.next().zip(texts.next())).collect()
-}
-
-/// `value` as JSON text.
-pub fn json(value: &(impl Serialize + ?Sized)) -> String {
-    // The core's types have only string keys, so writing them has no way to fail.
-    serde_json::to_string(value).unwrap_or_default()
 }

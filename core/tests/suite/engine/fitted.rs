@@ -16,7 +16,7 @@ pub(crate) fn parse(text: &str) -> Value {
 
 pub(crate) fn options(options: &Value) -> toolshape::Options {
     let options = if options.is_string() { json!({ "target": options }) } else { options.clone() };
-    toolshape::parse_options(options).unwrap()
+    toolshape::api::parse_options(options).unwrap()
 }
 
 /// `with` is a target's name, or all the options.

@@ -41,7 +41,7 @@ fn echo(fields: &str) -> String {
 fn generate(source: &str, mut options: Value) -> Result<Value, Error> {
     options["files"]["t.proto"] = source.into();
     options["imports"]["api.proto"] = GOOGLE_API.into();
-    let catalog = protobuf::from_protobuf(&toolshape::parse_options(options)?)?;
+    let catalog = protobuf::from_protobuf(&toolshape::api::parse_options(options)?)?;
     Ok(serde_json::from_str(&catalog).unwrap())
 }
 
@@ -57,7 +57,7 @@ impl Tool {
     fn new(source: &str, options: Value) -> Self {
         let catalog = generate(source, options).unwrap();
         let fit = |repair: bool| {
-            let options = toolshape::parse_options(json!({"target": "mcp", "repair": repair}));
+            let options = toolshape::api::parse_options(json!({"target": "mcp", "repair": repair}));
             toolshape::fit(&catalog.to_string(), &options.unwrap()).unwrap()
         };
         let name = catalog["tools"][0]["name"].as_str().unwrap().to_owned();
