@@ -33,10 +33,27 @@ function* toolsOf(set) {
       type: graphql.typeFromAST(schema, type),
       isRequired: type.kind === "NonNullType" && !defaultValue,
     }));
+    const nonNull = variablesInNonNullPlaces(schema, document);
     const coerce = (variables) =>
-      graphql.getVariableValues(schema, definitions, variables).variableValues?.coerced;
+      nonNull.some((name) => variables[name] === null)
+        ? undefined
+        : graphql.getVariableValues(schema, definitions, variables).variableValues?.coerced;
     yield { name, schema, document, slots, coerce, toolset, outputSchema };
   }
+}
+
+/** Null for one of these passes variable coercion, and fails when the operation is executed. */
+function variablesInNonNullPlaces(schema, document) {
+  const typeInfo = new graphql.TypeInfo(schema);
+  const names = [];
+  const visitor = {
+    Variable({ name }, key) {
+      const isUse = key !== "variable";
+      if (isUse && graphql.isNonNullType(typeInfo.getInputType())) names.push(name.value);
+    },
+  };
+  graphql.visit(document, graphql.visitWithTypeInfo(typeInfo, visitor));
+  return names;
 }
 
 function compareCalls(context, sets, rounds) {

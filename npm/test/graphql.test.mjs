@@ -3,7 +3,13 @@ import { test } from "node:test";
 import { buildSchema, introspectionFromSchema } from "graphql";
 import { fit, targets } from "toolshape";
 import { fromGraphQL } from "toolshape/graphql";
-import { corpusIsMissing, readFixture, readSet } from "./graphql/sets.mjs";
+import {
+  corpusIsMissing,
+  linearIsMissing,
+  readFixture,
+  readLinear,
+  readSet,
+} from "./graphql/sets.mjs";
 
 const options = { ...readFixture(), scalars: { Grams: "integer" } };
 const catalog = fromGraphQL(options);
@@ -155,4 +161,8 @@ test("Hasura's recursive filters stay small on every target", { skip: corpusIsMi
     assert.equal(sizes.length, 52);
     assert.ok(Math.max(...sizes) < 80_000, `${target}: ${Math.max(...sizes)} bytes`);
   }
+});
+
+test("all of Linear's operations make a catalog that fit opens", { skip: linearIsMissing }, () => {
+  assert.equal(fit(fromGraphQL(readLinear())).tools.length, 663);
 });

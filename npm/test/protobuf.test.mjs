@@ -59,12 +59,32 @@ test("a descriptor set gives the tools that its sources give, without their comm
   assert.deepEqual(schemas(fromSet), schemas(fromSources));
 });
 
-test("the two conversions of a mask are inverses, and throw where nothing would come back", () => {
+test("the two conversions of a mask are inverses, and throw on what is malformed", () => {
   assert.deepEqual(fieldMaskToPaths("vibe,someField"), ["vibe", "some_field"]);
   assert.equal(fieldMaskFromPaths(["vibe", "some_field"]), "vibe,someField");
+  const paths = ["line_1", "labels.teamName", "labels.`a,b`"];
+  assert.deepEqual(fieldMaskToPaths(fieldMaskFromPaths(paths)), paths);
   const invalid = { name: "ToolshapeError", kind: "invalid-input" };
   for (const bad of ["a, b", undefined]) assert.throws(() => fieldMaskToPaths(bad), invalid);
-  for (const bad of [["line_1"], [7], "a"]) assert.throws(() => fieldMaskFromPaths(bad), invalid);
+  for (const bad of [["a..b"], [7], "a"]) assert.throws(() => fieldMaskFromPaths(bad), invalid);
+});
+
+test("a mask keeps a map's key, or is refused where protojson would change it", () => {
+  const source = `syntax = "proto3"; import "google/protobuf/field_mask.proto";
+    message Site { map<string, string> labels = 1; google.protobuf.FieldMask changed = 2; }
+    message Update { Site site = 1; google.protobuf.FieldMask update_mask = 2; }
+    service Sites { rpc UpdateSite(Update) returns (Site); }`;
+  const [pbjson, protojson] = ["pbjson", "protojson"].map((encoding) =>
+    fit(fromProtobuf({ files: { "site.proto": source }, encoding })),
+  );
+  const update = { updateMask: "labels.teamName" };
+  assert.deepEqual(pbjson.call("UpdateSite", update).request.body, {
+    updateMask: { paths: ["labels.teamName"] },
+  });
+  assert.match(protojson.call("UpdateSite", update).errors[0].message, /protojson/);
+  const result = pbjson.result("UpdateSite", { changed: { paths: ["line_1", "labels.a_b"] } });
+  assert.equal(result.isError, undefined);
+  assert.deepEqual(result.structuredContent, { changed: "line_1,labels.a_b" });
 });
 
 test("a programmer's mistake is a typed error", () => {

@@ -18,27 +18,6 @@ pub enum Reply<'a> {
     Binary(&'a [u8]),
 }
 
-#[cfg(any(feature = "graphql", feature = "protobuf"))]
-impl Reply<'_> {
-    /// The JSON that it holds, or why it holds none.
-    pub(crate) fn to_value(self, limits: &Limits) -> Result<Json, String> {
-        let text = match self {
-            Self::Json(text) => text,
-            Self::Binary(bytes) => str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?,
-        };
-        let parsed = limits.admit(text.len()).and_then(|()| crate::json::parse(text, limits.depth));
-        parsed.map(|parsed| parsed.value).map_err(|error| error.for_model("ask for less"))
-    }
-
-    /// For a reply that should be an object, where a string is a body that the caller has not parsed.
-    pub(crate) fn to_object(self, limits: &Limits) -> Result<Json, String> {
-        match self.to_value(limits)? {
-            Json::String(body) => Reply::Json(&body).to_value(limits),
-            value => Ok(value),
-        }
-    }
-}
-
 /// Turns valid arguments into requests, and replies into results. `tool` is the source's name.
 pub(crate) trait Backend: Send + Sync {
     /// Makes the repairs that only this backend knows of. It runs, before the general repairs, on
@@ -53,5 +32,5 @@ pub(crate) trait Backend: Send + Sync {
     fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json>;
 }
 
-/// Opens the `backend` member of a catalog.
-pub(crate) type OpenBackend = fn(&Json, &Limits) -> Result<Arc<dyn Backend>, Error>;
+/// Opens the `backend` member of a catalog, which has these tools.
+pub(crate) type OpenBackend = fn(&Json, &[Json], &Limits) -> Result<Arc<dyn Backend>, Error>;

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer, ser};
 
 use crate::diagnostic::DEPTH_CEILING;
-use crate::json::{Writer, parse};
+use crate::json::{Json, Writer, parse};
 
 /// What to send to the backend for an accepted call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -93,5 +93,20 @@ impl Serialize for Body {
 }
 
 fn as_value<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    parse(text, DEPTH_CEILING).map_err(ser::Error::custom)?.value.to_serde().serialize(serializer)
+    let parsed = parse(text, DEPTH_CEILING).map_err(ser::Error::custom)?;
+    if parsed.has_unsafe_numbers && exceeds_64_bits(&parsed.value) {
+        return Err(ser::Error::custom("serde would round an integer; use `Request::to_json`"));
+    }
+    parsed.value.to_serde().serialize(serializer)
+}
+
+fn exceeds_64_bits(value: &Json) -> bool {
+    match value {
+        Json::Number(number) if number.is_plain_integer() => {
+            number.text().parse::<i64>().is_err() && number.text().parse::<u64>().is_err()
+        }
+        Json::Array(items) => items.iter().any(exceeds_64_bits),
+        Json::Object(members) => members.values().any(exceeds_64_bits),
+        _ => false,
+    }
 }

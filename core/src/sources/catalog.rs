@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::diagnostic::{Code, Error, Finding, Grade, PendingFinding};
+use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding};
 use crate::fit::tool::headers::is_token;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map, Writer, join_pointer, text};
 
@@ -69,8 +69,8 @@ impl<'a> Catalog<'a> {
         self.tools.len()
     }
 
-    /// The catalog as JSON text. `backend` has a `kind`, and is what `backend::open` will be given.
-    pub(crate) fn finish(mut self, backend: &Json) -> String {
+    /// The catalog as JSON text. `backend` has a `kind`, and is what its source will open.
+    pub(crate) fn finish(mut self, backend: &Json, limits: &Limits) -> Result<String, Error> {
         for Header { path, name, .. } in self.headers.iter().filter(|header| !header.is_matched) {
             let message = format!(
                 "no tool has the argument `{path}`, so nothing is mirrored into the header `{name}`; \
@@ -86,8 +86,17 @@ impl<'a> Catalog<'a> {
             out.key("findings").raw(&serde_json::to_string(&self.findings).unwrap_or_default());
             out.key("backend").value(backend);
         });
-        writer.finish()
+        if writer.len() > limits.input_bytes { Err(too_large(limits)) } else { Ok(writer.finish()) }
     }
+}
+
+/// For a catalog that `fit` would refuse under the same limits.
+pub(crate) fn too_large(limits: &Limits) -> Error {
+    let most = limits.input_bytes;
+    let cause = format!(
+        "the catalog would have more than {most} bytes (fewer tools, or no `outputSchemas`, take less)"
+    );
+    Error::over_limit(cause, "inputBytes")
 }
 
 fn annotate(schema: &mut Json, headers: &mut [Header<'_>]) -> Vec<PendingFinding> {
@@ -132,7 +141,7 @@ struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    /// More steps than this would nest the schema past what any target takes.
+    /// More steps than this would nest the schema more deeply than any target allows.
     const MAX_STEPS: usize = 32;
 
     fn follow(root: &Json, path: &'a str) -> Option<Self> {
@@ -233,7 +242,7 @@ mod tests {
         let mut catalog = Catalog::new(&headers).unwrap();
         let tool = json(&format!(r#"{{"name":"t","inputSchema":{SCHEMA}}}"#));
         catalog.add(tool.as_object().unwrap().clone());
-        let catalog = json(&catalog.finish(&Json::Null));
+        let catalog = json(&catalog.finish(&Json::Null, &Limits::default()).unwrap());
         let findings = catalog.get("findings").unwrap().as_array().unwrap().iter();
         let word = |finding: &Json, key| finding.get(key).unwrap().as_str().unwrap().to_owned();
         let schema = catalog.get("tools").unwrap().as_array().unwrap()[0].get("inputSchema");

@@ -2,11 +2,16 @@
 
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
 mod catalog;
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+mod coercion;
 pub mod compose;
 #[cfg(feature = "graphql")]
 pub mod graphql;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
+mod references;
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+mod reply;
 
 use std::sync::Arc;
 
@@ -42,10 +47,14 @@ pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
     Toolset::fit(input, options, open_backend)
 }
 
-fn open_backend(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+fn open_backend(
+    binding: &Json,
+    tools: &[Json],
+    limits: &Limits,
+) -> Result<Arc<dyn Backend>, Error> {
     let kind = binding.get("kind").and_then(Json::as_str).unwrap_or_default();
     match BACKENDS.iter().find(|(known, _)| *known == kind) {
-        Some((_, open)) => open(binding, limits),
+        Some((_, open)) => open(binding, tools, limits),
         None => Err(Error::input(format!(
             "the catalog needs a backend of kind `{kind}`, which this build of toolshape does not have"
         ))),

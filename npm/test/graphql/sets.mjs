@@ -17,6 +17,14 @@ function readFolder(folder) {
   return { schema: read("schema.graphql"), operations };
 }
 
+const LINEAR = join(CORPUS, "../large/linear");
+export const linearIsMissing = !existsSync(LINEAR) && `${LINEAR} is missing`;
+
+export function readLinear() {
+  const read = (file) => readFileSync(join(LINEAR, file), "utf8");
+  return { schema: read("schema.graphql"), operations: read("operations.graphql") };
+}
+
 export const readFixture = () => readFolder(FIXTURE);
 export const readSet = (name) => readFolder(join(CORPUS, name));
 export const readCorpus = () => readdirSync(CORPUS).sort().map(readSet);

@@ -164,7 +164,7 @@ impl Toolset {
         let backend = input
             .backend
             .as_ref()
-            .map(|binding| (settings.open_backend)(binding, limits))
+            .map(|binding| (settings.open_backend)(binding, input.entries(), limits))
             .transpose()?;
         let sources: Vec<_> = input.tools(limits).collect();
         let unchanged =

@@ -101,12 +101,17 @@ impl Input {
         Ok(())
     }
 
+    /// The list of tools, as it was written.
+    pub(crate) fn entries(&self) -> &[Json] {
+        self.tools.as_array().unwrap_or_default()
+    }
+
     /// Each entry as a tool, or as its name, if it has one, and the reason to leave it out.
     pub(crate) fn tools(
         &self,
         limits: &Limits,
     ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, PendingFinding)>> {
-        self.tools.as_array().unwrap_or_default().iter().enumerate().map(move |(index, tool)| {
+        self.entries().iter().enumerate().map(move |(index, tool)| {
             let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
             let (Some(members), Some(name)) = (tool.as_object(), name) else {
                 let message = format!(

@@ -18,7 +18,6 @@ pub fn failure(message: &str, context: Option<&str>) -> Result<String, Error> {
 }
 
 /// What a handler returned, as a `CallToolResult`: itself if it is one, and else a [`success`].
-#[doc(hidden)]
 pub fn outcome(returned: &str) -> Result<String, Error> {
     let value = parse(returned)?;
     if result::is_result(&value) { Ok(value.to_string()) } else { build(Ok(value), None) }

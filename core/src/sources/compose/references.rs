@@ -1,18 +1,16 @@
 //! Keeps `$ref`s pointing at the same schemas when a block becomes part of another schema.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 
 use percent_encoding::percent_decode_str;
 
 use crate::diagnostic::Error;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text, join_pointer};
-use crate::schema::SCHEMA_TABLES;
+use crate::sources::references::for_each_reference;
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
-
-/// Keywords whose value is data, in which a `$ref` means nothing.
-const DATA_KEYWORDS: [&str; 5] = ["const", "default", "enum", "example", "examples"];
 
 /// A schema that refers to nothing but its definitions, and so can be moved anywhere beside them.
 pub(super) struct Detached {
@@ -36,11 +34,11 @@ pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
         }
     }
     let mut body = without_frame(root);
-    visit(&mut body, &mut |reference| mover.redirect(reference))?;
+    for_each_reference(&mut body, &mut |reference| mover.redirect(reference))?;
 
     let mut definitions = Map::default();
     while let Some((name, mut schema)) = mover.pending.get(definitions.len()).cloned() {
-        visit(&mut schema, &mut |reference| mover.redirect(reference))?;
+        for_each_reference(&mut schema, &mut |reference| mover.redirect(reference))?;
         if definitions.insert(name.clone(), schema).is_some() {
             let message = format!("{label} has two definitions named `{name}`; rename one");
             return Err(Error::input(message));
@@ -60,7 +58,7 @@ pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text
     let mut pending = Vec::new();
     let mut uses_anchors = false;
     loop {
-        let _ = visit(&mut schema, &mut |reference| {
+        let Ok(()) = for_each_reference::<Infallible>(&mut schema, &mut |reference| {
             match definition_name(reference).map(Text::from) {
                 Some(name) if names.insert(name.clone()) => pending.extend(definitions.get(&name)),
                 Some(_) => {}
@@ -133,32 +131,6 @@ fn without_frame(root: &Json) -> Json {
         keywords.retain(|key, _| !matches!(&**key, "$schema" | "$id" | "$defs" | "definitions"));
     }
     schema
-}
-
-fn visit(
-    schema: &mut Json,
-    on_reference: &mut impl FnMut(&mut Text) -> Result<(), Error>,
-) -> Result<(), Error> {
-    if let Some(schemas) = schema.as_array_mut() {
-        return schemas.iter_mut().try_for_each(|schema| visit(schema, on_reference));
-    }
-    // Inside a schema with an `$id` of its own, references are relative to that schema.
-    if schema.get("$id").and_then(Json::as_str).is_some_and(|id| !id.starts_with('#')) {
-        return Ok(());
-    }
-    for (keyword, value) in schema.members_mut() {
-        match (keyword.as_str(), value) {
-            ("$ref", Json::String(reference)) => on_reference(reference)?,
-            (keyword, _) if DATA_KEYWORDS.contains(&keyword) => {}
-            (keyword, value) if SCHEMA_TABLES.contains(&keyword) => {
-                for (_, schema) in value.members_mut() {
-                    visit(schema, on_reference)?;
-                }
-            }
-            (_, value) => visit(value, on_reference)?,
-        }
-    }
-    Ok(())
 }
 
 fn definition_name(reference: &str) -> Option<String> {

@@ -11,12 +11,11 @@ use std::sync::Arc;
 use apollo_compiler::ast::Type;
 use apollo_compiler::schema::InputObjectType;
 
-use super::Scalars;
 use super::coercion::Coercion;
 use super::document::Document;
+use super::{Scalars, response};
 use crate::call::backend::{Backend, Reply};
 use crate::call::request::{GraphqlRequest, Request};
-use crate::call::result;
 use crate::diagnostic::{Error, Limits};
 use crate::fit::repair::Repair;
 use crate::json::{Json, Map, Text, text};
@@ -76,6 +75,7 @@ struct Operation {
     query: Text,
     name: Text,
     variables: Json,
+    output_schema: Option<Json>,
 }
 
 struct Server {
@@ -84,14 +84,22 @@ struct Server {
     limits: Limits,
 }
 
-pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+pub(crate) fn open(
+    binding: &Json,
+    tools: &[Json],
+    limits: &Limits,
+) -> Result<Arc<dyn Backend>, Error> {
+    let output_schemas: Map<&Json> = (tools.iter())
+        .filter_map(|tool| Some((tool.get("name")?.as_text()?.clone(), tool.get("outputSchema")?)))
+        .collect();
     let read = |(tool, operation): (&Text, &Json)| {
-        let query = operation.get("query")?.as_text()?.clone();
-        let name = operation.get("operationName")?.as_text()?.clone();
-        Some((
-            tool.clone(),
-            Operation { query, name, variables: operation.get("variables")?.clone() },
-        ))
+        let operation = Operation {
+            query: operation.get("query")?.as_text()?.clone(),
+            name: operation.get("operationName")?.as_text()?.clone(),
+            variables: operation.get("variables")?.clone(),
+            output_schema: output_schemas.get(tool).copied().cloned(),
+        };
+        Some((tool.clone(), operation))
     };
     let operations = binding.get("operations").and_then(Json::as_object);
     let operations = operations.and_then(|it| it.iter().map(read).collect());
@@ -110,7 +118,7 @@ impl Backend for Server {
     }
 
     fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>> {
-        Ok(self.operations.get(tool).map(|Operation { query, name, variables }| {
+        Ok(self.operations.get(tool).map(|Operation { query, name, variables, .. }| {
             let variables =
                 Coercion::new(&self.inputs, self.limits.depth).respell(arguments, variables);
             Request::Graphql(GraphqlRequest {
@@ -122,25 +130,7 @@ impl Backend for Server {
     }
 
     fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json> {
-        self.operations.get(tool)?;
-        Some(self.read(reply).unwrap_or_else(|cause| {
-            result::error(&format!("The server's reply is not a GraphQL response: {cause}."))
-        }))
-    }
-}
-
-impl Server {
-    fn read(&self, reply: Reply<'_>) -> Result<Json, String> {
-        let response = reply.to_object(&self.limits)?;
-        let has_errors = match response.get("errors") {
-            None | Some(Json::Null) => false,
-            Some(errors) => errors.as_array().is_none_or(|errors| !errors.is_empty()),
-        };
-        if has_errors || response.get("data").is_some() {
-            return Ok(result::structured(response, has_errors));
-        }
-        // A gateway's own refusal, such as `{"message": "Bad credentials"}`, tells the model why.
-        let excerpt: String = response.to_string().chars().take(500).collect();
-        Err(format!("it has neither `data` nor `errors`, and reads {excerpt}"))
+        let operation = self.operations.get(tool)?;
+        Some(response::to_result(reply, operation.output_schema.as_ref(), &self.limits))
     }
 }

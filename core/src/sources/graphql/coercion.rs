@@ -2,7 +2,8 @@
 
 use crate::diagnostic::{Code, Grade};
 use crate::fit::repair::Repair;
-use crate::json::{self, Json, Number};
+use crate::json::{self, Json};
+use crate::sources::coercion::{integer_digits, report};
 use crate::validate::Step;
 
 /// A GraphQL `ID` was given as an integer, and is passed on as its digits, as a server reads it.
@@ -94,9 +95,9 @@ impl<'a> Coercion<'a> {
         }
         let Json::Number(number) = value else { return };
         let is_in_doubt = self.is_rounded && number.is_unsafe();
-        let Some(digits) = digits(number).filter(|_| !is_in_doubt) else { return };
+        let Some(digits) = integer_digits(number).filter(|_| !is_in_doubt) else { return };
         if name == "ID" && self.allows(GRAPHQL_ID, "an integer was turned into its digits") {
-            *value = Json::String(digits);
+            *value = Json::string(digits);
         } else if name == "Int" && self.repairs.is_none() {
             *value = json::parse(&digits, 0).map_or_else(|_| value.clone(), |parsed| parsed.value);
         }
@@ -104,19 +105,11 @@ impl<'a> Coercion<'a> {
 
     /// Whether repairs are being made. If so, this one is recorded.
     fn allows(&mut self, code: Code, message: &'static str) -> bool {
-        let repairs = self.repairs.as_mut();
-        repairs
-            .map(|repairs| repairs.push(Repair { path: self.path.clone(), code, message }))
-            .is_some()
+        if let Some(repairs) = &mut self.repairs {
+            report(repairs, &self.path, code, message);
+        }
+        self.repairs.is_some()
     }
-}
-
-/// The digits of a whole number, unless its spelling leaves them in doubt.
-fn digits(number: &Number) -> Option<json::Text> {
-    if number.is_plain_integer() && number.text() != "-0" {
-        return Some(number.text().clone());
-    }
-    (number.is_whole() && !number.is_unsafe()).then(|| (number.to_f64() as i64).to_string().into())
 }
 
 fn has_disguised_integer(value: &Json) -> bool {

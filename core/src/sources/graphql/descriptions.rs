@@ -1,12 +1,11 @@
 //! The words that tell a model what a tool and its arguments are for.
 
+use apollo_compiler::Node;
 use apollo_compiler::ast::{
-    DirectiveList, InputValueDefinition, OperationDefinition, Value, VariableDefinition,
+    DirectiveList, InputValueDefinition, OperationDefinition, VariableDefinition,
 };
 use apollo_compiler::parser::SourceSpan;
 use apollo_compiler::schema::EnumType;
-use apollo_compiler::{Name, Node, Schema};
-use foldhash::HashMap;
 
 use super::document::Document;
 use super::source::{Files, is_line_end};
@@ -25,6 +24,19 @@ impl<'a> Note<'a> {
         let description = written(&field.description).map(str::to_owned);
         Self { description, deprecation: deprecation(&field.directives) }
     }
+
+    /// `fed` has the arguments and input fields that the variable is given to.
+    pub(super) fn of_variable(
+        variable: &Node<VariableDefinition>,
+        fed: &[&'a InputValueDefinition],
+        files: &Files<'_>,
+    ) -> Self {
+        let description = own(&variable.description, variable.location(), files)
+            .or_else(|| joined(fed.iter().filter_map(|argument| written(&argument.description))));
+        // A variable is deprecated when everything that it feeds is.
+        let reasons = fed.iter().map(|argument| deprecation(&argument.directives));
+        Self { description, deprecation: reasons.reduce(|first, next| next.and(first)).flatten() }
+    }
 }
 
 pub(super) fn of_tool(
@@ -40,62 +52,6 @@ pub(super) fn of_tool(
             let name = operation.name.as_deref().unwrap_or_default();
             format!("Runs the GraphQL {} {name}.", operation.operation_type)
         })
-}
-
-/// A note for each variable, in order.
-pub(super) fn of_variables<'a>(
-    source: &'a OperationDefinition,
-    document: &'a Document,
-    schema: &'a Schema,
-    files: &'a Files<'a>,
-) -> impl Iterator<Item = Note<'a>> {
-    let mut fed = HashMap::default();
-    for field in document.operation.all_fields(&document.executable) {
-        for argument in &field.arguments {
-            if let Some(declared) = field.definition.argument_by_name(&argument.name) {
-                find_uses(&argument.value, declared, schema, &mut fed);
-            }
-        }
-    }
-    for directive in &document.operation.directives {
-        let definition = schema.directive_definitions.get(&directive.name);
-        for argument in &directive.arguments {
-            if let Some(declared) = definition.and_then(|it| it.argument_by_name(&argument.name)) {
-                find_uses(&argument.value, declared, schema, &mut fed);
-            }
-        }
-    }
-    let note = move |variable: &Node<VariableDefinition>| {
-        let fed = fed.get(&variable.name).map(Vec::as_slice).unwrap_or_default();
-        let description = own(&variable.description, variable.location(), files)
-            .or_else(|| joined(fed.iter().filter_map(|argument| written(&argument.description))));
-        // A variable is deprecated when everything that it feeds is.
-        let reasons = fed.iter().map(|argument| deprecation(&argument.directives));
-        Note { description, deprecation: reasons.reduce(|first, next| next.and(first)).flatten() }
-    };
-    source.variables.iter().map(note)
-}
-
-/// Records the argument or input field that each variable in `value` is given to.
-fn find_uses<'a>(
-    value: &'a Value,
-    declared: &'a InputValueDefinition,
-    schema: &'a Schema,
-    fed: &mut HashMap<&'a Name, Vec<&'a InputValueDefinition>>,
-) {
-    match value {
-        Value::Variable(name) => fed.entry(name).or_default().push(declared),
-        Value::List(items) => items.iter().for_each(|item| find_uses(item, declared, schema, fed)),
-        Value::Object(members) => {
-            let input = schema.get_input_object(declared.ty.inner_named_type());
-            for (name, member) in members {
-                if let Some(field) = input.and_then(|input| input.fields.get(name)) {
-                    find_uses(member, field, schema, fed);
-                }
-            }
-        }
-        _ => {}
-    }
 }
 
 /// A line for each value that has a description or is deprecated.

@@ -10,14 +10,15 @@ use indexmap::IndexMap;
 use super::descriptions::{self, Note};
 use super::keywords::{describe, nesting, one_of_values, schema_of, typed, wrap};
 use super::schema::Types;
-use super::source::Flaw;
+use super::source::{Files, Flaw};
+use super::usage::{Usage, Usages};
 use super::{Options, defaults};
 use crate::json::{Json, Map, text};
 
 /// Types first reached below this level go into `$defs`, so that a long chain of them stays flat.
 const MAX_INLINE_LEVEL: usize = 6;
 
-/// Past this many input fields, every input object goes into `$defs`. `fit` can cut a large schema
+/// With more than this many input fields, every input object goes into `$defs`. `fit` can cut a large schema
 /// only at references, and then keeps the shallow levels of all arguments alike.
 const MAX_INLINE_FIELDS: usize = 200;
 
@@ -43,6 +44,7 @@ struct Slot<'a> {
     ty: &'a Type,
     default: Option<&'a Value>,
     refuses_null: bool,
+    is_required: bool,
     note: Note<'a>,
 }
 
@@ -107,20 +109,27 @@ impl<'a> Inputs<'a> {
         self.reached.values().map(|reached| reached.definition)
     }
 
-    /// `notes` has an entry for each of `variables`.
     pub(super) fn schema(
         &self,
         variables: &'a [Node<VariableDefinition>],
-        notes: impl Iterator<Item = Note<'a>>,
+        usages: &Usages<'_>,
+        files: &Files<'_>,
     ) -> Result<Json, Flaw> {
-        let slots = variables.iter().zip(notes).map(|(variable, note)| Slot {
-            name: &variable.name,
-            ty: &variable.ty,
-            default: variable.default_value.as_deref(),
-            refuses_null: self.options.non_null_input_objects
-                && variable.ty.is_named()
-                && self.types.schema.get_input_object(variable.ty.inner_named_type()).is_some(),
-            note,
+        let unused = Usage::default();
+        let slots = variables.iter().map(|variable| {
+            let (ty, usage) = (&variable.ty, usages.get(&variable.name).unwrap_or(&unused));
+            let is_input_object = ty.is_named()
+                && self.types.schema.get_input_object(ty.inner_named_type()).is_some();
+            Slot {
+                name: &variable.name,
+                ty,
+                default: variable.default_value.as_deref(),
+                refuses_null: usage.refuses_null
+                    || (self.options.non_null_input_objects && is_input_object),
+                is_required: (ty.is_non_null() && variable.default_value.is_none())
+                    || usage.requires(variable),
+                note: Note::of_variable(variable, &usage.feeds, files),
+            }
         });
         let mut root = self.object(slots, 1)?;
         let mut definitions = Map::default();
@@ -147,7 +156,7 @@ impl<'a> Inputs<'a> {
     ) -> Result<Map<Json>, Flaw> {
         let (mut properties, mut required) = (Map::default(), Vec::new());
         for slot in slots {
-            if slot.ty.is_non_null() && slot.default.is_none() {
+            if slot.is_required {
                 required.push(Json::string(slot.name.as_str()));
             }
             properties.insert(slot.name.as_str().into(), self.property(&slot, depth + 2)?.into());
@@ -229,6 +238,7 @@ impl<'a> Inputs<'a> {
             ty: &field.ty,
             default: field.default_value.as_deref(),
             refuses_null: is_one_of,
+            is_required: field.is_required(),
             note: Note::of_field(field),
         });
         let mut schema = self.object(slots, depth)?;

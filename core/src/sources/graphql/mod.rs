@@ -12,9 +12,11 @@ mod library;
 mod naming;
 mod options;
 mod output;
+mod response;
 mod scalars;
 mod schema;
 mod source;
+mod usage;
 
 use std::collections::BTreeSet;
 
@@ -28,14 +30,14 @@ pub use scalars::Scalars;
 pub use crate::call::request::GraphqlRequest as Request;
 use crate::diagnostic::{Code, Error, Grade};
 use crate::json::{Json, Map, text};
-use crate::sources::catalog::Catalog;
+use crate::sources::catalog::{Catalog, too_large};
 use binding::Binding;
 use input::Inputs;
 use library::{Library, Operation};
 use schema::Types;
 use source::{Files, Flaw};
 
-/// A GraphQL operation was left out: it has a syntax error, does not fit the schema, is past a
+/// A GraphQL operation was left out: it has a syntax error, does not fit the schema, exceeds a
 /// limit, or reaches a part of the schema that is broken. The message gives the place.
 const OPERATION_INVALID: Code = Code::new("operation-invalid", Grade::Error);
 
@@ -90,7 +92,7 @@ pub fn from_graphql(options: &Options) -> Result<String, Error> {
     for finding in options.scalars.findings(&types.schema, &defaulted).into_iter().chain(warnings) {
         catalog.report(finding);
     }
-    Ok(catalog.finish(&binding.into_json()))
+    catalog.finish(&binding.into_json(), limits)
 }
 
 struct Generator<'a> {
@@ -136,10 +138,8 @@ impl Generator<'_> {
             let flaw = Flaw { span: span.or(operation.definition.location()), ..flaw };
             self.catalog.report(self.files.finding(code, &tool, &flaw));
         }
-        let most = self.options.limits.input_bytes;
-        if self.catalog.bytes() + self.other_bytes > most {
-            let cause = format!("with the tool `{tool}`, the catalog has more than {most} bytes");
-            return Err(Error::over_limit(cause, "inputBytes"));
+        if self.catalog.bytes() + self.other_bytes > self.options.limits.input_bytes {
+            return Err(too_large(&self.options.limits));
         }
         Ok(())
     }
@@ -152,8 +152,8 @@ impl Generator<'_> {
         let document = document::validate(&assembled, types)?;
         let source = &operation.definition;
         let inputs = Inputs::reach(&source.variables, types, options)?;
-        let notes = descriptions::of_variables(source, &document, &types.schema, files);
-        let input_schema = inputs.schema(&source.variables, notes);
+        let usages = usage::find(&document, &types.schema);
+        let input_schema = inputs.schema(&source.variables, &usages, files);
         // Work on an operation that is left out counts too, or many such would take without end.
         let input_schema =
             input_schema.inspect_err(|_| self.other_bytes += inputs.description_bytes())?;

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::keywords::{schema_of, typed};
 use crate::diagnostic::{Code, Error, Finding, Grade};
-use crate::json::{self, Json, Map, text};
+use crate::json::{self, Json, Map, Text, text};
 use crate::schema::{Id, Types, read_option};
+use crate::sources::references::for_each_reference;
 
 /// These custom scalars were typed as strings, because GraphQL does not say what they take. Other
 /// values are refused. Map each one in the `scalars` option; mapping it to `string` also ends this.
@@ -160,7 +161,10 @@ fn from_schema(name: &str, source: &Value) -> Result<Scalar, String> {
         schema.retain(|keyword, _| !matches!(keyword.as_str(), "$schema" | "$id" | "nullable"));
     }
     let (written, mut has_references) = (root.clone(), false);
-    rebase(&mut root, name, &mut has_references)?;
+    for_each_reference(&mut root, &mut |reference| {
+        has_references = true;
+        rebase(reference, name)
+    })?;
     let tree = read_option(&written, name.into())
         .map_err(|fault| format!("`{}` {}", fault.pointer, fault.message))?;
     let mut schema = root.as_object().cloned().unwrap_or_default();
@@ -186,30 +190,12 @@ fn refuse_null(schema: &mut Map<Json>) {
     }
 }
 
-/// Makes references to the mapping's own parts hold once it is the definition `name` of a tool.
-fn rebase(schema: &mut Json, name: &str, has_references: &mut bool) -> Result<(), String> {
-    if let Some(list) = schema.as_array_mut() {
-        return list.iter_mut().try_for_each(|item| rebase(item, name, has_references));
-    }
-    for (keyword, value) in schema.members_mut() {
-        match keyword.as_str() {
-            "$ref" => {
-                let pointer = value.as_str().and_then(|target| target.strip_prefix('#'));
-                let pointer =
-                    pointer.filter(|it| it.is_empty() || it.starts_with('/')).ok_or_else(|| {
-                        format!("it refers to {value}; refer only to its own parts, as `#/$defs/x`")
-                    })?;
-                *value = Json::string(format!("#/$defs/{name}{pointer}"));
-                *has_references = true;
-            }
-            "const" | "enum" | "default" | "examples" => {}
-            "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
-                for member in value.as_object_mut().into_iter().flat_map(Map::values_mut) {
-                    rebase(member, name, has_references)?;
-                }
-            }
-            _ => rebase(value, name, has_references)?,
-        }
-    }
+/// Makes a reference to the mapping's own parts hold once that is the definition `name` of a tool.
+fn rebase(reference: &mut Text, name: &str) -> Result<(), String> {
+    let pointer = reference.strip_prefix('#').filter(|it| it.is_empty() || it.starts_with('/'));
+    let pointer = pointer.ok_or_else(|| {
+        format!("it refers to {reference:?}; refer only to its own parts, as `#/$defs/x`")
+    })?;
+    *reference = format!("#/$defs/{name}{pointer}").into();
     Ok(())
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use data_encoding::BASE64;
 use serde::Deserialize;
 
-use super::codec::decode::decode;
-use super::codec::encode::{Scrutiny, encode};
+use super::codec::encode::encode;
 use super::codec::pbjson;
+use super::codec::walk::{Visitor, walk};
 use super::load::{self, Api};
-use super::methods::{Method, Update, VALUE_KEY};
+use super::mask::{self, Masks};
+use super::methods::{Method, VALUE_KEY};
 use super::types::{Kind, Types};
-use super::{Encoding, mask, repair};
+use super::{Encoding, repair, reply};
 use crate::call::backend::{Backend, Reply};
 use crate::call::request::{Body, ProtobufRequest, Request};
 use crate::call::result;
@@ -44,7 +45,11 @@ pub(super) fn binding<'a>(
 }
 
 /// Reads what [`binding`] wrote. Descriptors are decoded here, once.
-pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, Error> {
+pub(crate) fn open(
+    binding: &Json,
+    _tools: &[Json],
+    limits: &Limits,
+) -> Result<Arc<dyn Backend>, Error> {
     let damaged = |member: &str| {
         Error::input(format!("the catalog's `backend.{member}` is damaged; generate it again"))
     };
@@ -56,8 +61,8 @@ pub(crate) fn open(binding: &Json, limits: &Limits) -> Result<Arc<dyn Backend>, 
     let Some(&Json::Bool(checks_mask_paths)) = binding.get("checkMaskPaths") else {
         return Err(damaged("checkMaskPaths"));
     };
-    let Api { types, methods, .. } = load::read(descriptor_set, Default::default(), limits)
-        .map_err(|error| match error.kind() {
+    let Api { types, methods, .. } =
+        load::open(descriptor_set, limits).map_err(|error| match error.kind() {
             ErrorKind::LimitExceeded => error,
             _ => damaged("descriptorSet"),
         })?;
@@ -80,13 +85,13 @@ struct Protobuf {
 
 impl Backend for Protobuf {
     fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair> {
-        let Some(&Method { input, .. }) = self.methods.get(tool) else { return Vec::new() };
-        if input.is_object() {
-            return repair::respell(&self.types, input, arguments, is_rounded);
+        let Some(method) = self.methods.get(tool) else { return Vec::new() };
+        let repair = |value| repair::repair(self.masks(method), method.input, value, is_rounded);
+        if method.input.is_object() {
+            return repair(arguments);
         }
         let value = arguments.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY));
-        let made =
-            value.into_iter().flat_map(|it| repair::respell(&self.types, input, it, is_rounded));
+        let made = value.into_iter().flat_map(repair);
         made.map(|repair| Repair { path: under_value(repair.path), ..repair }).collect()
     }
 
@@ -105,82 +110,51 @@ impl Backend for Protobuf {
 
     fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json> {
         let method = self.methods.get(tool)?;
-        Some(match self.read(method.output, reply) {
-            Ok(message) if method.output.is_object() => result::structured(message, false),
-            Ok(value) => result::structured(Json::object([(text!(VALUE_KEY), value)]), false),
-            Err(cause) => result::error(&format!(
-                "The reply of {} could not be read: {cause}.",
-                method.path()
-            )),
-        })
+        let result = reply::to_result(&self.types, method, self.encoding, reply, &self.limits);
+        Some(result.unwrap_or_else(|cause| {
+            result::error(&format!("The reply of {} could not be read: {cause}.", method.path()))
+        }))
     }
 }
 
 impl Protobuf {
+    fn masks<'a>(&'a self, method: &'a Method) -> Masks<'a> {
+        let update = method.update.as_ref().filter(|update| update.is_certain);
+        Masks { types: &self.types, update, checks_paths: self.checks_mask_paths }
+    }
+
     fn body(&self, method: &Method, message: &Json) -> Result<Body, Vec<Violation>> {
-        let encoded = encode(&self.types, method.input, message, Scrutiny::Request)?;
-        if let Some(fault) = self.mask_fault(method, message) {
-            return Err(vec![fault]);
-        }
+        let masks = self.masks(method);
+        let encoded = encode(masks, method.input, message, self.encoding)?;
         let mut message = message.clone();
         match self.encoding {
             Encoding::Binary => return Ok(Body::Binary(encoded.bytes)),
-            Encoding::Pbjson => pbjson::from_protojson(&self.types, method.input, &mut message),
-            Encoding::Protojson if encoded.has_padded_mask => {
-                repair::respell(&self.types, method.input, &mut message, true);
+            Encoding::Pbjson => pbjson::pack(masks, method.input, &mut message),
+            Encoding::Protojson if encoded.has_mask_to_respell => {
+                walk(&self.types, method.input, &mut message, &mut ProtojsonMasks(masks));
             }
             Encoding::Protojson => {}
         }
         Ok(Body::Json(message.to_string()))
     }
+}
 
-    fn mask_fault(&self, method: &Method, message: &Json) -> Option<Violation> {
-        let Update { mask, resource, .. } =
-            method.update.as_ref().filter(|update| self.checks_mask_paths && update.is_certain)?;
-        let phrase = mask::fault(&self.types, *resource, message.get(mask)?.as_str()?)?;
-        Some(Violation::backend(&[Step::Key(mask.clone())], "fieldMask", phrase))
-    }
+/// Respells the masks that [`encode`] has accepted. Protojson changes the case of map keys too.
+struct ProtojsonMasks<'a>(Masks<'a>);
 
-    /// The reply as protojson, or why it is not a message of its type.
-    fn read(&self, kind: Kind, reply: Reply<'_>) -> Result<Json, String> {
-        let Self { types, limits, .. } = self;
-        if self.encoding == Encoding::Binary {
-            let Reply::Binary(bytes) = reply else {
-                return Err("it is JSON, but the catalog's encoding is `binary`".into());
-            };
-            limits.admit(bytes.len()).map_err(|error| error.for_model("ask for less"))?;
-            return decode(types, kind, bytes, limits.depth).map_err(|fault| describe(&fault));
+impl Visitor for ProtojsonMasks<'_> {
+    fn value(&mut self, kind: Kind, value: &mut Json, path: &[Step]) -> bool {
+        if let (Kind::FieldMask, Some(text)) = (kind, value.as_str())
+            && let Ok(paths) = self.0.at(path).to_paths(text)
+            && let Ok(text) = mask::join_as_protojson(&paths)
+        {
+            *value = Json::string(text);
         }
-        let mut message =
-            if kind.is_object() { reply.to_object(limits)? } else { reply.to_value(limits)? };
-        if self.encoding == Encoding::Pbjson {
-            pbjson::to_protojson(types, kind, &mut message, limits.depth)
-                .map_err(|fault| describe(&fault))?;
-        }
-        repair::respell(types, kind, &mut message, false);
-        match encode(types, kind, &message, Scrutiny::Reply) {
-            Ok(_) => Ok(message),
-            Err(faults) => Err(faults.iter().map(describe).collect::<Vec<_>>().join("; ")),
-        }
+        true
     }
 }
 
 fn under_value(mut path: Vec<Step>) -> Vec<Step> {
     path.insert(0, Step::Key(text!(VALUE_KEY)));
     path
-}
-
-fn describe(Violation { path, kind }: &Violation) -> String {
-    let phrase = crate::call::phrase::requirement(kind);
-    const SHOWN_STEPS: usize = 12;
-    let step = |step: &Step| match step {
-        Step::Index(index) => format!("[{index}]"),
-        Step::Key(key) => format!(".{key}"),
-    };
-    let place = format!("${}", path.iter().take(SHOWN_STEPS).map(step).collect::<String>());
-    match path.len() {
-        0 => format!("it {phrase}"),
-        1..=SHOWN_STEPS => format!("{place} {phrase}"),
-        _ => format!("{place}… {phrase}"),
-    }
 }

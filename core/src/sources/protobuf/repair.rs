@@ -3,11 +3,12 @@
 
 use super::codec::scalar::Scalar;
 use super::codec::walk::{Visitor, walk};
-use super::mask;
+use super::mask::Masks;
 use super::types::{Kind, Message, Primitive, Types};
 use crate::diagnostic::{Code, Grade};
 use crate::fit::repair::Repair;
-use crate::json::{Json, Map};
+use crate::json::{Json, Map, Text};
+use crate::sources::coercion::report;
 use crate::validate::Step;
 
 /// A field mask was sent as `{"paths": [...]}`, as a list, in snake_case or with blanks. It was
@@ -23,81 +24,93 @@ const PROTO_VALUE: Code = Code::new("repair-proto-value", Grade::Exact);
 
 /// Respells `value`, and returns the changes. With `is_rounded`, a number beyond 2^53 is left alone:
 /// as a string it would look exact.
-pub(super) fn respell(
-    types: &Types,
+pub(super) fn repair(
+    masks: Masks<'_>,
     kind: Kind,
     value: &mut Json,
     is_rounded: bool,
 ) -> Vec<Repair> {
-    let mut speller = Speller { types, is_rounded, repairs: Vec::new() };
-    walk(types, kind, value, &mut speller);
-    speller.repairs
+    let mut repairer = Repairer { masks, is_rounded, repairs: Vec::new() };
+    walk(masks.types, kind, value, &mut repairer);
+    repairer.repairs
 }
 
-struct Speller<'a> {
-    types: &'a Types,
+struct Repairer<'a> {
+    masks: Masks<'a>,
     is_rounded: bool,
     repairs: Vec<Repair>,
 }
 
-impl Visitor for Speller<'_> {
+impl Visitor for Repairer<'_> {
     fn message(&mut self, message: &Message, members: &mut Map<Json>, path: &[Step]) {
-        let mut report = |name, code, message| {
-            self.repairs.push(Repair { path: [path, &[Step::Key(name)]].concat(), code, message });
-        };
-        members.retain(|key, value| {
-            let unset = message.field(key).filter(|field| value.is_null() && !field.takes_null());
-            if let Some(field) = unset {
-                report(field.name.clone(), PROTO_VALUE, "was null, and is left out");
-            }
-            unset.is_none()
+        respell_members(message, members, |name, code, words| {
+            report(&mut self.repairs, path.iter().chain([&Step::Key(name.clone())]), code, words);
         });
-        for index in 0..members.len() {
-            let field = members.at(index).and_then(|(key, _)| message.field(key));
-            // A field that was sent under both names has no one reading.
-            if let Some(field) = field
-                && members.rename(index, &field.name)
-            {
-                report(field.name.clone(), PROTO_NAME, "was sent under its proto name");
-            }
-        }
     }
 
     fn value(&mut self, kind: Kind, value: &mut Json, path: &[Step]) -> bool {
-        let (code, message) = match kind {
-            Kind::FieldMask => (FIELD_MASK, "was rewritten as one string of paths"),
-            _ => (PROTO_VALUE, "was rewritten as protojson writes it"),
+        let (respelled, code, words) = match (kind, &*value) {
+            (Kind::FieldMask, _) => {
+                let text = self.masks.at(path).repaired(value);
+                (text.map(Json::string), FIELD_MASK, "was rewritten as one string of paths")
+            }
+            (_, Json::Number(number)) if self.is_rounded && number.is_unsafe() => return true,
+            _ => {
+                let scalar = respelled_scalar(self.masks.types, kind, value);
+                (scalar, PROTO_VALUE, "was rewritten as protojson writes it")
+            }
         };
-        if let Some(respelled) = self.respelled(kind, value).filter(|respelled| respelled != value)
-        {
+        if let Some(respelled) = respelled.filter(|respelled| respelled != value) {
             *value = respelled;
-            self.repairs.push(Repair { path: path.to_vec(), code, message });
+            report(&mut self.repairs, path, code, words);
         }
         true
     }
 }
 
-impl Speller<'_> {
-    fn respelled(&self, kind: Kind, value: &Json) -> Option<Json> {
-        let read = || Scalar::read(self.types, kind, value).ok();
-        match (kind, value) {
-            (Kind::FieldMask, _) => mask::respell(value).map(Json::string),
-            (Kind::NullValue, _) => read().map(|_| Json::Null),
-            (Kind::Enum(id), Json::Number(_)) => {
-                let Scalar::Integer(number) = read()? else { return None };
-                self.types[id].name_of(number as i32).cloned().map(Json::String)
-            }
-            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::Number(number))
-                if primitive.is_long() && !(self.is_rounded && number.is_unsafe()) =>
-            {
-                Some(read()?.to_json(primitive))
-            }
-            (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::String(_))
-                if !matches!(primitive, Primitive::String | Primitive::Bytes) =>
-            {
-                Some(read()?.to_json(primitive))
-            }
-            _ => None,
+/// Leaves out the fields that are null, and gives the others their JSON names.
+pub(super) fn respell_members(
+    message: &Message,
+    members: &mut Map<Json>,
+    mut on_change: impl FnMut(&Text, Code, &'static str),
+) {
+    members.retain(|key, value| {
+        let unset = message.field(key).filter(|field| value.is_null() && !field.takes_null());
+        if let Some(field) = unset {
+            on_change(&field.name, PROTO_VALUE, "was null, and is left out");
         }
+        unset.is_none()
+    });
+    for index in 0..members.len() {
+        let field = members.at(index).and_then(|(key, _)| message.field(key));
+        // A field that was sent under both names has no one reading.
+        if let Some(field) = field
+            && members.rename(index, &field.name)
+        {
+            on_change(&field.name, PROTO_NAME, "was sent under its proto name");
+        }
+    }
+}
+
+/// A number or an enum value as protojson writes it, if it may be written otherwise.
+pub(super) fn respelled_scalar(types: &Types, kind: Kind, value: &Json) -> Option<Json> {
+    let read = || Scalar::read(types, kind, value).ok();
+    match (kind, value) {
+        (Kind::NullValue, _) => read().map(|_| Json::Null),
+        (Kind::Enum(id), Json::Number(_)) => {
+            let Scalar::Integer(number) = read()? else { return None };
+            types[id].name_of(number as i32).cloned().map(Json::String)
+        }
+        (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::Number(_))
+            if primitive.is_long() =>
+        {
+            Some(read()?.to_json(primitive))
+        }
+        (Kind::Primitive(primitive) | Kind::Wrapper(primitive), Json::String(_))
+            if !matches!(primitive, Primitive::String | Primitive::Bytes) =>
+        {
+            Some(read()?.to_json(primitive))
+        }
+        _ => None,
     }
 }

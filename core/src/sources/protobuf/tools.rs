@@ -8,7 +8,7 @@ use super::types::list;
 use super::{Options, backend, schema};
 use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::json::{Json, Map, Text, text};
-use crate::sources::catalog::Catalog;
+use crate::sources::catalog::{Catalog, too_large};
 
 /// A method streams its requests or its replies. A tool call is one request and one reply, so the
 /// method gives no tool.
@@ -33,14 +33,7 @@ pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
     }
     let names = names(&unary);
     let schemas = schema::Generator::new(api, options);
-    let too_large = || {
-        let cause = format!(
-            "the catalog would have more than {} bytes (`services` and `outputSchemas` select \
-                 what goes into it)",
-            options.limits.input_bytes
-        );
-        Error::over_limit(cause, "inputBytes")
-    };
+    let too_large = || too_large(&options.limits);
     for (name, method) in names.iter().zip(&unary) {
         let (input, findings) = schemas.input(name, method).ok_or_else(too_large)?;
         findings.into_iter().for_each(|finding| catalog.report(finding));
@@ -60,7 +53,7 @@ pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
             return Err(too_large());
         }
     }
-    Ok(catalog.finish(&backend::binding(api, options, names.iter().zip(unary))))
+    catalog.finish(&backend::binding(api, options, names.iter().zip(unary)), &options.limits)
 }
 
 fn select<'a>(api: &'a Api, services: &[String]) -> Result<Vec<&'a Method>, Error> {

@@ -2,6 +2,7 @@
 //! question through reference counts and hashed names, which is too slow to ask per value.
 
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use super::rules::Rules;
 use crate::json::{Map, Text};
@@ -15,6 +16,8 @@ pub(crate) struct Types {
     pub(crate) enums: Vec<Enum>,
     /// Every message, the well-known ones included, by its full name.
     pub(crate) by_name: Map<Kind>,
+    /// Messages by the lowerCamelCase names of their fields. Filled when a field mask first needs it.
+    pub(crate) mask_roots: OnceLock<foldhash::HashMap<String, Vec<MessageId>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +62,7 @@ pub(crate) enum Primitive {
     Bytes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Single,
     List { is_packed: bool },

@@ -176,3 +176,35 @@ fn a_header_is_annotated() {
         input("input I { region: String }", "I!", json!({"headers": {"x.region": "Region"}}));
     assert_eq!(schema["properties"]["x"]["properties"]["region"]["x-mcp-header"], "Region");
 }
+
+#[test]
+fn a_variable_in_a_non_null_place_may_be_absent_but_not_null() {
+    let schema = "input I { n: Int! = 1, l: [Int!], i: I }
+        directive @d(n: Int! = 1) on QUERY | FIELD | FRAGMENT_SPREAD | INLINE_FRAGMENT | FRAGMENT_DEFINITION
+        type Query { f(n: Int! = 1, i: I, l: [I], free: Int, loose: [Int]): Int, g(n: Int!): Int }";
+    let input = |operation: &str| {
+        let mut catalog = catalog(schema, format!("query Q{operation}"));
+        assert_eq!(messages(&catalog), [""; 0], "{operation}");
+        catalog["tools"][0]["inputSchema"].take()
+    };
+    for operation in [
+        "($x: Int) { f(n: $x, free: $x) }",
+        "($x: Int = 2) { g(n: $x) }",
+        "($x: Int) { f(l: [{i: {n: $x}}]) }",
+        "($x: Int) { f(l: {n: $x}) }",
+        "($x: Int = 2) { f(i: {l: [1, $x]}) }",
+        "($x: Int) { ...F } fragment F on Query { ... { f(n: $x) } }",
+        "($x: Int) @d(n: $x) { f }",
+        "($x: Int) { f @d(n: $x) }",
+        "($x: Int) { ... @d(n: $x) { f } }",
+        "($x: Int) { ...F @d(n: $x) } fragment F on Query { f }",
+        "($x: Int) { ...F } fragment F on Query @d(n: $x) { f }",
+    ] {
+        assert_verdicts(&input(operation), json!([{}, {"x": 3}]), json!([{"x": null}]));
+    }
+    let skip = input("($x: Boolean = false) { f @skip(if: $x) }");
+    assert_eq!(skip["properties"]["x"], json!({"type": "boolean", "default": false}));
+    let null_default = input("($x: Int = null) { f(n: $x) }");
+    assert_verdicts(&null_default, json!([{"x": 3}]), json!([{}, {"x": null}]));
+    assert_values(&input("($x: Int) { f(free: $x, loose: [$x]) }"), json!([null]), json!([]));
+}

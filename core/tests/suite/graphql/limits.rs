@@ -90,6 +90,20 @@ fn a_catalog_cannot_outgrow_what_fit_reads() {
 }
 
 #[test]
+fn all_of_a_catalog_counts_against_the_limit() {
+    let operations = "query Q($i: I) { a(i: $i) } query Broken { b }";
+    let bytes = catalog(SCHEMA, operations).to_string().len();
+    let with_limit = |most: usize| {
+        generate(
+            json!({"schema": SCHEMA, "operations": operations, "limits": {"inputBytes": most}}),
+        )
+    };
+    assert!(with_limit(bytes - 1).unwrap_err().contains("limit `inputBytes`"));
+    let options = toolshape::api::parse_options(json!({"limits": {"inputBytes": bytes}})).unwrap();
+    toolshape::fit(&with_limit(bytes).unwrap().to_string(), &options).unwrap();
+}
+
+#[test]
 fn damaged_text_gets_an_answer() {
     let schema = r#""""D""" enum E { A } input I @oneOf { e: [E!] } union U = Query extend type Query @k(a: {b: [1.5]}) { u: U, a(i: I = {e: A}, s: String): Int }"#;
     let operation = r#""d" query Q($i: I = {e: [A]}, $b: Boolean!) { x: a(i: $i, s: "\u00e9\u{1F600}") u { ...F @skip(if: $b) ... on Query { a } } } fragment F on Query { a }"#;

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod calls;
 mod inputs;
 mod limits;
 mod operations;

@@ -111,7 +111,7 @@ const RECURSIVE: &str = "M child = 1; google.protobuf.Any any = 2; google.protob
     map<string, M> map = 4; repeated M list = 5;";
 
 #[test]
-fn deep_replies_are_error_results_and_deep_calls_are_encoded() {
+fn deep_replies_keep_their_bytes_and_deep_calls_are_encoded() {
     on_a_small_stack(|| {
         let tool = Tool::encoded(&echo(RECURSIVE), "binary");
         let nest =
@@ -126,7 +126,8 @@ fn deep_replies_are_error_results_and_deep_calls_are_encoded() {
             record(3, nest(&|inner| record(6, record(1, inner)))),
             record(3, nest(&|inner| record(5, record(1, record(2, inner))))),
         ] {
-            assert!(tool.read(Reply::Binary(&reply)).unwrap_err().contains("limit `depth`"));
+            let result = tool.strict.result("Echo", Reply::Binary(&reply)).unwrap();
+            assert!(!result.contains("isError") && result.len() > 2 * reply.len());
         }
         let groups = [[0x7b].repeat(1 << 20), [0x7c].repeat(1 << 20)].concat();
         assert_eq!(tool.read(Reply::Binary(&groups)), Ok(json!({})));
@@ -194,6 +195,16 @@ fn a_catalog_past_the_input_limit_is_refused() {
         let error = generate(&source, json!({"limits": {"inputBytes": 300_000}})).unwrap_err();
         assert!(error.to_string().starts_with("the catalog would have more than"), "{error}");
     }
+}
+
+#[test]
+fn the_descriptors_in_a_catalog_count_against_the_limit() {
+    let source = echo("bool a = 1;");
+    let bytes = generate(&source, json!({})).unwrap().to_string().len();
+    let with_limit = |most: usize| generate(&source, json!({"limits": {"inputBytes": most}}));
+    assert_eq!(with_limit(bytes - 1).unwrap_err().kind(), ErrorKind::LimitExceeded);
+    let options = toolshape::api::parse_options(json!({"limits": {"inputBytes": bytes}})).unwrap();
+    toolshape::fit(&with_limit(bytes).unwrap().to_string(), &options).unwrap();
 }
 
 #[test]

@@ -4,7 +4,7 @@ use toolshape::protobuf::Body;
 
 use super::{ENCODINGS, Tool, echo, record};
 
-const FIELDS: &str = "int32 small = 1; int64 big = 2; uint64 huge = 3; float ratio = 4; bytes data = 5;
+pub(super) const FIELDS: &str = "int32 small = 1; int64 big = 2; uint64 huge = 3; float ratio = 4; bytes data = 5;
     Mood mood = 6; enum Mood { NONE = 0; GLAD = 1; } map<int32, string> by_number = 7;
     google.protobuf.Any any = 8; google.protobuf.Timestamp at = 9; google.protobuf.Duration wait = 10;
     google.protobuf.Value loose = 11; oneof pick { string left = 12; M right = 13; }
@@ -88,7 +88,6 @@ fn a_json_reply_is_respelled_and_keeps_what_a_newer_backend_adds() {
     let reply = json!({"by_number": {}, "big": 5, "small": 0, "mood": "NEW", "added": [1]});
     let expected = json!({"byNumber": {}, "big": "5", "small": 0, "mood": "NEW", "added": [1]});
     assert_eq!(tool.read(Reply::Json(&reply.to_string())), Ok(expected));
-    assert!(tool.read(Reply::Json(r#"{"steps":["x"]}"#)).unwrap_err().contains("$.steps[0]"));
     assert_eq!(tool.read(Reply::Binary(br#"{"big":5}"#)), Ok(json!({"big": "5"})));
     assert_eq!(tool.read(Reply::Json(r#""{\"big\":5}""#)), Ok(json!({"big": "5"})));
     assert!(tool.read(Reply::Json("<html>")).is_err());
@@ -109,9 +108,6 @@ fn a_binary_reply_is_read_as_protobuf_requires() {
     assert_eq!(read(&[&one, &record(12, "x"), &other]), json!({"right": {"big": "2"}}));
     let unknown = record(8, [record(1, "a/t.New"), record(2, [8, 1])].concat());
     assert_eq!(read(&[&unknown]), json!({"any": {"@type": "a/t.New", "value": "CAE="}}));
-    assert!(
-        tool.read(Reply::Binary(&record(15, [0xff]))).unwrap_err().contains("$.Text is not UTF-8")
-    );
 }
 
 #[test]

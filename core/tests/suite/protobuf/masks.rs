@@ -34,7 +34,7 @@ fn a_mask_reaches_the_backend_as_its_paths() {
 
 #[test]
 fn a_malformed_mask_is_refused_under_every_encoding() {
-    let texts = ["a, b", "given_name", "a,,b", "a,", "a.*.b", "a.0", "a..b", "a.`b c`", "*,a", "é"];
+    let texts = ["a, b", "given_name", "a,,b", "a,", "a.*.b", "a.`b", "a..b", "a.b c", "*,a", "é"];
     for tool in ENCODINGS.map(|it| Tool::encoded(&echo(MASK), it)) {
         for text in texts {
             assert!(field_mask_to_paths(text).is_err(), "{text}");
@@ -45,28 +45,30 @@ fn a_malformed_mask_is_refused_under_every_encoding() {
 }
 
 #[test]
-fn a_mask_in_a_reply_comes_back_whole_or_not_at_all() {
+fn a_mask_in_a_reply_comes_back_whole() {
     let [_, binary, pbjson] = ENCODINGS.map(|it| Tool::encoded(&echo(MASK), it));
-    let cases: [(&[&str], Option<&str>); 12] = [
-        (&["vibe", "some_field"], Some("vibe,someField")),
-        (&["given_name"], Some("givenName")),
-        (&["_x"], Some("X")),
-        (&[], Some("")),
-        (&["*"], Some("*")),
-        (&["line_1"], None),
-        (&["a__b"], None),
-        (&["a_"], None),
-        (&["givenName"], None),
-        (&[""], None),
-        (&["a,b"], None),
-        (&["a", "*"], None),
+    let well_formed: [(&[&str], &str); 9] = [
+        (&["vibe", "some_field"], "vibe,someField"),
+        (&["_x"], "X"),
+        (&[], ""),
+        (&["*"], "*"),
+        (&["line_1"], "line_1"),
+        (&["a__b", "a_"], "a__b,a_"),
+        (&["givenName"], "`givenName`"),
+        (&["labels.teamName", "labels.Cost-Center"], "labels.`teamName`,labels.Cost-Center"),
+        (&["by_name.`a.b, ``c`.given_name"], "byName.`a.b, ``c`.givenName"),
     ];
-    for (paths, text) in cases {
-        assert_eq!(field_mask_from_paths(paths).ok().as_deref(), text);
-        let expected = text.map(|text| json!({"mask": text}));
-        assert_eq!(binary.read(Reply::Binary(&on_the_wire(paths))).ok(), expected);
+    for (paths, text) in well_formed {
+        assert_eq!(field_mask_from_paths(paths).unwrap(), text);
+        assert_eq!(field_mask_to_paths(text).unwrap(), paths);
+    }
+    let malformed: [(&[&str], &str); 4] =
+        [(&[""], "``"), (&["a,b"], "`a,b`"), (&["a", "*"], "a,*"), (&["a.*.b_c"], "a.*.bC")];
+    assert!(malformed.iter().all(|(paths, _)| field_mask_from_paths(paths).is_err()));
+    for (paths, text) in well_formed.into_iter().chain(malformed) {
+        assert_eq!(binary.read(Reply::Binary(&on_the_wire(paths))), Ok(json!({"mask": text})));
         let reply = json!({"mask": {"paths": paths}}).to_string();
-        assert_eq!(pbjson.read(Reply::Json(&reply)).ok(), expected);
+        assert_eq!(pbjson.read(Reply::Json(&reply)), Ok(json!({"mask": text})));
     }
     assert_eq!(pbjson.read(Reply::Json(r#"{"mask":{}}"#)), Ok(json!({"mask": ""})));
 }
@@ -111,7 +113,7 @@ fn repair_takes_the_forms_that_have_one_reading() {
         assert_eq!(tool.repaired(&json!({"readMask": mask})).as_ref(), Some(&expected));
         assert_eq!(tool.repaired(&json!({"read_mask": mask})).as_ref(), Some(&expected));
     }
-    for mask in [json!("line_1"), json!("a,,b"), json!({"fields": ["a"]}), json!([["a"]])] {
+    for mask in [json!("a,,b"), json!({"fields": ["a"]}), json!([["a"]])] {
         assert_eq!(tool.repaired(&json!({"readMask": mask})), None, "{mask}");
     }
     assert_eq!(tool.repaired(&json!({"readMask": "a", "read_mask": "b"})), None);
@@ -171,4 +173,84 @@ fn a_resource_under_a_mask_is_partial_and_keeps_its_name() {
     tool.body(&json!({"book": {"name": "books/1", "author": {}}, "updateMask": "author"}));
     tool.refusal(&json!({"book": {"revision": 1}}));
     tool.refusal(&json!({"book": {"editors": [{}]}}));
+}
+
+fn sites(encoding: &str) -> Tool {
+    let source = file(
+        "message Contact { string given_name = 1; }
+        message Site {
+          string address_line_1 = 1; map<string, string> labels = 2; map<string, Contact> by_role = 3;
+          google.protobuf.Struct extra = 4; map<int32, string> ports = 5; string camelName = 6;
+          Contact owner = 7; google.protobuf.FieldMask changed = 8;
+        }
+        message Other { map<string, string> owner = 1; repeated Site sites = 2; }
+        message Update {
+          google.protobuf.FieldMask update_mask = 1; google.protobuf.FieldMask read_mask = 2; Site site = 3;
+        }
+        service Sites { rpc UpdateSite(Update) returns (Site); }",
+    );
+    Tool::encoded(&source, encoding)
+}
+
+#[test]
+fn map_keys_stay_as_written_and_every_field_can_be_named() {
+    let [protojson, binary, pbjson] = ENCODINGS.map(sites);
+    // What the model writes, the path that it means, and protojson's spelling if there is one.
+    let cases = [
+        ("labels.teamName", "labels.teamName", None),
+        ("labels.`teamName`", "labels.teamName", None),
+        ("labels.team_name", "labels.team_name", Some("labels.teamName")),
+        ("labels.cost-center", "labels.cost-center", Some("labels.cost-center")),
+        ("labels.`app.io/name`", "labels.`app.io/name`", Some("labels.`app.io/name`")),
+        ("labels.`a,b`", "labels.`a,b`", None),
+        ("byRole.TeamLead.givenName", "by_role.TeamLead.given_name", None),
+        ("extra.innerKey.deepKey", "extra.innerKey.deepKey", None),
+        ("ports.443", "ports.443", Some("ports.443")),
+        ("addressLine1", "address_line_1", None),
+        ("address_line_1", "address_line_1", None),
+        ("camelName", "camelName", None),
+    ];
+    for (text, path, as_protojson) in cases {
+        for name in ["updateMask", "readMask"] {
+            let arguments = json!({name: text});
+            assert_eq!(pbjson.json(&arguments), json!({name: {"paths": [path]}}));
+            match as_protojson {
+                Some(sent) => assert_eq!(protojson.json(&arguments), json!({name: sent})),
+                None => assert!(protojson.refusal(&arguments).1.contains("protojson"), "{text}"),
+            }
+        }
+        assert_eq!(binary.body(&json!({"updateMask": text})), Body::Binary(on_the_wire(&[path])));
+        let reply = binary.read(Reply::Binary(&record(8, record(1, path)))).unwrap();
+        let again = json!({"updateMask": reply["changed"]});
+        assert_eq!(binary.body(&again), Body::Binary(on_the_wire(&[path])));
+    }
+    let reply = protojson.read(Reply::Json(r#"{"changed":"labels.teamName,labels.`A b`"}"#));
+    assert_eq!(reply, Ok(json!({"changed": "labels.team_name,labels.`A b`"})));
+}
+
+#[test]
+fn a_name_that_could_be_a_key_or_a_field_needs_backticks() {
+    let tool = sites("pbjson");
+    let paths = |name: &str, text: &str| tool.json(&json!({name: text}))[name]["paths"].take();
+    assert_eq!(paths("updateMask", "owner.givenName"), json!(["owner.given_name"]));
+    assert!(tool.refusal(&json!({"readMask": "owner.givenName"})).1.contains("backticks"));
+    assert_eq!(paths("readMask", "owner.`given_name`"), json!(["owner.given_name"]));
+    assert_eq!(paths("readMask", "owner.`givenName`"), json!(["owner.givenName"]));
+    assert_eq!(paths("readMask", "sites.labels.teamName"), json!(["sites.labels.teamName"]));
+}
+
+#[test]
+fn repair_leaves_map_keys_alone() {
+    let sent = json!({"updateMask": {"paths": ["labels.team_name", "by_role.a_b.given_name"]}});
+    let expected = json!({"updateMask": "labels.team_name,byRole.a_b.givenName"});
+    assert_eq!(sites("binary").repaired(&sent), Some(expected));
+}
+
+#[test]
+fn the_description_offers_only_fields_that_the_encoding_carries() {
+    for (encoding, is_offered) in [("binary", true), ("protojson", false)] {
+        let words = sites(encoding).schema()["properties"]["updateMask"]["description"].to_string();
+        assert!(words.contains("backticks") && words.contains("`byRole`"), "{words}");
+        assert_eq!(words.contains("`addressLine1`"), is_offered);
+    }
 }

@@ -3,6 +3,8 @@
 mod bad_input;
 mod encodings;
 mod masks;
+mod numbers;
+mod replies;
 mod rules;
 mod tools;
 

@@ -1,18 +1,28 @@
 //! The wire format to protojson.
+//!
+//! A time out of range and a `Value` that is not finite come as ordinary messages, the time under
+//! `name@raw`. A field with no form in JSON at all comes as `name@base64`, the bytes of its records.
 
 use data_encoding::BASE64;
 use prost_reflect::prost::encoding::WireType;
 
 use super::scalar::{self, Scalar};
-use super::wire::{self, MALFORMED, Payload};
+use super::wire::{self, Payload};
 use super::{TYPE_KEY, time};
 use crate::json::{Json, Map, Text, text};
-use crate::sources::protobuf::mask::field_mask_from_paths;
+use crate::sources::protobuf::mask::Masks;
 use crate::sources::protobuf::types::{Field, Kind, Message, Primitive, Shape, Types};
-use crate::validate::{Step, Violation};
+use crate::sources::reply::raw_name;
 
-/// Boxed, to keep the frames of the recursion small.
-pub(crate) type Decoded<T = Json> = Result<T, Box<Violation>>;
+#[derive(Clone, Copy)]
+pub(crate) enum Unreadable {
+    /// It is cut short, or is not protobuf.
+    Malformed,
+    /// It nests too deeply, or has a string that is not UTF-8.
+    NoJsonForm,
+}
+
+type Decoded<T = Json> = Result<T, Unreadable>;
 
 /// The records of one field, or the parts of one message: a message that occurs again is merged.
 type Parts<'a> = [Payload<'a>];
@@ -34,23 +44,21 @@ pub(crate) fn decode_field(
     Decoder { types }.field(field, &records, room)
 }
 
-/// The protojson of an `Any`. One of a type that the API does not declare keeps its bytes.
+/// The protojson of an `Any`. It keeps its bytes if they are no message that the API declares.
 pub(super) fn unpack(types: &Types, url: &str, bytes: &[u8], room: usize) -> Decoded {
     let inner_room = enter(room)?;
     if url.is_empty() && bytes.is_empty() {
         return Ok(Json::object([]));
     }
-    let mut members = Map::default();
-    members.insert(text!(TYPE_KEY), Json::string(url));
-    let value = match types.of_url(url) {
-        Some(Kind::Message(id)) => {
-            return Decoder { types }.message(&types[id], &[Payload::Bytes(bytes)], members, room);
+    let members = Map::from_iter([(text!(TYPE_KEY), Json::string(url))]);
+    let with = |value| Json::object(members.clone().into_iter().chain([(text!("value"), value)]));
+    let unpacked = types.of_url(url).map(|kind| match kind {
+        Kind::Message(id) => {
+            Decoder { types }.message(&types[id], &[Payload::Bytes(bytes)], members.clone(), room)
         }
-        Some(kind) => decode(types, kind, bytes, inner_room)?,
-        None => Json::string(BASE64.encode(bytes)),
-    };
-    members.insert(text!("value"), value);
-    Ok(members.into())
+        _ => decode(types, kind, bytes, inner_room).map(with),
+    });
+    Ok(unpacked.and_then(Result::ok).unwrap_or_else(|| with(Json::string(BASE64.encode(bytes)))))
 }
 
 #[derive(Clone, Copy)]
@@ -81,8 +89,9 @@ impl Decoder<'_> {
         let room = enter(room)?;
         for (field, records) in sort(message, parts)? {
             match self.field(field, &records, room) {
-                Ok(value) => members.extend(value.map(|value| (field.name.clone(), value))),
-                Err(fault) => return Err(under(Step::Key(field.name.clone()), fault)),
+                Ok(value) => members.extend(value.map(|value| (name_for(field, &value), value))),
+                Err(Unreadable::NoJsonForm) => members.extend([in_base64(field, &records)?]),
+                Err(Unreadable::Malformed) => return Err(Unreadable::Malformed),
             }
         }
         Ok(members.into())
@@ -105,10 +114,7 @@ impl Decoder<'_> {
         let records = unpacked(kind, records)?;
         let mut items = Vec::with_capacity(records.len());
         for record in records.chunks(1) {
-            match self.value(kind, record, room) {
-                Ok(item) => items.push(item),
-                Err(fault) => return Err(under(Step::Index(items.len()), fault)),
-            }
+            items.push(self.value(kind, record, room)?);
         }
         Ok(Json::Array(items.into()))
     }
@@ -117,21 +123,15 @@ impl Decoder<'_> {
         let room = enter(room)?;
         let mut entries = Map::default();
         for entry in records.chunks(1) {
-            let key = key_of(key, entry)?;
-            match self.value(kind, &numbered(entry, 2)?, room) {
-                Ok(value) => drop(entries.insert(key, value)),
-                Err(fault) => return Err(under(Step::Key(key), fault)),
-            }
+            entries.insert(key_of(key, entry)?, self.value(kind, &numbered(entry, 2)?, room)?);
         }
         Ok(entries.into())
     }
 
     fn any(self, parts: &Parts<'_>, room: usize) -> Decoded {
-        let Scalar::Text(url) = last(Primitive::String, &numbered(parts, 1)?)? else {
-            return Err(fault(MALFORMED));
-        };
+        let url = text_of(numbered(parts, 1)?.last().copied().unwrap_or(Payload::Bytes(&[])))?;
         let bytes = numbered(parts, 2)?.last().map_or(Ok(&[][..]), |&part| bytes_of(part))?;
-        unpack(self.types, &url, bytes, room)
+        unpack(self.types, url, bytes, room)
     }
 
     /// A `google.protobuf.Value`.
@@ -139,7 +139,7 @@ impl Decoder<'_> {
         let (kind, records) = last_alternative(parts)?;
         let value = self.value(kind, &records, room)?;
         if kind == Kind::Primitive(Primitive::Double) && value.as_str().is_some() {
-            return Err(fault("is a `Value` that is not finite, which JSON cannot hold"));
+            return Ok(Json::object([(text!("numberValue"), value)]));
         }
         Ok(value)
     }
@@ -148,7 +148,7 @@ impl Decoder<'_> {
     fn leaf(self, kind: Kind, parts: &Parts<'_>) -> Decoded {
         let integer = |primitive, records: &Parts<'_>| match last(primitive, records)? {
             Scalar::Integer(value) => Ok(value),
-            _ => Err(fault(MALFORMED)),
+            _ => Err(Unreadable::Malformed),
         };
         match kind {
             Kind::Primitive(primitive) => Ok(last(primitive, parts)?.to_json(primitive)),
@@ -165,21 +165,36 @@ impl Decoder<'_> {
                     Kind::Timestamp => time::write_timestamp((seconds, nanos)),
                     _ => time::write_duration((seconds, nanos)),
                 };
-                written.map(Json::string).ok_or_else(|| fault("is a time outside its type's range"))
+                Ok(written.map(Json::string).unwrap_or_else(|| {
+                    let (seconds, nanos) = (seconds.to_string(), Json::integer(nanos.into()));
+                    Json::object([
+                        (text!("seconds"), Json::string(seconds)),
+                        (text!("nanos"), nanos),
+                    ])
+                }))
             }
             Kind::FieldMask => {
                 let paths = numbered(parts, 1)?.into_iter();
-                let paths = paths.map(|path| bytes_of(path).map(String::from_utf8_lossy));
-                join_paths(&paths.collect::<Decoded<Vec<_>>>()?)
+                let paths = paths.map(text_of).collect::<Decoded<Vec<_>>>()?;
+                Ok(Json::string(Masks::new(self.types).to_text(&paths)))
             }
             _ => Ok(Json::Null),
         }
     }
 }
 
-pub(super) fn join_paths(paths: &[impl AsRef<str>]) -> Decoded {
-    let joined = field_mask_from_paths(paths).map(Json::string);
-    joined.map_err(|error| fault(&format!("cannot be written as protojson: {error}")))
+fn name_for(field: &Field, value: &Json) -> Text {
+    let has_raw_time = matches!(field.kind, Kind::Timestamp | Kind::Duration)
+        && value.depth() > usize::from(field.shape != Shape::Single);
+    if has_raw_time { raw_name(&field.name) } else { field.name.clone() }
+}
+
+fn in_base64(field: &Field, records: &Parts<'_>) -> Decoded<(Text, Json)> {
+    let encoded = records.iter().map(|&record| Ok(Json::string(BASE64.encode(bytes_of(record)?))));
+    Ok((
+        format!("{}@base64", field.name).into(),
+        Json::array(encoded.collect::<Decoded<Vec<_>>>()?),
+    ))
 }
 
 /// The records of each field that the message declares, without those that a later member of the
@@ -192,7 +207,7 @@ fn sort<'m, 'a>(
     let mut chosen = vec![None; message.choices.len()];
     for &part in parts {
         for record in wire::records(bytes_of(part)?) {
-            let (number, payload) = record.ok_or_else(|| fault(MALFORMED))?;
+            let (number, payload) = record.ok_or(Unreadable::Malformed)?;
             let Some(index) = message.index_of_number(number) else { continue };
             let Some(field) = message.fields.get(index).filter(|field| fits(field, payload)) else {
                 continue;
@@ -228,7 +243,7 @@ fn unpacked<'a>(kind: Kind, records: &Parts<'a>) -> Decoded<Vec<Payload<'a>>> {
             Payload::Bytes(mut packed) if item_type != WireType::LengthDelimited => {
                 while !packed.is_empty() {
                     let item = wire::read_value(&mut packed, item_type);
-                    items.push(item.ok_or_else(|| fault(MALFORMED))?);
+                    items.push(item.ok_or(Unreadable::Malformed)?);
                 }
             }
             _ => items.push(record),
@@ -242,7 +257,7 @@ fn last_alternative<'a>(parts: &Parts<'a>) -> Decoded<(Kind, Vec<Payload<'a>>)> 
     let (mut chosen, mut records) = (Kind::NullValue, Vec::new());
     for &part in parts {
         for record in wire::records(bytes_of(part)?) {
-            let (number, payload) = record.ok_or_else(|| fault(MALFORMED))?;
+            let (number, payload) = record.ok_or(Unreadable::Malformed)?;
             let kind = match number {
                 1 => Kind::NullValue,
                 2 => Kind::Primitive(Primitive::Double),
@@ -266,7 +281,7 @@ fn numbered<'a>(parts: &Parts<'a>, wanted: u32) -> Decoded<Vec<Payload<'a>>> {
     let mut found = Vec::new();
     for &part in parts {
         for record in wire::records(bytes_of(part)?) {
-            let (number, payload) = record.ok_or_else(|| fault(MALFORMED))?;
+            let (number, payload) = record.ok_or(Unreadable::Malformed)?;
             found.extend((number == wanted).then_some(payload));
         }
     }
@@ -275,9 +290,7 @@ fn numbered<'a>(parts: &Parts<'a>, wanted: u32) -> Decoded<Vec<Payload<'a>>> {
 
 fn last<'a>(primitive: Primitive, records: &Parts<'a>) -> Decoded<Scalar<'a>> {
     match records.iter().rfind(|payload| payload.wire_type() == scalar::wire_type(primitive)) {
-        Some(&payload) => {
-            Scalar::of_payload(primitive, payload).ok_or_else(|| fault("is not UTF-8"))
-        }
+        Some(&payload) => Scalar::of_payload(primitive, payload).ok_or(Unreadable::NoJsonForm),
         None => Ok(Scalar::zero(primitive)),
     }
 }
@@ -290,21 +303,14 @@ fn key_of(primitive: Primitive, entry: &Parts<'_>) -> Decoded<Text> {
 fn bytes_of(part: Payload<'_>) -> Decoded<&[u8]> {
     match part {
         Payload::Bytes(bytes) | Payload::Group(bytes) => Ok(bytes),
-        _ => Err(fault(MALFORMED)),
+        _ => Err(Unreadable::Malformed),
     }
 }
 
+fn text_of(part: Payload<'_>) -> Decoded<&str> {
+    str::from_utf8(bytes_of(part)?).map_err(|_| Unreadable::NoJsonForm)
+}
+
 fn enter(room: usize) -> Decoded<usize> {
-    room.checked_sub(1).ok_or_else(|| {
-        Box::new(Violation::backend(&[], "depth", "nests too deeply (limit `depth`); ask for less"))
-    })
-}
-
-pub(super) fn fault(phrase: &str) -> Box<Violation> {
-    Box::new(Violation::backend(&[], "encoding", phrase))
-}
-
-fn under(step: Step, mut fault: Box<Violation>) -> Box<Violation> {
-    fault.path.insert(0, step);
-    fault
+    room.checked_sub(1).ok_or(Unreadable::NoJsonForm)
 }

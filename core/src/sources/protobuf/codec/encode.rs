@@ -7,6 +7,8 @@ use super::TYPE_KEY;
 use super::scalar::{Mismatch, Scalar};
 use super::wire::Sink;
 use crate::json::{Json, Map};
+use crate::sources::protobuf::Encoding;
+use crate::sources::protobuf::mask::Masks;
 use crate::sources::protobuf::rules::Rules;
 use crate::sources::protobuf::types::{
     Choice, Field, Kind, Message, Need, Primitive, Shape, Types, list,
@@ -16,52 +18,50 @@ use crate::validate::{Step, Violation};
 /// More faults than this help no one, and a long list could have one in every item.
 const MAX_FAULTS: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scrutiny {
-    /// A request, which must also keep protovalidate's rules.
-    Request,
-    /// Where protovalidate does not look: in an `Any`, or in a field that it is told to ignore.
-    Unruled,
-    /// A reply, which may have the fields, enum values and types of a newer API.
-    Reply,
-}
-
 pub(crate) struct Encoded {
     pub(crate) bytes: Vec<u8>,
-    /// Whether some mask has blanks around it, which Go's protojson takes and others do not.
-    pub(crate) has_padded_mask: bool,
+    /// Whether protojson, if that is the encoding, spells some mask otherwise than the model did.
+    pub(crate) has_mask_to_respell: bool,
 }
 
-/// Encodes a message of any kind.
+/// Encodes a request of any kind, and checks that the backend's `encoding` can carry it.
 pub(crate) fn encode(
-    types: &Types,
+    masks: Masks<'_>,
     kind: Kind,
     value: &Json,
-    scrutiny: Scrutiny,
+    encoding: Encoding,
 ) -> Result<Encoded, Vec<Violation>> {
     let mut encoder = Encoder {
-        types,
-        scrutiny,
+        types: masks.types,
+        masks,
+        update_mask: masks.update.and_then(|update| value.get(&update.mask)),
+        encoding,
+        applies_rules: true,
         sink: Sink { bytes: Vec::with_capacity(256) },
         members: Vec::with_capacity(16),
         faults: Vec::new(),
-        has_padded_mask: false,
+        has_mask_to_respell: false,
     };
     encoder.body(kind, value, Rules::NONE);
-    let Encoder { sink, mut faults, has_padded_mask, .. } = encoder;
+    let Encoder { sink: Sink { bytes }, mut faults, has_mask_to_respell, .. } = encoder;
     faults.iter_mut().for_each(|fault| fault.path.reverse());
-    if faults.is_empty() { Ok(Encoded { bytes: sink.bytes, has_padded_mask }) } else { Err(faults) }
+    if faults.is_empty() { Ok(Encoded { bytes, has_mask_to_respell }) } else { Err(faults) }
 }
 
 pub(super) struct Encoder<'a> {
     pub(super) types: &'a Types,
-    pub(super) scrutiny: Scrutiny,
+    pub(super) masks: Masks<'a>,
+    /// The value of the mask that `masks` knows the resource of.
+    pub(super) update_mask: Option<&'a Json>,
+    pub(super) encoding: Encoding,
+    /// False where protovalidate does not look: in an `Any`, or in a field that it must ignore.
+    pub(super) applies_rules: bool,
     pub(super) sink: Sink,
     /// The fields that are set in all open messages, to be written in the order of their numbers.
     members: Vec<(&'a Field, &'a Json)>,
     /// Each path is built from its end as the recursion returns, so a valid call builds none.
     pub(super) faults: Vec<Violation>,
-    pub(super) has_padded_mask: bool,
+    pub(super) has_mask_to_respell: bool,
 }
 
 impl<'a> Encoder<'a> {
@@ -85,14 +85,18 @@ impl<'a> Encoder<'a> {
     ) {
         let start = self.members.len();
         self.collect(message, members, is_packed);
-        self.check_presence(message, start);
+        if self.faults.len() < MAX_FAULTS {
+            self.check_presence(message, start);
+        }
         let mut next = start;
         while let Some(&(field, value)) = self.members.get(next) {
             let known = self.faults.len();
             match field.shape {
                 Shape::Single => self.single(field, value, &field.rules, field.has_presence),
                 Shape::List { is_packed } => self.list(field, value, is_packed),
-                Shape::Map { key } => self.map(field, value, key),
+                Shape::Map { key } => {
+                    self.entries(field.number, (key, field.kind), value, &field.rules)
+                }
             }
             self.locate(known, || Step::Key(field.name.clone()));
             next += 1;
@@ -106,7 +110,7 @@ impl<'a> Encoder<'a> {
             match message.field(key) {
                 Some(field) if value.is_null() && !field.takes_null() => {}
                 Some(field) => self.members.push((field, value)),
-                None if self.scrutiny == Scrutiny::Reply || (is_packed && key == TYPE_KEY) => {}
+                None if is_packed && key == TYPE_KEY => {}
                 None if self.faults.len() >= MAX_FAULTS => {}
                 None => {
                     let names = list(message.fields.iter().map(|field| &field.name));
@@ -137,7 +141,7 @@ impl<'a> Encoder<'a> {
                 faults.push(("additionalProperties", phrase));
             }
         }
-        if message.has_labelled_fields && self.scrutiny != Scrutiny::Reply {
+        if message.has_labelled_fields {
             let needed = message.fields.iter().filter(|field| field.need == Need::Labelled);
             let missing = needed.filter(|field| value_of(field).is_none());
             faults.extend(missing.map(|field| ("required", format!("must have `{}`", field.name))));
@@ -173,7 +177,7 @@ impl<'a> Encoder<'a> {
             (given + 1, set + usize::from(!is_zero(field, value)))
         });
         match counts {
-            _ if self.scrutiny != Scrutiny::Request => None,
+            _ if !self.applies_rules => None,
             (_, 2..) => Some("at most"),
             (1.., 0) if choice.is_required => Some("a value other than zero or empty in exactly"),
             _ => None,
@@ -221,9 +225,6 @@ impl<'a> Encoder<'a> {
                 self.enforce(rules.fault_of(&scalar));
                 Some(scalar)
             }
-            Err(("enum", _)) if self.scrutiny == Scrutiny::Reply && value.as_str().is_some() => {
-                None
-            }
             Err((keyword, phrase)) => {
                 self.refuse(keyword, &phrase);
                 None
@@ -232,7 +233,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub(super) fn enforce(&mut self, fault: Option<Mismatch>) {
-        if let (Some((keyword, phrase)), Scrutiny::Request) = (fault, self.scrutiny) {
+        if let Some((keyword, phrase)) = fault.filter(|_| self.applies_rules) {
             self.refuse(keyword, &phrase);
         }
     }
@@ -262,10 +263,6 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn map(&mut self, field: &Field, value: &'a Json, key_type: Primitive) {
-        self.entries(field.number, (key_type, field.kind), value, &field.rules);
-    }
-
     pub(super) fn entries(
         &mut self,
         number: u32,
@@ -291,7 +288,7 @@ impl<'a> Encoder<'a> {
         let fault = match Scalar::read_key(key_type, key) {
             Ok(key) => {
                 self.sink.record(1, key.payload(key_type));
-                rules.fault_of(&key).filter(|_| self.scrutiny == Scrutiny::Request)
+                rules.fault_of(&key).filter(|_| self.applies_rules)
             }
             Err(mismatch) => Some(mismatch),
         };

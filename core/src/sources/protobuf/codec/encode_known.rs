@@ -1,11 +1,13 @@
 //! The encoder's part for the well-known types.
 
-use super::encode::{Encoder, Scrutiny};
+use super::encode::Encoder;
 use super::scalar::Scalar;
 use super::wire::Payload;
 use super::{TYPE_KEY, time};
-use crate::json::{Json, Map, text};
-use crate::sources::protobuf::mask;
+use crate::json::{Json, Map, Number, text};
+use crate::sources::coercion::integer_digits;
+use crate::sources::protobuf::Encoding;
+use crate::sources::protobuf::mask::{Masks, join_as_protojson};
 use crate::sources::protobuf::rules::Rules;
 use crate::sources::protobuf::types::{Kind, Primitive};
 use crate::validate::Step;
@@ -15,9 +17,10 @@ impl<'a> Encoder<'a> {
     pub(super) fn body(&mut self, kind: Kind, value: &'a Json, rules: &Rules) {
         match (kind, value) {
             (Kind::Message(id), Json::Object(members)) => {
-                let outer = self.look_away(rules.is_ignored);
+                let outside = self.applies_rules;
+                self.applies_rules &= !rules.is_ignored;
                 self.message(&self.types[id], members, false);
-                self.scrutiny = outer;
+                self.applies_rules = outside;
             }
             (Kind::Any, Json::Object(members)) => self.any(members, rules),
             (Kind::Struct, _) => {
@@ -32,6 +35,11 @@ impl<'a> Encoder<'a> {
             (Kind::Value, _) => {
                 let (number, kind) = match value {
                     Json::Null => (1, Kind::NullValue),
+                    Json::Number(number) if is_rounded_by_double(number) => {
+                        let phrase = "is an integer that the backend would round, since it holds \
+                                      this number as a double; write it as a string";
+                        return self.refuse("range", phrase);
+                    }
                     Json::Number(_) => (2, Kind::Primitive(Primitive::Double)),
                     Json::String(_) => (3, Kind::Primitive(Primitive::String)),
                     Json::Bool(_) => (4, Kind::Primitive(Primitive::Bool)),
@@ -49,15 +57,6 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Stops applying protovalidate's rules, if asked to. Returns the scrutiny to go back to.
-    fn look_away(&mut self, is_asked: bool) -> Scrutiny {
-        let outer = self.scrutiny;
-        if is_asked && outer == Scrutiny::Request {
-            self.scrutiny = Scrutiny::Unruled;
-        }
-        outer
-    }
-
     fn time(&mut self, kind: Kind, value: &'a Json, rules: &Rules) {
         let Some(Scalar::Integer(total)) = self.scalar(kind, value, rules) else { return };
         let (seconds, nanos) = match kind {
@@ -72,18 +71,26 @@ impl<'a> Encoder<'a> {
     }
 
     fn mask(&mut self, value: &Json) {
-        let Some(text) = value.as_str().filter(|text| mask::is_valid(text)) else {
-            return self.refuse("fieldMask", mask::SYNTAX);
-        };
-        self.has_padded_mask |= text.trim().len() < text.len();
-        for path in mask::paths(text) {
-            self.sink.record(1, Payload::Bytes(mask::to_snake_case(path).as_bytes()));
+        if let Err(requirement) = self.write_paths(value) {
+            self.refuse("fieldMask", &requirement);
         }
+    }
+
+    fn write_paths(&mut self, mask: &Json) -> Result<(), String> {
+        let text = mask.as_str().ok_or("must be one string of paths joined by commas")?;
+        let is_update_mask = self.update_mask.is_some_and(|it| std::ptr::eq(it, mask));
+        let masks = if is_update_mask { self.masks } else { Masks::new(self.types) };
+        let paths = masks.to_paths(text)?;
+        if self.encoding == Encoding::Protojson {
+            self.has_mask_to_respell |= join_as_protojson(&paths)? != text;
+        }
+        paths.iter().for_each(|path| self.sink.record(1, Payload::Bytes(path.as_bytes())));
+        Ok(())
     }
 
     fn any(&mut self, members: &'a Map<Json>, rules: &Rules) {
         let Some(kind) = self.packed_type(members, rules) else { return };
-        let outer = self.look_away(true);
+        let outside = std::mem::replace(&mut self.applies_rules, false);
         let before = self.sink.bytes.len();
         let start = self.sink.open(2);
         match (kind, members.get("value").filter(|_| members.len() == 2)) {
@@ -103,7 +110,7 @@ impl<'a> Encoder<'a> {
         } else {
             self.sink.close(start);
         }
-        self.scrutiny = outer;
+        self.applies_rules = outside;
     }
 
     /// Writes the URL of an `Any`, and returns the type to write after it.
@@ -111,9 +118,7 @@ impl<'a> Encoder<'a> {
         let url = members.get(TYPE_KEY).and_then(Json::as_str);
         let kind = url.and_then(|url| self.types.of_url(url));
         let known = self.faults.len();
-        let is_tolerated =
-            members.is_empty() || (url.is_some() && self.scrutiny == Scrutiny::Reply);
-        if kind.is_none() && !is_tolerated {
+        if kind.is_none() && !members.is_empty() {
             let phrase =
                 "must be `type.googleapis.com/` and the full name of a message of this API";
             self.refuse("anyType", phrase);
@@ -123,4 +128,11 @@ impl<'a> Encoder<'a> {
         self.sink.record(1, Payload::Bytes(url?.as_bytes()));
         kind
     }
+}
+
+/// Whether it is an integer that is neither a double, nor the shortest way to write one.
+fn is_rounded_by_double(number: &Number) -> bool {
+    let double = number.to_f64();
+    let is_changed = |digits| digits != format!("{double}") && digits != format!("{double:.0}");
+    number.is_long_integer() && integer_digits(number).is_some_and(is_changed)
 }

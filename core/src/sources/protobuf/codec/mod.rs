@@ -13,4 +13,4 @@ pub(super) mod walk;
 pub(super) mod wire;
 
 /// The member of an `Any` that names the packed type.
-const TYPE_KEY: &str = "@type";
+pub(super) const TYPE_KEY: &str = "@type";

@@ -9,6 +9,7 @@ use prost_reflect::prost::encoding::WireType;
 use super::time;
 use super::wire::Payload;
 use crate::json::{Json, MAX_SAFE_INTEGER, text};
+use crate::sources::coercion::integer_digits;
 use crate::sources::protobuf::types::{Kind, Primitive, Types};
 
 /// A value in the form in which it is compared. A boolean, an enum value and a time are integers.
@@ -65,9 +66,8 @@ impl<'a> Scalar<'a> {
             (Primitive::Double | Primitive::Float, _) => read_float(primitive, value),
             (_, Json::String(text)) => within(primitive, parse_integer(text)),
             (_, Json::Number(number)) => {
-                let is_exact = || number.is_whole() && !number.is_unsafe();
-                let whole = || is_exact().then(|| number.to_f64() as i128);
-                within(primitive, parse_integer(number.text()).or_else(whole))
+                let spelled_out = || parse_integer(&integer_digits(number)?);
+                within(primitive, parse_integer(number.text()).or_else(spelled_out))
             }
             _ => within(primitive, None),
         }

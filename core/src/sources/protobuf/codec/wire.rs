@@ -2,8 +2,6 @@
 
 use prost_reflect::prost::encoding::{self, WireType};
 
-pub(crate) const MALFORMED: &str = "is cut short or is not protobuf";
-
 /// The value of one record.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Payload<'a> {

@@ -6,7 +6,7 @@ use crate::diagnostic::Error;
 use crate::json::Json;
 use crate::sources::protobuf::codec::decode::decode_field;
 use crate::sources::protobuf::rules::{self, Rules};
-use crate::sources::protobuf::types::{Choice, Message, Need, Types};
+use crate::sources::protobuf::types::{Choice, Kind, Message, Need, Types};
 
 pub(super) struct Annotations<'a> {
     options: OptionsByOrigin<'a>,
@@ -14,7 +14,7 @@ pub(super) struct Annotations<'a> {
 }
 
 /// What the options of one message say.
-struct Said {
+struct Annotated {
     /// For each field, its behaviours and its rules.
     fields: Vec<(Json, Rules)>,
     /// For each oneof, whether it is required.
@@ -43,7 +43,7 @@ impl<'a> Annotations<'a> {
     ) -> Result<Json, Error> {
         let Some(bytes) = self.options.get(origin) else { return Ok(Json::Null) };
         let field = match types.by_name.get(format!("google.protobuf.{holder}").as_str()) {
-            Some(&crate::sources::protobuf::types::Kind::Message(id)) => types[id].field(option),
+            Some(&Kind::Message(id)) => types[id].field(option),
             _ => None,
         };
         let Some(field) = field else { return Ok(Json::Null) };
@@ -60,10 +60,10 @@ impl<'a> Annotations<'a> {
     }
 
     pub(super) fn apply(&self, types: &mut Types) -> Result<(), Error> {
-        let said = types.messages.iter().map(|message| self.about(types, message));
-        let said = said.collect::<Result<Vec<_>, _>>()?;
-        for (message, said) in types.messages.iter_mut().zip(said) {
-            for (field, (behaviors, rules)) in message.fields.iter_mut().zip(said.fields) {
+        let annotated = types.messages.iter().map(|message| self.about(types, message));
+        let annotated = annotated.collect::<Result<Vec<_>, _>>()?;
+        for (message, annotated) in types.messages.iter_mut().zip(annotated) {
+            for (field, (behaviors, rules)) in message.fields.iter_mut().zip(annotated.fields) {
                 let behaviors = behaviors.as_array().unwrap_or_default();
                 let has = |name| behaviors.iter().any(|behavior| behavior.as_str() == Some(name));
                 field.is_output_only = has("OUTPUT_ONLY") && field.need != Need::Labelled;
@@ -74,16 +74,16 @@ impl<'a> Annotations<'a> {
                 }
                 field.rules = rules;
             }
-            for (choice, is_required) in message.choices.iter_mut().zip(said.oneofs) {
+            for (choice, is_required) in message.choices.iter_mut().zip(annotated.oneofs) {
                 choice.is_required = is_required;
             }
-            message.choices.extend(said.choices);
-            message.unenforced = said.unenforced;
+            message.choices.extend(annotated.choices);
+            message.unenforced = annotated.unenforced;
         }
         Ok(())
     }
 
-    fn about(&self, types: &Types, message: &Message) -> Result<Said, Error> {
+    fn about(&self, types: &Types, message: &Message) -> Result<Annotated, Error> {
         let is_required = |rule: &Json| rule.get("required") == Some(&Json::Bool(true));
         let rules =
             self.read(types, "MessageOptions", "[buf.validate.message]", &message.origin)?;
@@ -109,6 +109,6 @@ impl<'a> Annotations<'a> {
             let rule = self.read(types, "OneofOptions", "[buf.validate.oneof]", origin)?;
             oneofs.push(is_required(&rule));
         }
-        Ok(Said { fields, oneofs, choices, unenforced })
+        Ok(Annotated { fields, oneofs, choices, unenforced })
     }
 }

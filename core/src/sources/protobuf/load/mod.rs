@@ -33,18 +33,28 @@ pub(super) struct Api {
 
 pub(super) fn compile(options: &Options) -> Result<Api, Error> {
     let files::Linked { pool, notes, is_import } = files::link(options)?;
-    let mut api = read(pool.encode_to_vec(), notes, &options.limits)?;
+    let descriptor_set = pool.encode_to_vec();
+    let mut api = read(&decode(&descriptor_set)?, descriptor_set, notes)?;
     let is_own = |file: &i32| is_import.get(*file as usize) == Some(&false);
     api.methods.retain(|method| method.origin.first().is_some_and(is_own));
     Ok(api)
 }
 
-/// Reads a descriptor set that [`compile`] has linked, such as a catalog's.
-pub(super) fn read(descriptor_set: Vec<u8>, notes: Notes, limits: &Limits) -> Result<Api, Error> {
-    let annotations = Annotations::new(&descriptor_set, &notes)?;
-    let set = FileDescriptorSet::decode(&*descriptor_set).map_err(|_| outline::not_a_set())?;
+/// Reads the descriptor set of a catalog, which [`compile`] has linked.
+pub(super) fn open(descriptor_set: Vec<u8>, limits: &Limits) -> Result<Api, Error> {
+    let set = decode(&descriptor_set)?;
     let mut names = NameBytes::default();
     set.file.iter().try_for_each(|file| names.admit(file, limits))?;
+    read(&set, descriptor_set, Notes::default())
+}
+
+fn decode(descriptor_set: &[u8]) -> Result<FileDescriptorSet, Error> {
+    FileDescriptorSet::decode(descriptor_set).map_err(|_| outline::not_a_set())
+}
+
+/// `set` is `descriptor_set` as it is decoded, without its custom options.
+fn read(set: &FileDescriptorSet, descriptor_set: Vec<u8>, notes: Notes) -> Result<Api, Error> {
+    let annotations = Annotations::new(&descriptor_set, &notes)?;
     let declared = Declarations::of(&set.file);
     let mut types = table::build(&declared)?;
     annotations.apply(&mut types)?;

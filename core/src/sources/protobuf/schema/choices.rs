@@ -5,10 +5,10 @@ use super::view::View;
 use crate::json::{Json, Map, Text, text};
 use crate::sources::protobuf::types::{Choice, Message, list};
 
-/// The conditions grow with the square of the members. Past this, only the codec enforces them.
+/// The conditions grow with the square of the members. With more, only the codec enforces them.
 const MAX_STATED_MEMBERS: usize = 32;
 
-/// Each member repeats the sentence, so past this it names the oneof and not all the others.
+/// Each member repeats the sentence, so with more it names the oneof and not all the others.
 const MAX_NAMED_MEMBERS: usize = 4;
 
 /// States the choices of `message` on its schema, and on those of its `properties`.

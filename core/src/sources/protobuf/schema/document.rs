@@ -7,12 +7,12 @@ use super::view::View;
 use super::{Generator, Usage, choices};
 use crate::json::{Json, Map, Text, join_pointer, text};
 use crate::sources::protobuf::codec::scalar::Scalar;
-use crate::sources::protobuf::mask;
 use crate::sources::protobuf::methods::{Update, VALUE_KEY};
 use crate::sources::protobuf::rules::Rules;
 use crate::sources::protobuf::types::{EnumId, Field, Kind, MessageId, Shape, Types, list};
+use crate::sources::protobuf::{Encoding, mask};
 
-/// How many messages nest in place. Past it they are definitions, which bounds the recursion.
+/// How many messages nest in place. Deeper ones are definitions, which bounds the recursion.
 const MAX_INLINE_DEPTH: usize = 8;
 
 /// An enum with more values than this is worth a definition, if it is used again.
@@ -77,13 +77,16 @@ impl<'a> Document<'a> {
                 document.message(id, view, &place)
             }
             _ if kind.is_object() => node::leaf(kind, Rules::NONE),
-            _ => Node::of_type("object")
-                .with(
-                    "properties",
-                    Json::object([(text!(VALUE_KEY), node::leaf(kind, Rules::NONE).finish())]),
-                )
-                .with("required", strings([VALUE_KEY]))
-                .with("additionalProperties", Json::Bool(false)),
+            _ => {
+                let value = (text!(VALUE_KEY), node::leaf(kind, Rules::NONE).finish());
+                let object = Node::of_type("object").with("properties", Json::object([value]));
+                match view.is_output() {
+                    true => object,
+                    false => object
+                        .with("required", strings([VALUE_KEY]))
+                        .with("additionalProperties", Json::Bool(false)),
+                }
+            }
         };
         let mut definitions = Map::default();
         while let Some(usage) = document.unwritten.pop_front() {
@@ -240,11 +243,16 @@ impl<'a> Document<'a> {
     fn explain_mask(&self, properties: &mut Map<Node>) {
         let Some(update) = self.update.filter(|update| update.is_certain) else { return };
         let Some(node) = properties.get_mut(&update.mask) else { return };
-        let names = mask::field_names(&self.types[update.resource]);
+        let is_carried = |field: &Field| {
+            self.generator.encoding != Encoding::Protojson
+                || mask::to_protojson(&field.proto_name).is_some()
+        };
+        let names = mask::writable_names(&self.types[update.resource], is_carried);
         let which = if self.generator.checks_mask_paths { "Valid fields" } else { "Its fields" };
         node.sentences = vec![format!(
             "The fields of `{}` to change, joined by commas, or `*` for all. A dot goes on into a \
-             message or a map. {which}: {names}.",
+             message, or to a map key, which is written as it is, in backticks if it has a dot, a \
+             comma or a blank. {which}: {names}.",
             update.field
         )];
     }

@@ -9,10 +9,10 @@ use std::collections::HashSet;
 
 use self::document::Document;
 use self::view::{View, relaxable};
-use super::Options;
 use super::load::Api;
 use super::methods::Method;
 use super::types::{Kind, MessageId, list};
+use super::{Encoding, Options};
 use crate::diagnostic::{Code, Finding, Grade};
 use crate::json::Json;
 
@@ -24,6 +24,7 @@ const RULE_NOT_ENFORCED: Code = Code::new("rule-not-enforced", Grade::Warning);
 pub(super) struct Generator<'a> {
     api: &'a Api,
     checks_mask_paths: bool,
+    encoding: Encoding,
     most_bytes: usize,
     relaxable: HashSet<MessageId>,
 }
@@ -33,6 +34,7 @@ impl<'a> Generator<'a> {
         Self {
             api,
             checks_mask_paths: options.check_mask_paths,
+            encoding: options.encoding,
             most_bytes: options.limits.input_bytes,
             relaxable: relaxable(&api.types),
         }

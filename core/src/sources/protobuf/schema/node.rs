@@ -89,7 +89,8 @@ pub(super) fn leaf(kind: Kind, rules: &Rules) -> Node {
             .with("pattern", Json::string(r"^-?[0-9]+(\.[0-9]{1,9})?s$"))
             .saying("Seconds, as in `1.5s`."),
         Kind::FieldMask => string.saying(
-            "Field paths in lowerCamelCase, joined by commas, as in `title,author.givenName`.",
+            "Field paths in lowerCamelCase, joined by commas, as in `title,author.givenName`. \
+             A map key is written as it is, in backticks if it has a dot, a comma or a blank.",
         ),
         Kind::Any => {
             let url = string.saying("`type.googleapis.com/` and the full name of the message.");

@@ -1,0 +1,40 @@
+//! What backends share in respelling arguments.
+
+use crate::diagnostic::Code;
+use crate::fit::repair::Repair;
+use crate::json::{Number, Step};
+
+/// Each report copies its path, and no one reads more. Further repairs are made without one.
+const MAX_REPORTED: usize = 100;
+
+/// More than any integer type has, and few enough that an exponent cannot make a call much longer.
+const MAX_EXPANDED_DIGITS: usize = 40;
+
+pub(super) fn report<'a>(
+    repairs: &mut Vec<Repair>,
+    path: impl IntoIterator<Item = &'a Step>,
+    code: Code,
+    message: &'static str,
+) {
+    if repairs.len() < MAX_REPORTED {
+        repairs.push(Repair { path: path.into_iter().cloned().collect(), code, message });
+    }
+}
+
+/// The plain digits of a whole number, however it is written: `1.2e3` gives `1200`.
+pub(super) fn integer_digits(number: &Number) -> Option<String> {
+    let text = number.text().as_str();
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (sign, unsigned) = mantissa.strip_prefix('-').map_or(("", mantissa), |rest| ("-", rest));
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_matches('0');
+    if significant.is_empty() {
+        return Some("0".to_owned());
+    }
+    let trailing_zeros = digits.len() - digits.trim_end_matches('0').len();
+    let shift = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
+    let zeros = usize::try_from(shift + trailing_zeros as i64).ok()?;
+    (zeros <= MAX_EXPANDED_DIGITS.max(trailing_zeros))
+        .then(|| [sign, significant, &"0".repeat(zeros)].concat())
+}
