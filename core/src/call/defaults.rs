@@ -1,59 +1,42 @@
 //! Fills in declared defaults.
 
-use crate::json::Json;
+use crate::json::{Json, Map};
 use crate::schema::{Id, Keyword};
-use crate::validate::Judge;
-use crate::validate::parts::unions;
+use crate::validate::Validation;
 
-impl Judge<'_> {
-    /// Valid arguments with the defaults of their absent properties. A default that its own schema
-    /// refuses is passed over, and so are all of them if together they make the call invalid.
-    pub(crate) fn with_defaults(&self, arguments: &Json) -> Option<Json> {
-        self.rest();
-        Some(self.filled(vec![Id::ROOT], arguments))
-            .filter(|filled| filled != arguments && self.is_valid(filled))
-    }
-
-    fn filled(&self, mut ids: Vec<Id>, value: &Json) -> Json {
-        if ids.is_empty() || self.is_tired() || !matches!(value, Json::Object(_) | Json::Array(_)) {
-            return value.clone();
+/// `value` with the defaults of its absent properties, at any depth. A default that its own schema
+/// refuses is left out.
+pub(super) fn fill(validation: &Validation<'_>, ids: &[Id], value: &Json) -> Json {
+    let applied = || validation.applied_with_branches(ids, value);
+    match value {
+        _ if ids.is_empty() || validation.is_exhausted() => value.clone(),
+        Json::Array(items) => {
+            let applied = applied();
+            let filled =
+                |(at, item)| fill(validation, &validation.item_schemas(&applied, at), item);
+            Json::array(items.iter().enumerate().map(filled))
         }
-        let parts = loop {
-            let parts = self.parts(&ids, value);
-            let taken = unions(&parts).filter_map(|(_, branches)| {
-                branches.iter().find(|&&branch| self.accepts(branch, value))
-            });
-            match taken.filter(|branch| !ids.contains(branch)).copied().collect::<Vec<_>>() {
-                more if more.is_empty() => break parts,
-                more => ids.extend(more),
+        Json::Object(members) => {
+            let (applied, mut filled) = (applied(), Map::with_capacity(members.len()));
+            for (key, member) in members.iter() {
+                let ids = validation.member_schemas(&applied, key);
+                filled.insert(key.clone(), fill(validation, &ids, member));
             }
-        };
-        let Some(members) = value.as_object() else {
-            let items = value.as_array().unwrap_or_default().iter().enumerate();
-            return Json::array(
-                items.map(|(index, item)| self.filled(Self::schemas_for_item(&parts, index), item)),
-            );
-        };
-        let mut filled: crate::json::Map<Json> = members
-            .iter()
-            .map(|(key, member)| {
-                (key.clone(), self.filled(self.schemas_for_member(&parts, key), member))
-            })
-            .collect();
-        for (name, id) in parts.iter().flat_map(|node| node.properties()) {
-            let declared = || {
-                self.parts(&[id], &Json::Bool(true))
-                    .into_iter()
-                    .find_map(|node| node.data(Keyword::Default))
-            };
-            if let Some(default) = (!filled.contains_key(name))
-                .then(declared)
-                .flatten()
-                .filter(|it| self.accepts(id, it))
+            for (&name, ids) in applied.properties.iter().filter(|(it, _)| value.get(it).is_none())
             {
-                filled.insert(name.clone(), default.clone());
+                if let Some(default) = ids.iter().find_map(|&id| default_of(validation, id)) {
+                    // What is added to many objects must not outgrow the call without bound.
+                    validation.spend(4 * (name.len() + default.to_string().len()) as u64);
+                    filled.insert(name.clone(), default.clone());
+                }
             }
+            filled.into()
         }
-        filled.into()
+        _ => value.clone(),
     }
+}
+
+fn default_of<'a>(validation: &Validation<'a>, id: Id) -> Option<&'a Json> {
+    let default = validation.applied(&[id], None).nodes().find_map(|it| it.data(Keyword::Default));
+    default.filter(|default| validation.accepts(id, default))
 }

@@ -1,25 +1,17 @@
-//! The words of an error. They come from the schema, and never from the value.
+//! The words and the parameters of each violation. They come from the schema, never from the value.
 
-use crate::json::{Json, Text};
-use crate::schema::{Keyword, Operand, Tree};
-use crate::validate::Kind;
-
-/// Lists in an error trail off after this many members.
-const SHOWN: usize = 40;
+use crate::json::{Ambiguity, Json, Text, text};
+use crate::schema::Keyword;
+use crate::validate::{Kind, LISTED};
 
 /// Values as a JSON list with blanks.
 pub(crate) fn listed(values: &[Json]) -> String {
-    let shown: Vec<String> = values.iter().take(SHOWN).map(Json::to_string).collect();
-    format!("[{}{}]", shown.join(", "), if values.len() > SHOWN { ", …" } else { "" })
+    let shown: Vec<String> = values.iter().take(LISTED).map(Json::to_string).collect();
+    format!("[{}{}]", shown.join(", "), if values.len() > LISTED { ", …" } else { "" })
 }
 
-/// For an object with an undeclared key, which is not named.
-pub(crate) fn undeclared<'a>(declared: impl Iterator<Item = &'a Text>) -> String {
-    let names: Vec<Json> = declared.take(SHOWN + 1).cloned().map(Json::String).collect();
-    match names[..] {
-        [] => "has a property that is not accepted; it takes none".to_owned(),
-        _ => format!("has a property that is not accepted; the properties are {}", listed(&names)),
-    }
+fn strings(names: &[Text]) -> Vec<Json> {
+    names.iter().take(LISTED + 1).cloned().map(Json::String).collect()
 }
 
 /// Continues a violation's path, as in "must be at least 1".
@@ -31,80 +23,142 @@ pub(crate) fn requirement(kind: &Kind) -> String {
         Kind::Type { expected, as_text: true } => {
             format!("must be JSON text for a value of type {}", expected.joined(" or "))
         }
+        Kind::Null => "must not be null".into(),
+        Kind::Forbidden => "must be left out".into(),
         Kind::Enum(values) => format!("must be one of {}", listed(values)),
-        Kind::Undeclared { declared, .. } => undeclared(declared.iter()),
-        Kind::MalformedJsonText => "must be well-formed JSON text".to_owned(),
-        Kind::TooDeep => "nests too deeply (limit `depth`); send less".to_owned(),
-        Kind::NotEntries => "must be a list of {key, value}".to_owned(),
-        Kind::NotAnEntry => "must be an object with just a string `key` and a `value`".to_owned(),
-        Kind::RepeatedKey => "repeats an earlier key".to_owned(),
-        Kind::GivenTwice => {
-            "gives a property that is also given elsewhere in this object".to_owned()
+        Kind::Constraint(keyword, operand) => constraint(*keyword, operand),
+        Kind::Shape(keyword, sketch) => format!("{} {sketch}", shape(*keyword)),
+        Kind::SeveralBranches(sketch) => format!("must match only one of {sketch}"),
+        Kind::Missing { given: None } => "is required".into(),
+        Kind::Missing { given: Some(name) } => {
+            format!("is required when {} is given", Json::String(name.clone()))
         }
-        Kind::NotExtras => "must hold the other properties, written as its schema says".to_owned(),
-        Kind::ValueAndNull => {
-            "has a value, and is also listed as a field to set to null".to_owned()
+        Kind::MissingTag(values) => format!("is required, and must be one of {}", listed(values)),
+        Kind::Undeclared { declared, .. } if declared.is_empty() => {
+            "has a property that is not accepted; it takes none".into()
         }
+        Kind::Undeclared { declared, .. } => {
+            let names = listed(&strings(declared));
+            format!("has a property that is not accepted; the properties are {names}")
+        }
+
+        Kind::UnknownTool(names) => {
+            format!("names an unknown tool; the tools are {}", listed(&strings(names)))
+        }
+        Kind::Unreadable(error) => error.for_model("send less"),
+        Kind::Ambiguous(Ambiguity::RepeatedKey) => "is given twice; give each key once".into(),
+        Kind::Ambiguous(Ambiguity::LoneSurrogate) => {
+            "has half of a surrogate pair; write the whole character, or leave it out".into()
+        }
+        Kind::LongInteger { may_quote: true } => {
+            "is too long an integer to arrive exactly as a number; write its digits as a string"
+                .into()
+        }
+        Kind::LongInteger { may_quote: false } => {
+            "is an integer beyond 2^53, which this server cannot take exactly in any form".into()
+        }
+
+        Kind::MalformedJsonText => "must be well-formed JSON text".into(),
+        Kind::NotEntries => "must be a list of {key, value}".into(),
+        Kind::NotAnEntry => "must be an object with just a string `key` and a `value`".into(),
+        Kind::RepeatedKey => "repeats an earlier key".into(),
+        Kind::GivenTwice => "gives a property that is also given elsewhere in this object".into(),
+        Kind::NotExtras => "must hold the other properties, written as its schema says".into(),
+        Kind::ValueAndNull => "has a value, and is also listed as a field to set to null".into(),
         Kind::NotNullNames(names) => {
-            let names: Vec<Json> = names.iter().cloned().map(Json::String).collect();
-            format!("must be a list of names from {}", listed(&names))
+            format!("must be a list of names from {}", listed(&strings(names)))
         }
-        Kind::WrongBranch => "must be written exactly as one of its schema's branches".to_owned(),
+        Kind::WrongBranch => "must be written exactly as one of its schema's branches".into(),
+
+        Kind::TooDeep => "nests too deeply (limit `depth`); send less".into(),
+        Kind::TooDeepForSchema(most) => {
+            format!("nests more than {most} deep, the most that this schema can check; send less")
+        }
+        Kind::TooCostly => "takes more work to check than one call may have; send less".into(),
+        Kind::TooManyRepairs => {
+            "is too much to repair in one call; correct the other errors, or send less".into()
+        }
+        Kind::PatternTooCostly => "may be right, but could not be checked against the schema's \
+            pattern within the limit on work; send less text"
+            .into(),
+        Kind::Uncompilable(reason) => {
+            format!("cannot be checked, because the tool's schema does not compile: {reason}")
+        }
         Kind::Backend { requirement, .. } => requirement.clone(),
     }
 }
 
-pub(crate) fn for_keyword(tree: &Tree, keyword: Keyword, held: &Operand) -> String {
+fn constraint(keyword: Keyword, operand: &Json) -> String {
     use Keyword as K;
-    let counted = |count: &Json, one: &str, many: &str| {
-        format!("{count} {}", if count.as_f64() == Some(1.0) { one } else { many })
+    let counted = |one, many| if operand.as_f64() == Some(1.0) { one } else { many };
+    let (characters, items) = (counted("character", "characters"), counted("item", "items"));
+    let (properties, text) = (counted("property", "properties"), operand.as_str().unwrap_or(""));
+    match keyword {
+        K::Const => format!("must be {operand}"),
+        K::Minimum => format!("must be greater than or equal to {operand}"),
+        K::Maximum => format!("must be less than or equal to {operand}"),
+        K::ExclusiveMinimum => format!("must be greater than {operand}"),
+        K::ExclusiveMaximum => format!("must be less than {operand}"),
+        K::MultipleOf => format!("must be a multiple of {operand}"),
+        K::MinLength => format!("must be at least {operand} {characters}"),
+        K::MaxLength => format!("must be at most {operand} {characters}"),
+        K::MinItems => format!("must have at least {operand} {items}"),
+        K::MaxItems => format!("must have at most {operand} {items}"),
+        K::MinProperties => format!("must have at least {operand} {properties}"),
+        K::MaxProperties => format!("must have at most {operand} {properties}"),
+        K::UniqueItems => "must not repeat an item".into(),
+        K::Pattern => format!("must match the pattern {text}"),
+        _ => format!("must have the {} {text}", keyword.name()),
+    }
+}
+
+/// What leads up to the sketch of a keyword's subschemas.
+fn shape(keyword: Keyword) -> &'static str {
+    match keyword {
+        Keyword::AnyOf | Keyword::OneOf => "must match one of",
+        Keyword::Not => "must not match",
+        Keyword::Contains => "has too few or too many items that match",
+        Keyword::PropertyNames => "has a key that does not match",
+        Keyword::If | Keyword::DependentSchemas => "breaks a condition:",
+        Keyword::UnevaluatedProperties => "has an undeclared property that does not match",
+        Keyword::UnevaluatedItems => "has a further item that does not match",
+        _ => "must match",
+    }
+}
+
+/// What [`requirement`] says, for a program.
+pub(super) fn params(kind: &Kind) -> Json {
+    let one = |name: &str, value: Json| Json::object([(name.into(), value)]);
+    let list = |name: &str, values: &[Json]| {
+        let shown = (name.into(), Json::array(values.iter().take(LISTED).cloned()));
+        let more = (values.len() > LISTED).then(|| (text!("truncated"), Json::Bool(true)));
+        Json::object([shown].into_iter().chain(more))
     };
-    match (keyword, held) {
-        (K::Const, Operand::Data(value)) => format!("must be {value}"),
-        (K::Enum, Operand::Data(Json::Array(values))) => {
-            format!("must be one of {}", listed(values))
+    let count = |count: usize| Json::integer(count as i64);
+    match kind {
+        Kind::Type { expected, .. } => {
+            one("types", Json::array(expected.each().map(|it| it.to_json())))
         }
-        (K::Minimum, Operand::Data(bound)) => format!("must be greater than or equal to {bound}"),
-        (K::Maximum, Operand::Data(bound)) => format!("must be less than or equal to {bound}"),
-        (K::ExclusiveMinimum, Operand::Data(bound)) => format!("must be greater than {bound}"),
-        (K::ExclusiveMaximum, Operand::Data(bound)) => format!("must be less than {bound}"),
-        (K::MultipleOf, Operand::Data(step)) => format!("must be a multiple of {step}"),
-        (K::MinLength, Operand::Data(count)) => {
-            format!("must be at least {}", counted(count, "character", "characters"))
+        Kind::Enum(values) | Kind::MissingTag(values) => list("values", values),
+        Kind::NotNullNames(names) => list("values", &strings(names)),
+        Kind::Constraint(Keyword::Const, value) => list("values", std::slice::from_ref(value)),
+        Kind::Constraint(keyword, text @ Json::String(_)) => one(keyword.name(), text.clone()),
+        Kind::Constraint(_, number @ Json::Number(_)) => one("limit", number.clone()),
+        Kind::TooDeepForSchema(most) => one("limit", count(*most)),
+        Kind::Shape(_, sketch) | Kind::SeveralBranches(sketch) => {
+            one("shape", Json::string(sketch.as_str()))
         }
-        (K::MaxLength, Operand::Data(count)) => {
-            format!("must be at most {}", counted(count, "character", "characters"))
-        }
-        (K::MinItems, Operand::Data(count)) => {
-            format!("must have at least {}", counted(count, "item", "items"))
-        }
-        (K::MaxItems, Operand::Data(count)) => {
-            format!("must have at most {}", counted(count, "item", "items"))
-        }
-        (K::MinProperties, Operand::Data(count)) => {
-            format!("must have at least {}", counted(count, "property", "properties"))
-        }
-        (K::MaxProperties, Operand::Data(count)) => {
-            format!("must have at most {}", counted(count, "property", "properties"))
-        }
-        (K::UniqueItems, _) => "must not repeat an item".to_owned(),
-        (K::Pattern, Operand::Data(Json::String(pattern))) => {
-            format!("must match the pattern {pattern}")
-        }
-        (K::Format, Operand::Data(Json::String(format))) => {
-            format!("must have the format {format}")
-        }
-        (K::Not, Operand::One(id)) => {
-            format!("must not match {}", tree.sketch(*id, crate::schema::Detail::Condition))
-        }
-        (K::Contains, Operand::One(id)) => format!(
-            "has too few or too many items that match {}",
-            tree.sketch(*id, crate::schema::Detail::Condition)
-        ),
-        (K::PropertyNames, Operand::One(id)) => format!(
-            "has a key that does not match {}",
-            tree.sketch(*id, crate::schema::Detail::Condition)
-        ),
-        _ => format!("fails the schema's {} constraint", keyword.name()),
+        Kind::Missing { given: Some(name) } => one("given", Json::String(name.clone())),
+        Kind::Undeclared { declared, .. } => list("properties", &strings(declared)),
+        Kind::UnknownTool(names) => list("tools", &strings(names)),
+        Kind::LongInteger { may_quote } => one("mayQuote", Json::Bool(*may_quote)),
+        Kind::TooDeep => one("option", Json::string("depth")),
+        Kind::Unreadable(error) => match (error.limit(), error.location()) {
+            (Some(name), _) => one("option", Json::string(name)),
+            (None, at) => Json::object(at.into_iter().flat_map(|at| {
+                [(text!("line"), count(at.line)), (text!("column"), count(at.column))]
+            })),
+        },
+        _ => Json::object([]),
     }
 }

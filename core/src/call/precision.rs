@@ -1,37 +1,49 @@
-//! Reports the integers in a valid call that a double cannot be trusted with.
+//! What becomes of an integer beyond 2^53, where a double no longer holds every integer.
+//!
+//! toolshape keeps every digit. Such an integer is refused only if the caller says that it has
+//! been a double, or will be one.
 
+use super::CallOptions;
 use crate::diagnostic::{Code, Grade};
-use crate::fit::repair::Repair;
-use crate::json::{Json, Number, Set, Text};
+use crate::fit::repair::Repairs;
+use crate::json::{Json, Number, Set, Text, parse};
 use crate::schema::{Id, Types};
-use crate::validate::Judge;
-use crate::validate::Step;
+use crate::validate::{Kind, Step, Validation, Violation};
 
 /// In a call's `repairs`: an integer is beyond 2^53, where a double no longer holds every integer.
 /// The JSON text of the arguments has every digit that toolshape was given.
 const UNSAFE_INTEGER: Code = Code::new("unsafe-integer", Grade::Warning);
 
-/// In a call's `repairs`: the arguments came as an object, with a number beyond 2^53 where an integer
-/// is or may be meant. It may have been rounded before toolshape saw it. Pass the arguments as text.
-const ROUNDED_INTEGER: Code = Code::new("rounded-integer", Grade::Warning);
+/// No refusal shows more.
+const VIOLATIONS: usize = 5;
 
-struct Search<'a> {
-    judge: &'a Judge<'a>,
+struct Search<'v, 'a> {
+    validation: &'v Validation<'a>,
+    options: &'v CallOptions,
     /// The large numbers that have been doubles. One that came inside a string has not.
     doubles: Set<Text>,
     path: Vec<Step>,
-    found: Vec<Repair>,
+    kept: Repairs,
+    refused: Vec<Violation>,
 }
 
-impl Judge<'_> {
-    /// `rounded` is what was sent, if that had been parsed as doubles.
-    pub(crate) fn unsafe_integers(&self, arguments: &Json, rounded: Option<&Json>) -> Vec<Repair> {
-        let mut doubles = Set::default();
-        rounded.into_iter().for_each(|sent| collect_unsafe(sent, &mut doubles));
-        let mut search = Search { judge: self, doubles, path: Vec::new(), found: Vec::new() };
-        search.value(&[Id::ROOT], arguments);
-        search.found
+/// A warning for each long integer in `arguments`, or the places of those that are not exact.
+pub(super) fn check(
+    validation: &Validation<'_>,
+    sent: &Json,
+    arguments: &Json,
+    options: &CallOptions,
+) -> Result<Repairs, Vec<Violation>> {
+    let (doubles, path, kept, refused) = Default::default();
+    let mut search = Search { validation, options, doubles, path, kept, refused };
+    if options.sent_as_doubles {
+        collect_unsafe(sent, &mut search.doubles);
     }
+    // The schema matters only where an integer may be refused.
+    let may_refuse = !search.doubles.is_empty() || options.read_as_doubles;
+    search.value(if may_refuse { &[Id::ROOT] } else { &[] }, arguments);
+    validation.check_budget().map_err(|violation| vec![violation])?;
+    if search.refused.is_empty() { Ok(search.kept) } else { Err(search.refused) }
 }
 
 fn collect_unsafe(value: &Json, into: &mut Set<Text>) {
@@ -43,28 +55,30 @@ fn collect_unsafe(value: &Json, into: &mut Set<Text>) {
     }
 }
 
-impl Search<'_> {
+fn may_hold_long_integer(value: &Json) -> bool {
+    matches!(value, Json::Array(_) | Json::Object(_))
+        || matches!(value, Json::Number(number) if number.is_unsafe())
+}
+
+impl Search<'_, '_> {
     fn value(&mut self, ids: &[Id], value: &Json) {
-        let judge = self.judge;
-        match value {
-            Json::Number(number) if number.is_unsafe() => self.number(judge.admitted(ids), number),
-            Json::Array(items) => {
-                let parts = judge.parts(ids, value);
-                for (index, item) in items.iter().enumerate() {
-                    self.part(Step::Index(index), &Judge::schemas_for_item(&parts, index), item);
-                }
-            }
-            Json::Object(members) => {
-                let parts = judge.parts(ids, value);
-                for (key, member) in members.iter() {
-                    self.part(
-                        Step::Key(key.clone()),
-                        &judge.schemas_for_member(&parts, key),
-                        member,
-                    );
-                }
-            }
-            _ => {}
+        let validation = self.validation;
+        if let Json::Number(number) = value {
+            return self.number(validation.admitted(ids), number);
+        }
+        if validation.is_exhausted() {
+            return;
+        }
+        let applied = (!ids.is_empty()).then(|| validation.applied_with_branches(ids, value));
+        let items = value.as_array().unwrap_or_default().iter().enumerate();
+        for (index, item) in items.filter(|(_, item)| may_hold_long_integer(item)) {
+            let ids = applied.as_ref().map(|it| validation.item_schemas(it, index));
+            self.part(Step::Index(index), &ids.unwrap_or_default(), item);
+        }
+        let members = value.as_object().into_iter().flatten();
+        for (key, member) in members.filter(|(_, member)| may_hold_long_integer(member)) {
+            let ids = applied.as_ref().map(|it| validation.member_schemas(it, key));
+            self.part(Step::Key(key.clone()), &ids.unwrap_or_default(), member);
         }
     }
 
@@ -75,25 +89,37 @@ impl Search<'_> {
     }
 
     fn number(&mut self, admitted: Types, number: &Number) {
-        let is_integer = match admitted {
+        let is_integer_meant = match admitted {
+            // The call will be refused for the number's type.
+            _ if !admitted.meets(Types::NUMBER | Types::STRING) => return,
             _ if !admitted.meets(Types::NUMBER - Types::INTEGER) => true,
             // Any value may stand here, so only the spelling can tell.
             _ if admitted.meets(Types::OBJECT) => number.is_long_integer(),
             _ => false,
         };
-        let (code, message) = if is_integer && self.doubles.contains(number.text()) {
-            (
-                ROUNDED_INTEGER,
-                "an integer beyond 2^53 may have been rounded before it got here; pass the arguments as JSON text",
-            )
-        } else if number.is_long_integer() {
-            (
-                UNSAFE_INTEGER,
-                "an integer beyond 2^53 has its exact digits only in the JSON text of the arguments",
-            )
-        } else {
-            return;
+        let is_rounded = match self.doubles.contains(number.text()) {
+            true => is_integer_meant,
+            false => {
+                self.options.read_as_doubles
+                    && (is_integer_meant || number.is_long_integer())
+                    && !survives_as_double(number, is_integer_meant)
+            }
         };
-        self.found.push(Repair { path: self.path.clone(), code, message });
+        if is_rounded && self.refused.len() < VIOLATIONS {
+            // A string for an integer is restored to a number, which the reader would round.
+            let may_quote = admitted.meets(Types::STRING) || !self.options.read_as_doubles;
+            self.refused.push(Violation::new(&self.path, Kind::LongInteger { may_quote }));
+        } else if number.is_long_integer() {
+            let message = "an integer beyond 2^53 has its exact digits only in the JSON text of the arguments";
+            self.kept.push(&self.path, UNSAFE_INTEGER, message);
+        }
     }
+}
+
+/// Whether the nearest double is written with the same value, and for an integer also has it.
+fn survives_as_double(number: &Number, is_integer_meant: bool) -> bool {
+    let double = number.to_f64();
+    let is_same =
+        |text: String| parse(&text, 0).is_ok_and(|it| it.value == Json::Number(number.clone()));
+    is_same(double.to_string()) && (!is_integer_meant || is_same(format!("{double:.0}")))
 }

@@ -1,15 +1,15 @@
-//! Mends the slips that models make, in values that are invalid as sent and have one reading.
+//! Repairs the slips that models make, in values that are invalid as sent and have one reading.
+
+use foldhash::HashMap;
 
 use crate::diagnostic::{Code, Grade};
 use crate::fit::repair::{
-    PARSED_TEXT, PARSED_TEXT_MESSAGE, Repair, WRAPPED, WRAPPED_MESSAGE, is_lone_value,
+    PARSED_TEXT, PARSED_TEXT_MESSAGE, Repairs, WRAPPED, WRAPPED_MESSAGE, is_lone_value,
     is_placeholder,
 };
-use crate::json::{Json, Map, Set, parse};
-use crate::schema::{Id, Node, Types};
-use crate::validate::Judge;
-use crate::validate::Step;
-use crate::validate::parts::unions;
+use crate::json::{Json, Map, Set, Text, parse};
+use crate::schema::{Id, Keyword, Types};
+use crate::validate::{Applied, Kind, Step, Validation, Violation};
 
 /// A repair: a number or a boolean was sent as text.
 const UNQUOTED: Code = Code::new("repair-unquoted", Grade::Warning);
@@ -27,266 +27,306 @@ const ENUM_CASE: Code = Code::new("repair-enum-case", Grade::Warning);
 /// A repair: a number was sent for a string, and became its digits.
 const QUOTED: Code = Code::new("repair-quoted", Grade::Warning);
 
+/// Repair's share of a call's budget. The rest is kept for saying what is wrong.
+const STEPS: u64 = 35_000_000;
+/// The steps that it takes to make one change.
+const STEPS_PER_CHANGE: u64 = 50;
+
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    pub(super) depth: usize,
+    /// Large integers may have lost digits, so they are not made into strings.
+    pub(super) sent_as_doubles: bool,
+    /// Repair is off, but a string is the only way to send a long integer exactly.
+    pub(super) only_long_integers: bool,
+    /// The model writes null to leave a field out.
+    pub(super) null_omits: bool,
+}
+
 /// A value after repair, which may still be invalid, with the changes that made it.
-pub(crate) struct Mended {
-    pub(crate) value: Json,
-    pub(crate) repairs: Vec<Repair>,
-    pub(crate) has_unsafe_numbers: bool,
+#[derive(Default)]
+pub(super) struct Repaired {
+    pub(super) value: Json,
+    pub(super) repairs: Repairs,
 }
 
-struct Mender<'a> {
-    judge: &'a Judge<'a>,
+struct Repairer<'v, 'a> {
+    validation: &'v Validation<'a>,
+    rules: Rules,
     path: Vec<Step>,
-    depth: usize,
-    /// Large integers may have lost digits before they got here.
-    is_rounded: bool,
+    /// The enum members that each list of schemas has, by their lower case.
+    spellings: HashMap<Vec<Id>, HashMap<String, Set<Text>>>,
+    /// JSON text that could not be read for certain.
+    ambiguous: Option<Violation>,
 }
 
-/// Whether the value's type is the fault. If its own is admitted, giving it the `wanted` one would
-/// only dodge the constraint that it breaks.
+/// Repairs invalid arguments as far as it can. It also returns what kept it from going further.
+pub(super) fn repair(
+    validation: &Validation<'_>,
+    arguments: &Json,
+    rules: Rules,
+) -> (Option<Repaired>, Option<Violation>) {
+    let (path, spellings, ambiguous) = Default::default();
+    let mut repairer = Repairer { validation, rules, path, spellings, ambiguous };
+    let repaired = repairer.invalid(&[Id::ROOT], arguments, true);
+    match repairer.must_stop() {
+        // Other readings may have gone untried, so none of those that were found is certain.
+        true => (None, Some(Violation::new(&[], Kind::TooManyRepairs))),
+        false => (repaired, repairer.ambiguous),
+    }
+}
+
+impl Repaired {
+    /// Takes over the repairs of a part, and gives the part.
+    fn absorb(&mut self, part: Self) -> Json {
+        self.repairs.append(part.repairs);
+        part.value
+    }
+}
+
+impl Repairer<'_, '_> {
+    fn must_stop(&self) -> bool {
+        self.validation.spent() > STEPS || self.validation.is_exhausted()
+    }
+
+    fn changed(&self, value: Json, code: Code, message: &'static str) -> Repaired {
+        self.validation.spend(STEPS_PER_CHANGE + self.path.len() as u64);
+        let mut repairs = Repairs::default();
+        repairs.push(&self.path, code, message);
+        Repaired { value, repairs }
+    }
+
+    /// `None` if the part is valid, or nothing in it could be repaired.
+    fn part(&mut self, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Repaired> {
+        let may_try = !self.must_stop() && self.path.len() < self.rules.depth;
+        let is_invalid = may_try && !self.validation.all_accept(ids, value);
+        is_invalid.then(|| self.invalid(ids, value, may_wrap)).flatten()
+    }
+
+    fn invalid(&mut self, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Repaired> {
+        let validation = self.validation;
+        let may_wrap = may_wrap
+            && !self.rules.only_long_integers
+            && is_instead_of(validation.admitted(ids), Types::ARRAY, value)
+            && is_lone_value(value);
+        if is_container(value) && !may_wrap {
+            return self.inside(ids, value, true);
+        }
+        let mut readings = self.readings(ids, value);
+        for reading in &mut readings {
+            if let Some(inner) = self.inside(ids, &reading.value, true) {
+                reading.value = reading.absorb(inner);
+            }
+        }
+        readings.extend(self.inside(ids, value, true));
+        let (valid, mut partial): (Vec<_>, Vec<_>) =
+            readings.into_iter().partition(|it| validation.all_accept(ids, &it.value));
+        if !valid.is_empty() {
+            return only(valid);
+        }
+        // A container that is repaired in part makes for errors about what is really wrong.
+        let wrapped = may_wrap.then(|| self.wrapped(ids, value)).flatten();
+        wrapped.or_else(|| partial.pop_if(|it| is_container(&it.value)))
+    }
+
+    fn wrapped(&mut self, ids: &[Id], value: &Json) -> Option<Repaired> {
+        let mut list = self.changed(Json::array([value.clone()]), WRAPPED, WRAPPED_MESSAGE);
+        if let Some(inner) = self.inside(ids, &list.value, false) {
+            list.value = list.absorb(inner);
+        }
+        self.validation.all_accept(ids, &list.value).then_some(list)
+    }
+
+    /// What else a scalar may have been meant as.
+    fn readings(&mut self, ids: &[Id], value: &Json) -> Vec<Repaired> {
+        let admitted = self.validation.admitted(ids);
+        match value {
+            Json::String(text) if self.rules.only_long_integers => {
+                let is_long =
+                    |it: &Repaired| matches!(&it.value, Json::Number(it) if it.is_unsafe());
+                Vec::from_iter(self.parsed(text, admitted).filter(is_long))
+            }
+            Json::String(text) => {
+                let message = "an enum member was given its letter case";
+                let (parsed, members) = (self.parsed(text, admitted), self.members_like(ids, text));
+                let recased = |member| self.changed(Json::String(member), ENUM_CASE, message);
+                parsed.into_iter().chain(members.into_iter().map(recased)).collect()
+            }
+            Json::Number(number)
+                if is_instead_of(admitted, Types::STRING, value)
+                    && !self.rules.only_long_integers
+                    && !(self.rules.sent_as_doubles && number.is_unsafe()) =>
+            {
+                let message = "a number was turned into a string of its digits";
+                vec![self.changed(Json::String(number.text().clone()), QUOTED, message)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The value that `text` spells, if it has one of the `admitted` types.
+    fn parsed(&mut self, text: &str, admitted: Types) -> Option<Repaired> {
+        // A schema that takes every type does not say that another one was meant.
+        let other_types = admitted - Types::STRING;
+        if admitted | Types::NULL == Types::ALL || other_types == Types::NONE {
+            return None;
+        }
+        self.validation.spend(STEPS_PER_CHANGE + text.len() as u64);
+        let parsed = parse(text, self.rules.depth.saturating_sub(self.path.len())).ok();
+        let parsed = parsed.filter(|it| other_types.meets(Types::of(&it.value)))?;
+        if let Some((ambiguity, inner)) = parsed.ambiguity {
+            let path = [&self.path[..], &inner].concat();
+            self.ambiguous.get_or_insert(Violation { path, kind: Kind::Ambiguous(ambiguity) });
+            return None;
+        }
+        let (code, message) = match parsed.value {
+            Json::Null => (NULL_WORD, "the word null was read as null"),
+            Json::Array(_) | Json::Object(_) => (PARSED_TEXT, PARSED_TEXT_MESSAGE),
+            _ => (UNQUOTED, "text was read as the number or boolean that it spells"),
+        };
+        Some(self.changed(parsed.value, code, message))
+    }
+
+    /// The enum members that differ from `text` only in letter case.
+    fn members_like(&mut self, ids: &[Id], text: &str) -> Set<Text> {
+        let validation = self.validation;
+        let spellings = self.spellings.entry(ids.to_vec()).or_insert_with(|| {
+            let mut spellings: HashMap<String, Set<Text>> = HashMap::default();
+            let followed = |keyword: Keyword| keyword.is_in_place() && keyword != Keyword::Not;
+            for id in validation.tree.reachable(ids.iter().copied(), followed) {
+                let members = validation.tree[id].choices().unwrap_or_default();
+                validation.spend(STEPS_PER_CHANGE * (1 + members.len() as u64));
+                for member in members.iter().filter_map(Json::as_text) {
+                    spellings.entry(member.to_lowercase()).or_default().insert(member.clone());
+                }
+            }
+            spellings
+        });
+        spellings.get(&text.to_lowercase()).cloned().unwrap_or_default()
+    }
+
+    /// Repairs the members or items of a container.
+    fn inside(&mut self, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Repaired> {
+        let validation = self.validation;
+        if !is_container(value) || self.must_stop() {
+            return None;
+        }
+        let (applied, mut whole) = (validation.applied(ids, Some(value)), Repaired::default());
+        whole.value = match value {
+            Json::Object(members) => self.members(&applied, members, &mut whole),
+            _ => self.items(&applied, value.as_array()?, may_wrap, &mut whole),
+        };
+        for (_, branches) in &applied.unions {
+            if let Some(chosen) = self.branch(&applied, branches, &whole.value, may_wrap) {
+                whole.value = whole.absorb(chosen);
+            }
+        }
+        (whole.repairs.count() > 0).then_some(whole)
+    }
+
+    fn items(
+        &mut self,
+        applied: &Applied<'_>,
+        items: &[Json],
+        may_wrap: bool,
+        whole: &mut Repaired,
+    ) -> Json {
+        let mut kept = items.to_vec();
+        for (index, item) in kept.iter_mut().enumerate() {
+            if self.must_stop() {
+                break;
+            }
+            self.path.push(Step::Index(index));
+            let ids = self.validation.item_schemas(applied, index);
+            if let Some(repaired) = self.part(&ids, item, may_wrap) {
+                *item = whole.absorb(repaired);
+            }
+            self.path.pop();
+        }
+        Json::Array(kept.into())
+    }
+
+    fn members(
+        &mut self,
+        applied: &Applied<'_>,
+        members: &Map<Json>,
+        whole: &mut Repaired,
+    ) -> Json {
+        let mut kept = members.clone();
+        kept.retain(|key, member| {
+            if self.must_stop() {
+                return true;
+            }
+            self.path.push(Step::Key(key.clone()));
+            let ids = self.validation.member_schemas(applied, key);
+            let is_optional =
+                applied.properties.contains_key(key) && !applied.required.contains(key);
+            // Where null leaves a field out, the word for it must not clear the field.
+            let declines = is_optional && self.rules.null_omits && member.as_str() == Some("null");
+            let repaired = (!declines).then(|| self.part(&ids, member, true)).flatten();
+            let is_left_out = repaired.is_none()
+                && is_optional
+                && !self.rules.only_long_integers
+                && is_placeholder(member)
+                && !self.validation.all_accept(&ids, member);
+            if let Some(repaired) = repaired {
+                *member = whole.absorb(repaired);
+            } else if is_left_out {
+                let message = "an optional field was left out: it cannot hold this placeholder";
+                whole.repairs.push(&self.path, PLACEHOLDER, message);
+            }
+            self.path.pop();
+            !is_left_out
+        });
+        kept.into()
+    }
+
+    /// Repairs a container for the one branch of a union that is clearly meant.
+    fn branch(
+        &mut self,
+        around: &Applied<'_>,
+        branches: &[Id],
+        value: &Json,
+        may_wrap: bool,
+    ) -> Option<Repaired> {
+        let validation = self.validation;
+        let candidates = validation.candidates(branches, value);
+        if candidates.iter().any(|&branch| validation.accepts(branch, value)) {
+            return None;
+        }
+        let meant = validation.meant(branches, value).ok().filter(|meant| meant.len() == 1);
+        let meant = meant.unwrap_or_default();
+        let others = candidates.iter().filter(|branch| !meant.contains(branch));
+        let (mut valid, mut partial) = (Vec::new(), None);
+        for branch in meant.iter().chain(others) {
+            let Some(tried) = self.inside(&[*branch], value, may_wrap) else { continue };
+            let is_lost =
+                |name: &&Text| value.get(name).is_some() && tried.value.get(name).is_none();
+            match (meant.contains(branch), validation.accepts(*branch, &tried.value)) {
+                _ if around.required.iter().any(is_lost) => {}
+                (true, true) => return Some(tried),
+                (true, false) => partial = Some(tried),
+                (false, true) => valid.push(tried),
+                (false, false) => {}
+            }
+        }
+        if valid.is_empty() { partial } else { only(valid) }
+    }
+}
+
+fn is_container(value: &Json) -> bool {
+    matches!(value, Json::Array(_) | Json::Object(_))
+}
+
+/// Whether the value's type is what is wrong. If its own is admitted, giving it the `wanted` one
+/// would only dodge the constraint that it breaks.
 fn is_instead_of(admitted: Types, wanted: Types, value: &Json) -> bool {
     let own = if let Json::Number(_) = value { Types::NUMBER } else { Types::of(value) };
     admitted.meets(wanted) && !admitted.meets(own)
 }
 
-impl Judge<'_> {
-    pub(crate) fn repair(
-        &self,
-        arguments: &Json,
-        depth: usize,
-        is_rounded: bool,
-    ) -> Option<Mended> {
-        self.rest();
-        self.cost(Id::ROOT, arguments).ok()?;
-        Mender { judge: self, path: Vec::new(), depth, is_rounded }.mend(
-            &[Id::ROOT],
-            arguments,
-            true,
-        )
-    }
-}
-
-impl Mended {
-    fn unchanged(value: Json) -> Self {
-        Self { value, repairs: Vec::new(), has_unsafe_numbers: false }
-    }
-
-    /// Takes over the repairs of a part, and gives the part.
-    fn absorb(&mut self, mut part: Self) -> Json {
-        self.repairs.append(&mut part.repairs);
-        self.has_unsafe_numbers |= part.has_unsafe_numbers;
-        part.value
-    }
-}
-
-impl Mender<'_> {
-    fn changed(&self, value: Json, code: Code, message: &'static str) -> Mended {
-        Mended {
-            repairs: vec![Repair { path: self.path.clone(), code, message }],
-            ..Mended::unchanged(value)
-        }
-    }
-
-    /// `None` if the value is valid, or nothing in it could be mended.
-    fn mend(&mut self, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Mended> {
-        let judge = self.judge;
-        if judge.is_tired() || self.path.len() >= self.depth || judge.all_accept(ids, value) {
-            return None;
-        }
-        let mut readings = self.readings(ids, value);
-        readings.extend(self.inside(ids, value));
-        for reading in readings.iter_mut().filter(|it| Types::of(&it.value) != Types::of(value)) {
-            if let Some(inner) = self.inside(ids, &reading.value) {
-                reading.value = reading.absorb(inner);
-            }
-        }
-        let (valid, mut partial): (Vec<_>, Vec<_>) =
-            readings.into_iter().partition(|it| judge.all_accept(ids, &it.value));
-        if !valid.is_empty() {
-            return only(valid);
-        }
-        let wants_list = is_instead_of(judge.admitted(ids), Types::ARRAY, value);
-        let wrapped =
-            (may_wrap && wants_list && is_lone_value(value)).then(|| self.wrapped(ids, value));
-        // A container that is mended in part makes for errors about what is really wrong.
-        wrapped.flatten().or_else(|| {
-            partial.pop_if(|it| (Types::OBJECT | Types::ARRAY).meets(Types::of(&it.value)))
-        })
-    }
-
-    fn wrapped(&mut self, ids: &[Id], value: &Json) -> Option<Mended> {
-        let mut list = self.changed(Json::array([value.clone()]), WRAPPED, WRAPPED_MESSAGE);
-        if let Some(inner) = self.inside_with(ids, &list.value, false) {
-            list.value = list.absorb(inner);
-        }
-        self.judge.all_accept(ids, &list.value).then_some(list)
-    }
-
-    /// What else a scalar may have been meant as.
-    fn readings(&self, ids: &[Id], value: &Json) -> Vec<Mended> {
-        let admitted = self.judge.admitted(ids);
-        let mut readings = Vec::new();
-        match value {
-            Json::Number(number)
-                if is_instead_of(admitted, Types::STRING, value)
-                    && !(self.is_rounded && number.is_unsafe()) =>
-            {
-                readings.push(self.changed(
-                    Json::String(number.text().clone()),
-                    QUOTED,
-                    "a number was turned into a string of its digits",
-                ));
-            }
-            Json::String(text) => {
-                // A schema that takes every type does not say that another one was meant.
-                let is_typed = admitted | Types::NULL != Types::ALL;
-                let parsed = parse(text, self.depth - self.path.len())
-                    .ok()
-                    .filter(|it| is_typed && admitted.meets(Types::of(&it.value)));
-                readings.extend(parsed.and_then(|parsed| {
-                    let (code, message) = match parsed.value {
-                        Json::String(_) => return None,
-                        Json::Null => (NULL_WORD, "the word null was read as null"),
-                        Json::Bool(_) | Json::Number(_) => {
-                            (UNQUOTED, "text was read as the number or boolean that it spells")
-                        }
-                        Json::Array(_) | Json::Object(_) => (PARSED_TEXT, PARSED_TEXT_MESSAGE),
-                    };
-                    Some(Mended {
-                        has_unsafe_numbers: parsed.has_unsafe_numbers,
-                        ..self.changed(parsed.value, code, message)
-                    })
-                }));
-                let (mut members, lower) = (Set::default(), text.to_lowercase());
-                self.enum_members(ids, value, &mut members);
-                let alike = members.into_iter().filter(|member| member.to_lowercase() == lower);
-                readings.extend(alike.map(|member| {
-                    self.changed(
-                        Json::String(member),
-                        ENUM_CASE,
-                        "an enum member was given its letter case",
-                    )
-                }));
-            }
-            _ => {}
-        }
-        readings
-    }
-
-    fn enum_members(&self, ids: &[Id], value: &Json, into: &mut Set<crate::json::Text>) {
-        let parts = self.judge.parts(ids, value);
-        into.extend(
-            parts
-                .iter()
-                .filter_map(|node| node.choices())
-                .flatten()
-                .filter_map(Json::as_text)
-                .cloned(),
-        );
-        unions(&parts).for_each(|(_, branches)| self.enum_members(branches, value, into));
-    }
-
-    fn inside(&mut self, ids: &[Id], value: &Json) -> Option<Mended> {
-        self.inside_with(ids, value, true)
-    }
-
-    /// Mends the members or items of a container. Under a union, one branch must clearly be meant.
-    fn inside_with(&mut self, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Mended> {
-        let judge = self.judge;
-        if !(Types::OBJECT | Types::ARRAY).meets(Types::of(value))
-            || judge.is_tired()
-            || judge.all_accept(ids, value)
-        {
-            return None;
-        }
-        let parts = judge.parts(ids, value);
-        let mut mended = Mended::unchanged(Json::Null);
-        mended.value = match value {
-            Json::Object(members) => self.members(&parts, members, &mut mended),
-            _ => Json::array(value.as_array().unwrap_or_default().iter().enumerate().map(
-                |(index, item)| {
-                    self.part(
-                        Step::Index(index),
-                        &Judge::schemas_for_item(&parts, index),
-                        item,
-                        may_wrap,
-                    )
-                    .map_or_else(|| item.clone(), |it| mended.absorb(it))
-                },
-            )),
-        };
-        for (_, branches) in unions(&parts) {
-            let value = mended.value.clone();
-            if branches.iter().any(|&branch| judge.accepts(branch, &value)) {
-                continue;
-            }
-            let required: Vec<_> = parts.iter().flat_map(|node| node.required()).collect();
-            let keeps_required = |it: &Mended| {
-                required
-                    .iter()
-                    .all(|name| it.value.get(name).is_some() || value.get(name).is_none())
-            };
-            let meant = judge.meant(branches, &value).ok().filter(|meant| meant.len() == 1);
-            let mut attempt = |branch: Id| {
-                let mended =
-                    self.inside_with(&[branch], &value, may_wrap).filter(keeps_required)?;
-                Some((judge.accepts(branch, &mended.value), mended))
-            };
-            let chosen = match meant.iter().flatten().find_map(|&branch| attempt(branch)) {
-                Some((true, valid)) => Some(valid),
-                partial => {
-                    let others = branches.iter().filter(|&&branch| {
-                        judge.tree[branch].admits.meets(Types::of(&value))
-                            && meant.as_ref().is_none_or(|meant| !meant.contains(&branch))
-                    });
-                    let tries = others.filter_map(|&branch| attempt(branch));
-                    let valid: Vec<_> =
-                        tries.filter_map(|(is_valid, it)| is_valid.then_some(it)).collect();
-                    if valid.is_empty() { partial.map(|(_, it)| it) } else { only(valid) }
-                }
-            };
-            mended.value = chosen.map_or(value, |it| mended.absorb(it));
-        }
-        (!mended.repairs.is_empty()).then_some(mended)
-    }
-
-    fn members(&mut self, parts: &[&Node], members: &Map<Json>, mended: &mut Mended) -> Json {
-        let judge = self.judge;
-        let required: Set<_> = parts.iter().flat_map(|node| node.required()).collect();
-        let mut kept = Map::default();
-        for (key, member) in members {
-            let (ids, step) = (judge.schemas_for_member(parts, key), Step::Key(key.clone()));
-            let is_optional =
-                !required.contains(key) && parts.iter().any(|node| node.property(key).is_some());
-            // Where null leaves a field out, the word for it must not clear the field.
-            let declines =
-                is_optional && judge.plan.all_required && member.as_str() == Some("null");
-            match (!declines).then(|| self.part(step.clone(), &ids, member, true)).flatten() {
-                Some(part) => drop(kept.insert(key.clone(), mended.absorb(part))),
-                None if is_optional
-                    && is_placeholder(member)
-                    && !judge.all_accept(&ids, member) =>
-                {
-                    let path = [&self.path[..], &[step]].concat();
-                    let message = "an optional field was left out: it cannot hold this placeholder";
-                    mended.repairs.push(Repair { path, code: PLACEHOLDER, message });
-                }
-                None => drop(kept.insert(key.clone(), member.clone())),
-            }
-        }
-        kept.into()
-    }
-
-    fn part(&mut self, step: Step, ids: &[Id], value: &Json, may_wrap: bool) -> Option<Mended> {
-        self.path.push(step);
-        let mended = self.mend(ids, value, may_wrap);
-        self.path.pop();
-        mended
-    }
-}
-
 /// The first reading, if all of them come to the same.
-fn only(readings: Vec<Mended>) -> Option<Mended> {
+fn only(readings: Vec<Repaired>) -> Option<Repaired> {
     let mut readings = readings.into_iter();
     readings.next().filter(|first| readings.all(|other| other.value == first.value))
 }

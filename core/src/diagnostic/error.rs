@@ -4,9 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What follows the cause in a message about a limit, up to the limit's name.
-const RAISE_IT: &str = "; make it smaller or raise the limit ";
-
 /// Why an operation could not be done. The message names the cause, the place and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Error {
@@ -14,6 +11,15 @@ pub struct Error {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<Location>,
+    #[serde(skip)]
+    exceeded: Option<Box<Exceeded>>,
+}
+
+/// What a message about a limit is made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Exceeded {
+    cause: String,
+    limit: String,
 }
 
 /// What kind of mistake an [`Error`] reports.
@@ -28,7 +34,7 @@ pub enum ErrorKind {
     InvalidOption,
     /// The toolset has no tool of that name.
     UnknownTool,
-    /// The input is past one of the [`Limits`](crate::Limits).
+    /// The input exceeds one of the [`Limits`](crate::Limits).
     LimitExceeded,
 }
 
@@ -59,7 +65,7 @@ impl Location {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), location: None }
+        Self { kind, message: message.into(), location: None, exceeded: None }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -72,14 +78,21 @@ impl Error {
 
     /// `limit` is the name of the field in the `limits` option.
     pub(crate) fn over_limit(cause: impl fmt::Display, limit: &str) -> Self {
-        Self::new(ErrorKind::LimitExceeded, format!("{cause}{RAISE_IT}`{limit}`"))
+        let message = format!("{cause}; make it smaller or raise the limit `{limit}`");
+        let exceeded = Exceeded { cause: cause.to_string(), limit: limit.to_owned() };
+        Self { exceeded: Some(Box::new(exceeded)), ..Self::new(ErrorKind::LimitExceeded, message) }
+    }
+
+    /// The name of the limit that was exceeded.
+    pub(crate) fn limit(&self) -> Option<&str> {
+        self.exceeded.as_ref().map(|it| it.limit.as_str())
     }
 
     /// The message for a model, which cannot raise a limit. `remedy` is what it can do.
-    pub(crate) fn for_model(self, remedy: &str) -> String {
-        match self.message.split_once(RAISE_IT) {
-            Some((cause, limit)) => format!("{cause} (limit {limit}); {remedy}"),
-            None => self.message,
+    pub(crate) fn for_model(&self, remedy: &str) -> String {
+        match self.exceeded.as_deref() {
+            Some(Exceeded { cause, limit }) => format!("{cause} (limit `{limit}`); {remedy}"),
+            None => self.message.clone(),
         }
     }
 

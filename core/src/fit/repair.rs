@@ -1,7 +1,7 @@
-//! The repairs that are made while restoring as well as after it.
+//! The record of a call's repairs, and those that are made while restoring as well as after it.
 
-use crate::diagnostic::{Code, Grade};
-use crate::json::Json;
+use crate::diagnostic::{Code, DEPTH_CEILING, Finding, Grade};
+use crate::json::{Json, parse, push_token};
 use crate::validate::Step;
 
 /// A repair: an object or an array was sent as JSON text.
@@ -12,6 +12,16 @@ pub(crate) const PARSED_TEXT_MESSAGE: &str = "JSON text was read as the value th
 pub(crate) const WRAPPED: Code = Code::new("repair-lone-value", Grade::Warning);
 pub(crate) const WRAPPED_MESSAGE: &str = "a lone value was put in a list";
 
+/// In a call's `repairs`: there were more entries than are listed. The message has their number.
+const MORE_REPAIRS: Code = Code::new("repairs-truncated", Grade::Warning);
+
+/// How many repairs of one call are listed, and how many bytes of pointers end the list early.
+const LISTED: usize = 100;
+const POINTER_BYTES: usize = 16 << 10;
+
+/// What separates the items of a list that is written as one string.
+const SEPARATORS: [char; 11] = [',', ';', '|', '\n', '\r', '\t', '\u{2028}', '，', '；', '、', '،'];
+
 /// One change that made a call valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Repair {
@@ -20,11 +30,67 @@ pub(crate) struct Repair {
     pub(crate) message: &'static str,
 }
 
-/// Whether it could be meant as the one item of a list, and is no placeholder or broken list.
+/// The first repairs of a call, and the number of all.
+#[derive(Debug, Default)]
+pub(crate) struct Repairs {
+    listed: Vec<Repair>,
+    count: usize,
+}
+
+impl Repairs {
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn push(&mut self, path: &[Step], code: Code, message: &'static str) {
+        self.count += 1;
+        if self.listed.len() < LISTED {
+            self.listed.push(Repair { path: path.to_vec(), code, message });
+        }
+    }
+
+    pub(crate) fn extend(&mut self, listed: Vec<Repair>) {
+        self.append(Self { count: listed.len(), listed });
+    }
+
+    pub(crate) fn append(&mut self, later: Self) {
+        self.count += later.count;
+        self.listed.extend(later.listed.into_iter().take(LISTED - self.listed.len()));
+    }
+
+    /// Adds a finding for each that is listed, and one for all the others.
+    #[inline]
+    pub(crate) fn report(&self, tool: &str, findings: &mut Vec<Finding>) {
+        let (mut unlisted, mut bytes) = (self.count, 0);
+        for Repair { path, code, message } in &self.listed {
+            let mut pointer = String::new();
+            path.iter().for_each(|step| match step {
+                Step::Index(index) => push_token(&mut pointer, &index.to_string()),
+                Step::Key(key) => push_token(&mut pointer, key),
+            });
+            (unlisted, bytes) = (unlisted - 1, bytes + pointer.len());
+            findings.push(code.at(pointer, *message).about(tool));
+            if bytes > POINTER_BYTES {
+                break;
+            }
+        }
+        if unlisted > 0 {
+            findings
+                .push(MORE_REPAIRS.at("", format!("{unlisted} more are not listed")).about(tool));
+        }
+    }
+}
+
+/// Whether it can only be meant as the one item of a list. A string with a separator in it may be
+/// several items, unless it is one object as JSON text.
 pub(crate) fn is_lone_value(value: &Json) -> bool {
     match value {
         Json::Null | Json::Array(_) => false,
-        Json::String(text) => !(is_placeholder(value) || text.trim_start().starts_with('[')),
+        Json::String(text) => match text.trim_start().chars().next() {
+            Some('[') => false,
+            Some('{') if parse(text, DEPTH_CEILING).is_ok() => true,
+            _ => !is_placeholder(value) && !text.contains(SEPARATORS),
+        },
         _ => true,
     }
 }

@@ -38,10 +38,6 @@ impl Restored {
 }
 
 impl Plan {
-    pub(crate) fn changes_nothing(&self) -> bool {
-        self.active(self.root).is_none()
-    }
-
     pub(crate) fn express(
         &self,
         tree: &Tree,

@@ -15,7 +15,6 @@ use indexmap::IndexSet;
 
 pub(crate) use instance::Instance;
 pub(crate) use map::Map;
-#[allow(unused_imports)]
 pub(crate) use parse::{Ambiguity, Parsed, parse, parse_leniently};
 pub(crate) use pointer::{Step, join_pointer, push_token};
 pub(crate) use write::Writer;

@@ -31,6 +31,18 @@ impl Tree {
         out.finish()
     }
 
+    /// The end of a chain of references that add nothing. A validator is given that in their place,
+    /// since each would cost it stack.
+    pub(crate) fn aliased(&self, mut id: Id) -> Id {
+        while let Some(target) = self[id].one(Keyword::Ref)
+            && self[id].is_only(Keyword::Ref)
+            && !self[id].nullable
+        {
+            id = target;
+        }
+        id
+    }
+
     /// A schema for objects that hold, under the number of any node that `roots` reach, a value
     /// for that node. One validator then answers for every subschema.
     pub(crate) fn write_dispatcher(&self, roots: impl IntoIterator<Item = Id>) -> String {
@@ -77,6 +89,7 @@ impl<'a> Scribe<'a> {
     }
 
     fn reference(&mut self, name: &Text, target: Id, out: &mut Writer) {
+        let target = if self.style.for_validator { self.tree.aliased(target) } else { target };
         if Some(target) == self.root {
             return out.key("$ref").string("#");
         }

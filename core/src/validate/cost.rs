@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::Judge;
+use super::Validation;
 use crate::json::{Json, Map, Set, Text};
 use crate::pattern::Cost;
 use crate::schema::{Id, Keyword, Node, Tree};
@@ -42,9 +42,9 @@ fn key_patterns(node: &Node) -> impl Iterator<Item = &Text> {
     node.named(Keyword::PatternProperties).into_iter().flat_map(Map::keys)
 }
 
-impl Judge<'_> {
+impl Validation<'_> {
     fn costly(&self) -> &CostlyPatterns {
-        self.gate.costly.get_or_init(|| CostlyPatterns::of(self.tree))
+        self.validators.costly.get_or_init(|| CostlyPatterns::of(self.tree))
     }
 
     /// The most that validating `value` against `id` can cost, or where that passes the budget.
@@ -54,16 +54,10 @@ impl Judge<'_> {
             return Ok(0);
         }
         let mut count = Count { tree: self.tree, patterns, path: Vec::new(), spent: 0 };
-        let phrase = "is more text than the schema's patterns can check in time; send less";
         match count.value(Set::from_iter([id]), value) {
             Some(()) => Ok(count.spent),
-            None => Err(Violation::backend(&count.path, "limit", phrase)),
+            None => Err(Violation::new(&count.path, super::Kind::PatternTooCostly)),
         }
-    }
-
-    /// The same for one match, which is `None` past the budget.
-    pub(crate) fn cost_of_match(&self, pattern: &str, subject: &str) -> Option<u64> {
-        Some(self.costly().of_match(pattern, subject)).filter(|cost| *cost <= BUDGET)
     }
 }
 

@@ -1,47 +1,48 @@
-//! Finds what is wrong with a refused value, by walking the schema beside it.
+//! Finds the few violations that best say why a value was refused.
+//!
+//! `jsonschema` says which constraints a value breaks. This file chooses where to ask it: in the
+//! invalid parts that would rank first, and in the one branch of a union that was meant.
 
-use super::Judge;
-use super::parts::unions;
-use crate::call::phrase;
-use crate::json::{Json, Map, Set, Text};
-use crate::schema::{Id, Keyword, Node, Operand, Types};
-use crate::validate::{Kind, Step, Violation};
+use jsonschema::error::ValidationErrorKind;
 
-/// Members or items of one value that are looked into. No report shows more.
-const INVALID_PARTS: usize = 5;
-const FAULTS: usize = 200;
+use super::compile::keyword_of;
+use super::validators::constraints;
+use super::{Applied, Kind, LISTED, Step, Validation, Violation};
+use crate::json::{Json, Map, Text};
+use crate::schema::{Detail, Id, Keyword, Node, Operand, Types};
 
-pub(super) struct Explainer<'a> {
-    pub(super) judge: &'a Judge<'a>,
-    pub(super) path: Vec<Step>,
-    pub(super) faults: Vec<Violation>,
+/// How many of one value's members or items are looked into.
+const INVALID_PARTS: usize = 40;
+/// How many of its missing or mistyped ones are reported. No refusal shows more.
+const SHOWN: usize = 5;
+const VIOLATIONS: usize = 200;
+
+struct Search<'v, 'a> {
+    validation: &'v Validation<'a>,
+    path: Vec<Step>,
+    found: Vec<Violation>,
 }
 
-impl Judge<'_> {
-    /// The faults of arguments that are not valid, in no order. There may be none to be found.
+impl Validation<'_> {
+    /// At least one violation of arguments that are not valid. They are in no order.
     pub(crate) fn explain(&self, arguments: &Json) -> Vec<Violation> {
-        self.rest();
-        if let Err(reason) = self.whole() {
-            return vec![Violation::backend(
-                &[],
-                "schema",
-                format!("cannot be checked, because the tool's schema does not compile: {reason}"),
-            )];
+        let mut search = Search { validation: self, path: Vec::new(), found: Vec::new() };
+        match arguments {
+            Json::Object(_) => search.value(&[Id::ROOT], arguments),
+            _ => search.report(Kind::Type { expected: Types::OBJECT, as_text: false }),
         }
-        if arguments.as_object().is_none() {
-            return vec![Violation::backend(&[], "type", "must be of type object")];
+        if search.found.is_empty() {
+            search.found.extend(self.check_budget().err());
         }
-        if let Err(fault) = self.cost(Id::ROOT, arguments) {
-            return vec![fault];
-        }
-        let mut explainer = Explainer { judge: self, path: Vec::new(), faults: Vec::new() };
-        explainer.value(&[Id::ROOT], arguments);
-        explainer.faults
+        search.found
     }
 
     /// The types that `type` keywords allow. Those that only an enum implies are left to it.
     fn declared_types(&self, id: Id) -> Types {
         let node = &self.tree[id];
+        if !self.spend(1) {
+            return Types::ALL;
+        }
         let stated = node.entries.iter().fold(node.types, |types, entry| match entry {
             (_, Operand::Reference(_, target)) => types & self.declared_types(*target),
             (Keyword::AllOf, Operand::List(ids)) => {
@@ -60,217 +61,239 @@ impl Judge<'_> {
     }
 }
 
-impl Explainer<'_> {
-    pub(super) fn fault(&mut self, keyword: Keyword, phrase: impl Into<String>) {
-        self.faults.push(Violation::backend(&self.path, keyword.name(), phrase));
+impl Search<'_, '_> {
+    fn is_over(&self) -> bool {
+        self.found.len() >= VIOLATIONS || self.validation.is_exhausted()
     }
 
-    pub(super) fn at(&mut self, step: Step, explain: impl FnOnce(&mut Self)) {
+    fn report(&mut self, kind: Kind) {
+        if !self.is_over() {
+            self.found.push(Violation::new(&self.path, kind));
+        }
+    }
+
+    fn at(&mut self, step: Step, search: impl FnOnce(&mut Self)) {
         self.path.push(step);
-        explain(self);
+        search(self);
         self.path.pop();
     }
 
     /// `value` does not fit all of `ids`.
-    pub(super) fn value(&mut self, ids: &[Id], value: &Json) {
-        let judge = self.judge;
-        if self.faults.len() > FAULTS || judge.is_tired() {
+    fn value(&mut self, ids: &[Id], value: &Json) {
+        let (validation, before) = (self.validation, self.found.len());
+        if self.is_over() {
             return;
         }
-        let types = ids.iter().fold(Types::ALL, |types, &id| types & judge.declared_types(id));
-        if judge.admitted(ids) == Types::NONE {
-            return self.fault(Keyword::Not, "must be left out");
+        let applied = validation.applied(ids, Some(value));
+        if let Some(kind) = self.wrong_type(ids, &applied, value) {
+            return self.report(kind);
         }
-        if !types.meets(Types::of(value)) {
-            return self
-                .faults
-                .push(Violation::new(&self.path, Kind::Type { expected: types, as_text: false }));
+        self.constraints(&applied, value, validation.admitted(ids).meets(Types::NULL));
+        applied.nodes().for_each(|node| self.conditions(node, value));
+        for &(keyword, branches) in &applied.unions {
+            self.union(keyword, branches, value);
         }
-        let (parts, found) = (judge.parts(ids, value), self.faults.len());
-        let admits = |node: &&Node| node.admits.meets(Types::of(value));
-        let demanded = parts
-            .iter()
-            .filter(|node| !admits(node))
-            .map(|node| node.types)
-            .find(|types| *types != Types::NONE && !types.meets(Types::of(value)));
-        if let Some(types) = demanded {
-            return self
-                .faults
-                .push(Violation::new(&self.path, Kind::Type { expected: types, as_text: false }));
-        }
-        let takes_null = judge.admitted(ids).meets(Types::NULL);
-        for node in &parts {
-            let applicable = node
-                .entries
-                .iter()
-                .filter(|(keyword, _)| keyword.applies_to().meets(Types::of(value)));
-            applicable
-                .for_each(|(keyword, held)| self.keyword(node, *keyword, held, value, takes_null));
-        }
-        unions(&parts).for_each(|(keyword, branches)| self.union(keyword, branches, value));
         match value {
-            Json::Object(members) => self.members(&parts, members),
+            Json::Object(members) => self.members(&applied, members),
             Json::Array(items) => {
-                let all = items.iter().enumerate().rev().map(|(index, item)| {
-                    (Step::Index(index), Judge::schemas_for_item(&parts, index), item)
-                });
-                self.invalid_parts(all);
+                self.parts(&mut items.iter().enumerate().rev().map(|(at, item)| {
+                    (Step::Index(at), validation.item_schemas(&applied, at), item)
+                }))
             }
             _ => {}
         }
-        if self.faults.len() == found && !judge.is_tired() {
-            self.by_elimination(&parts, value);
+        if self.found.len() == before {
+            self.by_elimination(&applied, value);
         }
     }
 
-    fn keyword(
-        &mut self,
-        node: &Node,
-        keyword: Keyword,
-        held: &Operand,
-        value: &Json,
-        takes_null: bool,
-    ) {
-        use Keyword as K;
-        let judge = self.judge;
-        let holds = match (keyword, held) {
-            (
-                K::Type
-                | K::MinContains
-                | K::MaxContains
-                | K::ContentEncoding
-                | K::ContentMediaType,
-                _,
-            ) => true,
-            (K::Required, _) => {
-                return self.missing(node.required(), value, keyword, "is required");
-            }
-            (K::DependentRequired, Operand::Data(Json::Object(lists))) => {
-                for (given, names) in lists.iter().filter(|(given, _)| value.get(given).is_some()) {
-                    let names =
-                        names.as_array().unwrap_or_default().iter().filter_map(Json::as_text);
-                    self.missing(
-                        names,
-                        value,
-                        keyword,
-                        &format!("is required when {} is given", Json::String(given.clone())),
-                    );
+    /// Of a value that has the wrong type, nothing else is worth saying.
+    fn wrong_type(&self, ids: &[Id], applied: &Applied<'_>, value: &Json) -> Option<Kind> {
+        let (validation, own) = (self.validation, Types::of(value));
+        if validation.admitted(ids) == Types::NONE {
+            return Some(Kind::Forbidden);
+        }
+        let declared = ids.iter().fold(Types::ALL, |all, &id| all & validation.declared_types(id));
+        let refusing = applied.nodes().filter(|node| !node.admits.meets(own));
+        let conditional = refusing.map(|node| node.types).filter(|types| *types != Types::NONE);
+        let expected = [declared].into_iter().chain(conditional).find(|it| !it.meets(own))?;
+        Some(Kind::Type { expected, as_text: false })
+    }
+
+    /// The library's errors for all keywords that need no subschema.
+    fn constraints(&mut self, applied: &Applied<'_>, value: &Json, takes_null: bool) {
+        let Validation { tree, validators, compiler, budget, .. } = self.validation;
+        let asked = applied.nodes.iter().filter(|(_, node)| {
+            constraints(node).next().is_some() && !(node.nullable && value.is_null())
+        });
+        let nodes: Map<&Node> = asked.map(|&(id, node)| (id.to_text(), node)).collect();
+        if nodes.is_empty() {
+            return;
+        }
+        let envelope = Json::object(nodes.keys().map(|id| (id.clone(), value.clone())));
+        let errors = validators.constraints(tree, compiler).map(|it| it.errors(&envelope, budget));
+        let mut missing = 0;
+        for error in errors.unwrap_or_default() {
+            let id = error.instance_path().as_str().trim_start_matches('/');
+            let Some(node) = nodes.get(id) else { continue };
+            let keyword = Keyword::named(keyword_of(&error));
+            match (error.kind(), keyword, node.data(keyword)) {
+                (ValidationErrorKind::Required { .. }, ..) if missing == SHOWN => {}
+                (ValidationErrorKind::Required { property }, ..) => {
+                    let name = Text::from(property.as_str().unwrap_or_default());
+                    let given = required_by(node, &name, value);
+                    self.at(Step::Key(name), |search| search.report(Kind::Missing { given }));
+                    missing += 1;
                 }
-                true
+                (_, Keyword::Enum, Some(Json::Array(values))) => self.report(one_of(values.iter())),
+                // Beside null, a type array must write a constant as an enum. Both read alike.
+                (_, Keyword::Const, Some(only)) if takes_null => self.report(one_of([only])),
+                (_, _, Some(operand)) => self.report(Kind::Constraint(keyword, operand.clone())),
+                (_, _, None) => {}
             }
-            // Beside null, a constant is the same as an enum, which is how a type array must write it.
-            (K::Const, Operand::Data(constant)) if takes_null => {
-                return self.keyword(
-                    node,
-                    K::Enum,
-                    &Operand::Data(Json::array([constant.clone()])),
-                    value,
-                    takes_null,
-                );
-            }
-            (K::Enum, Operand::Data(Json::Array(values))) => values.contains(value),
-            (_, Operand::Data(data)) => judge.holds(keyword, data, value).unwrap_or(true),
-            (K::Not, Operand::One(id)) => !judge.accepts(*id, value),
-            (K::PropertyNames, Operand::One(id)) => value
-                .as_object()
-                .into_iter()
-                .flat_map(Map::keys)
-                .all(|key| judge.accepts(*id, &Json::String(key.clone()))),
-            (K::Contains, Operand::One(id)) => {
-                let count = value
-                    .as_array()
-                    .unwrap_or_default()
-                    .iter()
-                    .filter(|item| judge.accepts(*id, item))
-                    .count() as f64;
-                let bound = |keyword: K| node.data(keyword).and_then(Json::as_f64);
-                count >= bound(K::MinContains).unwrap_or(1.0)
-                    && bound(K::MaxContains).is_none_or(|most| count <= most)
-            }
-            _ => true,
-        };
-        if !holds {
-            self.fault(keyword, phrase::for_keyword(judge.tree, keyword, held));
         }
     }
 
-    fn missing<'n>(
-        &mut self,
-        names: impl Iterator<Item = &'n Text>,
-        value: &Json,
-        keyword: Keyword,
-        phrase: &str,
-    ) {
-        for name in names.filter(|name| value.get(name).is_none()).take(INVALID_PARTS) {
-            self.at(Step::Key(name.clone()), |explainer| explainer.fault(keyword, phrase));
+    /// Keywords whose subschema is a condition on the value, and not the schema of a part.
+    fn conditions(&mut self, node: &Node, value: &Json) {
+        let validation = self.validation;
+        for keyword in [Keyword::Not, Keyword::PropertyNames, Keyword::Contains] {
+            let Some(id) = node.one(keyword).filter(|_| !self.is_over()) else { continue };
+            let is_broken = match (keyword, value) {
+                (Keyword::Not, _) => validation.accepts(id, value),
+                (Keyword::PropertyNames, Json::Object(members)) => {
+                    !members.keys().all(|key| validation.accepts(id, &Json::String(key.clone())))
+                }
+                (Keyword::Contains, Json::Array(items)) => {
+                    let count = items.iter().filter(|item| validation.accepts(id, item)).count();
+                    let bound = |keyword| node.data(keyword).and_then(Json::as_f64);
+                    let least = bound(Keyword::MinContains).unwrap_or(1.0);
+                    let most = bound(Keyword::MaxContains).unwrap_or(f64::MAX);
+                    !(least..=most).contains(&(count as f64))
+                }
+                _ => false,
+            };
+            if is_broken {
+                self.report(Kind::Shape(keyword, validation.tree.sketch(id, Detail::Condition)));
+            }
         }
     }
 
-    fn members(&mut self, parts: &[&Node], members: &Map<Json>) {
-        let judge = self.judge;
-        let is_closed = |node: &&&Node| {
-            node.one(Keyword::AdditionalProperties)
-                .is_some_and(|rest| judge.tree[rest].admits == Types::NONE)
-        };
-        let mut refused: Set<&Text> = Set::default();
-        for node in parts.iter().filter(is_closed) {
-            let before = refused.len();
-            refused.extend(members.keys().filter(|key| judge.declared_for(node, key).is_empty()));
-            if refused.len() > before {
-                self.fault(
-                    Keyword::AdditionalProperties,
-                    phrase::undeclared(node.properties().map(|(name, _)| name)),
-                );
+    fn union(&mut self, keyword: Keyword, branches: &[Id], value: &Json) {
+        let validation = self.validation;
+        let shapes = || validation.tree.sketch_branches(branches);
+        let candidates = validation.candidates(branches, value).into_iter();
+        match candidates.filter(|&branch| validation.accepts(branch, value)).take(2).count() {
+            0 if !self.is_over() => {}
+            2 if keyword == Keyword::OneOf => return self.report(Kind::SeveralBranches(shapes())),
+            _ => return,
+        }
+        let lists = branches.iter().map(|&branch| validation.choices(branch, Some(value)));
+        if let Some(lists) = lists.collect::<Option<Vec<_>>>() {
+            return self.report(one_of(lists.into_iter().flatten()));
+        }
+        match validation.meant(branches, value) {
+            Ok(meant) if meant.len() == 1 => self.value(&meant, value),
+            Ok(_) => self.report(Kind::Shape(keyword, shapes())),
+            Err(tag) => {
+                let mut values: Vec<Json> = tag.values.iter().map(|(_, it)| it.clone()).collect();
+                values.dedup();
+                values.truncate(LISTED + 1);
+                let kind =
+                    if value.get(&tag.name).is_some() { Kind::Enum } else { Kind::MissingTag };
+                self.at(Step::Key(tag.name.clone()), |search| search.report(kind(values)));
             }
         }
-        let mut sorted: Vec<_> = members.iter().filter(|(key, _)| !refused.contains(key)).collect();
-        sorted.sort_unstable_by(|(left, _), (right, _)| right.cmp(left));
-        self.invalid_parts(sorted.into_iter().map(|(key, member)| {
-            (Step::Key(key.clone()), judge.schemas_for_member(parts, key), member)
+    }
+
+    fn members(&mut self, applied: &Applied<'_>, members: &Map<Json>) {
+        let validation = self.validation;
+        let mut accepted: Vec<_> = members.iter().collect();
+        for node in &applied.with_other_keys {
+            let (others, before) = (node.one(Keyword::AdditionalProperties), accepted.len());
+            if others.is_some_and(|id| validation.tree[id].admits == Types::NONE) {
+                accepted.retain(|(key, _)| {
+                    node.property(key).is_some() || validation.matching(node, key).next().is_some()
+                });
+            }
+            if accepted.len() < before {
+                let declared = node.properties().map(|(name, _)| name);
+                self.report(undeclared(Keyword::AdditionalProperties, declared));
+            }
+        }
+        validation.spend(10 * accepted.len() as u64);
+        accepted.sort_unstable_by(|(left, _), (right, _)| right.cmp(left));
+        self.parts(&mut accepted.into_iter().map(|(key, member)| {
+            (Step::Key(key.clone()), validation.member_schemas(applied, key), member)
         }));
     }
 
     /// `all` comes in the order of rank, so that the first few invalid ones are the ones to show.
-    fn invalid_parts<'v>(&mut self, mut all: impl Iterator<Item = (Step, Vec<Id>, &'v Json)>) {
-        let judge = self.judge;
-        let invalid = all.by_ref().take_while(|_| !judge.is_tired());
-        let invalid = invalid.filter(|(_, ids, part)| !judge.all_accept(ids, part));
-        let first: Vec<_> = invalid.take(INVALID_PARTS * 8).collect();
-        // A part further on may have a shallower fault, which would rank higher.
-        let mistyped = all.filter(|(_, ids, part)| !judge.admitted(ids).meets(Types::of(part)));
-        for (step, ids, part) in mistyped.take(INVALID_PARTS).chain(first) {
-            self.at(step, |explainer| explainer.value(&ids, part));
+    fn parts(&mut self, all: &mut dyn Iterator<Item = (Step, Vec<Id>, &Json)>) {
+        let validation = self.validation;
+        let (mut invalid, mut mistyped) = (0, 0);
+        while let Some((step, ids, part)) = all.next().filter(|_| !self.is_over()) {
+            // Further on, only a part of the wrong type may rank above deeper violations.
+            if invalid < INVALID_PARTS && !validation.all_accept(&ids, part) {
+                invalid += 1;
+            } else if mistyped < SHOWN && !validation.admitted(&ids).meets(Types::of(part)) {
+                mistyped += 1;
+            } else {
+                continue;
+            }
+            self.at(step, |search| search.value(&ids, part));
         }
     }
 
-    /// What is left when no keyword and no member is at fault: a condition that led to `false`, or
-    /// `unevaluated*`. Which keys count as evaluated is the validator's business.
-    fn by_elimination(&mut self, parts: &[&Node], value: &Json) {
-        let mut entries = parts.iter().flat_map(|node| &node.entries);
-        if parts.iter().any(|node| node.admits == Types::NONE)
-            && let Some((keyword, held)) =
-                entries.find(|(it, _)| matches!(it, Keyword::If | Keyword::DependentSchemas))
-        {
-            let condition = self.judge.tree.phrase(*keyword, held).unwrap_or_default();
-            return self.fault(*keyword, format!("breaks a condition: {condition}"));
-        }
-        let keyword = if value.as_object().is_some() {
-            Keyword::UnevaluatedProperties
-        } else {
-            Keyword::UnevaluatedItems
-        };
-        match parts.iter().find_map(|node| node.get(keyword)) {
-            Some(Operand::One(rest))
-                if keyword == Keyword::UnevaluatedProperties
-                    && self.judge.tree[*rest].admits == Types::NONE =>
-            {
-                let declared: Set<&Text> =
-                    parts.iter().flat_map(|node| node.properties()).map(|(name, _)| name).collect();
-                self.fault(keyword, phrase::undeclared(declared.into_iter()));
+    /// What is left when no keyword and no part is to blame: a condition that led to `false`, or
+    /// `unevaluated*`. Which parts count as evaluated is the library's business.
+    fn by_elimination(&mut self, applied: &Applied<'_>, value: &Json) {
+        let tree = self.validation.tree;
+        let find = |keyword| applied.nodes().find_map(|node| Some((keyword, node.get(keyword)?)));
+        let is_false = |node: &Node| node.admits == Types::NONE;
+        let suspect = match value {
+            _ if applied.nodes().any(is_false) => {
+                find(Keyword::If).or_else(|| find(Keyword::DependentSchemas))
             }
-            Some(held) => self.fault(keyword, phrase::for_keyword(self.judge.tree, keyword, held)),
-            None if value.is_null() => self.fault(Keyword::Type, "must not be null"),
-            None => {}
-        }
+            Json::Object(_) => find(Keyword::UnevaluatedProperties),
+            Json::Array(_) => find(Keyword::UnevaluatedItems),
+            _ => None,
+        };
+        self.report(match suspect {
+            Some((keyword @ Keyword::UnevaluatedProperties, Operand::One(id)))
+                if is_false(&tree[*id]) =>
+            {
+                undeclared(keyword, applied.properties.keys().copied())
+            }
+            Some((keyword, Operand::One(id))) => {
+                Kind::Shape(keyword, tree.sketch(*id, Detail::Condition))
+            }
+            Some((keyword, operand)) => {
+                Kind::Shape(keyword, tree.phrase(keyword, operand).unwrap_or_default())
+            }
+            None if value.is_null() => Kind::Null,
+            None => {
+                let shape = applied.nodes().next().map(|it| tree.sketch_node(it, Detail::Shape));
+                Kind::Shape(Keyword::AllOf, shape.unwrap_or_default())
+            }
+        });
     }
+}
+
+/// The property whose presence makes `name` required, unless it always is.
+fn required_by(node: &Node, name: &Text, value: &Json) -> Option<Text> {
+    let lists = node.data(Keyword::DependentRequired)?.as_object()?;
+    let name_in_list = Json::String(name.clone());
+    let (given, _) = lists.iter().find(|(given, names)| {
+        value.get(given).is_some() && names.as_array().is_some_and(|it| it.contains(&name_in_list))
+    })?;
+    node.required().all(|required| required != name).then(|| given.clone())
+}
+
+fn one_of<'a>(values: impl IntoIterator<Item = &'a Json>) -> Kind {
+    Kind::Enum(values.into_iter().take(LISTED + 1).cloned().collect())
+}
+
+fn undeclared<'a>(keyword: Keyword, declared: impl Iterator<Item = &'a Text>) -> Kind {
+    Kind::Undeclared { keyword, declared: declared.take(LISTED + 1).cloned().collect() }
 }

@@ -1,143 +1,145 @@
-//! Validation against the source schema. The `jsonschema` crate gives every verdict; the walkers
-//! here only ask it about parts, to explain or repair a value that it refused.
+//! Validation against the source schema. The `jsonschema` crate gives every verdict, on a whole call
+//! or on one part of it.
 
-#[allow(dead_code)]
+mod applied;
 mod budget;
-#[allow(dead_code)]
 mod compile;
 mod cost;
 mod explain;
-pub(crate) mod parts;
 mod union;
+mod validators;
 mod violation;
 
-use std::cell::Cell;
-use std::sync::{Mutex, OnceLock};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
 pub(crate) use crate::json::Step;
+pub(crate) use applied::Applied;
 pub(crate) use budget::{Budget, PatternDialect};
 pub(crate) use compile::{Compiler, Validator, can_match};
-pub(crate) use violation::{Kind, Violation};
+pub(crate) use validators::Validators;
+pub(crate) use violation::{Kind, LISTED, Violation};
 
-use self::cost::CostlyPatterns;
-use crate::json::{Json, Text};
-use crate::schema::{Id, Keyword, Style, Tree};
+use crate::json::Json;
+use crate::schema::{Id, Keyword, Tree, Types};
 
-/// How many questions about parts one call may ask.
-const QUESTIONS: usize = 200_000;
-/// How many of them a failed match counts as, if it may have run to the limit on backtracking.
-const FAILED_MATCH: usize = 2_000;
-/// How much of the cost of patterns counts as one more.
-const COST_OF_A_QUESTION: u64 = 10_000;
+/// The steps that it takes to ask the validator about a part, however small.
+const STEPS_PER_VERDICT: u64 = 30;
 
-/// The validators of one tool, each compiled when it is first needed.
-#[derive(Default)]
-pub(crate) struct Gate {
-    whole: OnceLock<Result<Validator, String>>,
-    /// For any one subschema.
-    parts: OnceLock<Result<Validator, String>>,
-    /// For one keyword alone.
-    keywords: Mutex<HashMap<Constraint, Option<Validator>>>,
-    costly: OnceLock<CostlyPatterns>,
-}
-
-/// A keyword and its value: JSON text, but for a pattern, which is looked up for every key.
-type Constraint = (Keyword, Text);
-
-/// One call's use of a [`Gate`].
-pub(crate) struct Judge<'a> {
-    gate: &'a Gate,
+/// One call's use of a tool's [`Validators`].
+pub(crate) struct Validation<'a> {
     pub(crate) tree: &'a Tree,
-    pub(crate) plan: &'a crate::fit::Plan,
+    validators: &'a Validators,
     compiler: &'a Compiler,
-    questions: Cell<usize>,
     budget: Budget,
+    spent: Cell<u64>,
+    applied: RefCell<HashMap<Vec<Id>, Rc<Applied<'a>>>>,
+    tags: RefCell<HashMap<Vec<Id>, Option<Rc<union::Tag>>>>,
+    /// For each subschema, the object in which a value is handed to the validator.
+    envelopes: RefCell<HashMap<Id, Json>>,
 }
 
-impl Gate {
-    pub(crate) fn judge<'a>(
-        &'a self,
+impl<'a> Validation<'a> {
+    pub(crate) fn new(
         tree: &'a Tree,
-        plan: &'a crate::fit::Plan,
+        validators: &'a Validators,
         compiler: &'a Compiler,
-    ) -> Judge<'a> {
-        let budget = Budget::new(PatternDialect::Ecma);
-        Judge { gate: self, tree, plan, compiler, questions: Cell::new(QUESTIONS), budget }
+        dialect: PatternDialect,
+    ) -> Self {
+        Self {
+            tree,
+            validators,
+            compiler,
+            budget: Budget::new(dialect),
+            spent: Cell::new(0),
+            applied: RefCell::default(),
+            tags: RefCell::default(),
+            envelopes: RefCell::default(),
+        }
+    }
+
+    /// Whether the schema takes the arguments, which nest at most `depth` deep. An error says why
+    /// that cannot be told.
+    pub(crate) fn is_valid(&self, arguments: &Json, depth: usize) -> Result<bool, Violation> {
+        let whole = self.validators.whole(self.tree, self.compiler);
+        let whole =
+            whole.map_err(|reason| Violation::new(&[], Kind::Uncompilable(reason.into())))?;
+        let safe_depth = self.validators.safe_depth(self.tree);
+        if safe_depth < depth && safe_depth < arguments.depth() {
+            return Err(Violation::new(&[], Kind::TooDeepForSchema(safe_depth)));
+        }
+        self.check_budget()?;
+        self.cost(Id::ROOT, arguments)?;
+        let is_valid = arguments.as_object().is_some() && whole.is_valid(arguments, &self.budget);
+        let at_its_place = |it| Violation { path: self.budget.exhausted_at().to_vec(), ..it };
+        self.check_budget().map(|()| is_valid).map_err(at_its_place)
+    }
+
+    /// Whether one subschema takes the value. It means nothing once the budget is exhausted.
+    pub(crate) fn accepts(&self, id: Id, value: &Json) -> bool {
+        let has_type = self.tree[id].admits.meets(Types::of(value));
+        let id = self.tree.aliased(id);
+        let node = &self.tree[id];
+        if !has_type || value.is_null() || node.is_any() || node.is_only(Keyword::Type) {
+            return has_type;
+        }
+        let subschemas = node.branches().len() + node.list(Keyword::AllOf).len();
+        let reading = steps_to_read(value, self.validators.safe_depth(self.tree));
+        if !self.spend(reading.map_or(u64::MAX, |it| it + STEPS_PER_VERDICT + subschemas as u64)) {
+            return false;
+        }
+        let mut envelopes = self.envelopes.borrow_mut();
+        let envelope =
+            envelopes.entry(id).or_insert_with(|| Json::object([(id.to_text(), Json::Null)]));
+        envelope.members_mut().for_each(|(_, slot)| *slot = value.clone());
+        let validator = self.validators.subschemas(self.tree, self.compiler);
+        validator.is_some_and(|validator| validator.is_valid(envelope, &self.budget))
+    }
+
+    pub(crate) fn all_accept(&self, ids: &[Id], value: &Json) -> bool {
+        ids.iter().all(|&id| self.accepts(id, value))
+    }
+
+    /// Every type that a value of all these schemas may have.
+    pub(crate) fn admitted(&self, ids: &[Id]) -> Types {
+        ids.iter().fold(Types::ALL, |types, &id| types & self.tree[id].admits)
+    }
+
+    /// Charges work on parts to the call's budget, and says whether any of that is left.
+    pub(crate) fn spend(&self, steps: u64) -> bool {
+        self.spent.set(self.spent.get().saturating_add(steps));
+        self.budget.spend(steps)
+    }
+
+    /// All that [`Self::spend`] has charged.
+    pub(crate) fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.budget.is_exhausted()
+    }
+
+    /// The reason to refuse a call whose budget is exhausted.
+    pub(crate) fn check_budget(&self) -> Result<(), Violation> {
+        match self.budget.exhausted_at() {
+            _ if !self.is_exhausted() => Ok(()),
+            [] => Err(Violation::new(&[], Kind::TooCostly)),
+            _ => Err(Violation::new(&[], Kind::PatternTooCostly)),
+        }
     }
 }
 
-impl Judge<'_> {
-    fn whole(&self) -> &Result<Validator, String> {
-        let style = Style { for_validator: true, ..Style::default() };
-        self.gate
-            .whole
-            .get_or_init(|| self.compiler.compile_text(&self.tree.write(Id::ROOT, style)))
-    }
-
-    pub(crate) fn is_valid(&self, arguments: &Json) -> bool {
-        arguments.as_object().is_some()
-            && self.cost(Id::ROOT, arguments).is_ok()
-            && self
-                .whole()
-                .as_ref()
-                .is_ok_and(|validator| validator.is_valid(arguments, &self.budget))
-    }
-
-    /// Whether one subschema takes the value.
-    pub(crate) fn accepts(&self, id: Id, value: &Json) -> bool {
-        let node = &self.tree[id];
-        let fits = node.admits.meets(crate::schema::Types::of(value));
-        if !fits || value.is_null() || node.is_any() || node.is_only(Keyword::Type) {
-            return fits;
-        }
-        let Ok(cost) = self.cost(id, value) else { return false };
-        self.ask(1 + (cost / COST_OF_A_QUESTION) as usize);
-        let roots = || std::iter::once(Id::ROOT).chain(self.plan.branch_sources());
-        let dispatcher = self
-            .gate
-            .parts
-            .get_or_init(|| self.compiler.compile_text(&self.tree.write_dispatcher(roots())));
-        let is_valid = dispatcher.as_ref().is_ok_and(|validator| {
-            validator.is_valid(&Json::object([(id.to_text(), value.clone())]), &self.budget)
-        });
-        if !is_valid && cost > 0 && value.as_str().is_some() {
-            self.ask(FAILED_MATCH);
-        }
-        is_valid
-    }
-
-    fn ask(&self, questions: usize) {
-        self.questions.set(self.questions.get().saturating_sub(questions));
-    }
-
-    /// Whether explaining or repairing has gone on for too long. It then makes do with what it has.
-    pub(crate) fn is_tired(&self) -> bool {
-        self.questions.get() == 0
-    }
-
-    pub(crate) fn rest(&self) {
-        self.questions.set(QUESTIONS);
-    }
-
-    /// Whether the value meets the one constraint `keyword: data`, if that can be told.
-    fn holds(&self, keyword: Keyword, data: &Json, value: &Json) -> Option<bool> {
-        if let (Keyword::Pattern, Some((pattern, subject))) =
-            (keyword, data.as_str().zip(value.as_str()))
-        {
-            self.ask((self.cost_of_match(pattern, subject)? / COST_OF_A_QUESTION) as usize);
-        }
-        let written = data.as_text().filter(|_| keyword == Keyword::Pattern).cloned();
-        let written = written.unwrap_or_else(|| data.to_string().into());
-        let mut known = self.gate.keywords.lock().ok()?;
-        let validator =
-            known.entry((keyword, written)).or_insert_with(|| self.compiler.keyword(keyword, data));
-        Some(validator.as_ref()?.is_valid(value, &self.budget))
-    }
-
-    fn key_matches(&self, pattern: &Text, key: &Text) -> bool {
-        let (pattern, key) = (Json::String(pattern.clone()), Json::String(key.clone()));
-        self.holds(Keyword::Pattern, &pattern, &key).unwrap_or(false)
-    }
+/// `None` if the value nests more than `depth` deep.
+fn steps_to_read(value: &Json, depth: usize) -> Option<u64> {
+    let of_part = |part| steps_to_read(part, depth.checked_sub(1)?);
+    let inside = match value {
+        Json::Array(items) => items.iter().map(of_part).sum(),
+        Json::Object(members) => members.values().map(of_part).sum(),
+        Json::String(text) => Some(text.len() as u64 / 32),
+        Json::Null | Json::Bool(_) | Json::Number(_) => Some(0),
+    };
+    inside.map(|steps| steps + 3)
 }

@@ -1,7 +1,11 @@
 //! Places in a call's arguments, and what is wrong there.
 
-use crate::json::{Json, Step, Text};
+use crate::diagnostic::Error;
+use crate::json::{Ambiguity, Json, Step, Text};
 use crate::schema::{Keyword, Types};
+
+/// A list in an error trails off after this many members, so a violation needs only one more.
+pub(crate) const LISTED: usize = 40;
 
 /// A reason to refuse a call. It stays data until `call` words it.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,14 +19,46 @@ pub(crate) struct Violation {
 pub(crate) enum Kind {
     /// The value has none of these types. `as_text` says that the model writes it as JSON text.
     Type { expected: Types, as_text: bool },
+    /// The value is null, which only a condition or a union refuses.
+    Null,
+    /// No value may stand here.
+    Forbidden,
     /// The value is none of these.
     Enum(Vec<Json>),
+    /// The value breaks a keyword that holds this data, such as a bound or a pattern.
+    Constraint(Keyword, Json),
+    /// The value breaks a keyword that holds subschemas, of which this is a sketch.
+    Shape(Keyword, String),
+    /// The value fits more than one of these branches of a `oneOf`.
+    SeveralBranches(String),
+    /// A property is absent that is required always, or because another is `given`.
+    Missing { given: Option<Text> },
+    /// The property is absent that names a union's branch by one of these values.
+    MissingTag(Vec<Json>),
     /// The object has a key that is not among `declared`.
     Undeclared { keyword: Keyword, declared: Vec<Text> },
+    /// The tool is not among these.
+    UnknownTool(Vec<Text>),
+    /// The text of the arguments is malformed, or exceeds a limit.
+    Unreadable(Box<Error>),
+    /// JSON text has more than one reading.
+    Ambiguous(Ambiguity),
+    /// An integer has been rounded, or would be. `may_quote` says that a string would get through.
+    LongInteger { may_quote: bool },
     /// A string that should be JSON text is not.
     MalformedJsonText,
     /// The value nests deeper than the limit allows.
     TooDeep,
+    /// The value nests deeper than this, the most that the schema's chains of references allow.
+    TooDeepForSchema(usize),
+    /// The call's budget ran out.
+    TooCostly,
+    /// It ran out while a pattern was matched.
+    PatternTooCostly,
+    /// Repair used up its share of it.
+    TooManyRepairs,
+    /// The tool's schema does not compile, for this reason.
+    Uncompilable(String),
     /// A map is not written as a list of entries.
     NotEntries,
     /// An item in a list of entries is not `{key, value}`.
@@ -63,12 +99,33 @@ impl Kind {
     /// The JSON Schema keyword that failed, or a word for a check that no keyword makes.
     pub(crate) fn keyword(&self) -> &'static str {
         match self {
-            Self::Type { .. } | Self::NotEntries | Self::NotAnEntry | Self::NotExtras => "type",
+            Self::Type { .. }
+            | Self::Null
+            | Self::NotEntries
+            | Self::NotAnEntry
+            | Self::NotExtras => "type",
             Self::Enum(_) | Self::NotNullNames(_) => "enum",
-            Self::Undeclared { keyword, .. } => keyword.name(),
-            Self::MalformedJsonText => "json",
-            Self::TooDeep => "limit",
-            Self::RepeatedKey | Self::GivenTwice => "uniqueKeys",
+            Self::Constraint(keyword, _)
+            | Self::Shape(keyword, _)
+            | Self::Undeclared { keyword, .. } => keyword.name(),
+            Self::Forbidden => "not",
+            Self::SeveralBranches(_) => "oneOf",
+            Self::Missing { given: None } | Self::MissingTag(_) => "required",
+            Self::Missing { given: Some(_) } => "dependentRequired",
+            Self::UnknownTool(_) => "tool",
+            Self::Unreadable(error) if error.limit().is_some() => "limit",
+            Self::Unreadable(_)
+            | Self::MalformedJsonText
+            | Self::Ambiguous(Ambiguity::LoneSurrogate) => "json",
+            Self::RepeatedKey | Self::GivenTwice | Self::Ambiguous(Ambiguity::RepeatedKey) => {
+                "uniqueKeys"
+            }
+            Self::LongInteger { .. } => "precision",
+            Self::TooDeep | Self::TooDeepForSchema(_) | Self::TooCostly | Self::TooManyRepairs => {
+                "limit"
+            }
+            Self::PatternTooCostly => "patternLimit",
+            Self::Uncompilable(_) => "schema",
             Self::ValueAndNull => "conflict",
             Self::WrongBranch => "anyOf",
             Self::Backend { keyword, .. } => keyword,

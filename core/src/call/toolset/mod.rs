@@ -2,6 +2,7 @@
 
 mod build;
 mod call;
+mod steps;
 mod tool;
 
 use std::cell::LazyCell;

@@ -11,7 +11,7 @@ use crate::fit::tool::input::{STRICT_MARK, SourceTool};
 use crate::fit::{Fitted, fit_schema};
 use crate::json::{Json, Text, Writer, text};
 use crate::schema::{self, Id, Nullable, Style, Tree, Types};
-use crate::validate::Gate;
+use crate::validate::Validators;
 
 /// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
 const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
@@ -23,7 +23,7 @@ pub(super) struct Tool {
     pub(super) source_name: Text,
     pub(super) tree: Tree,
     pub(super) fitted: Fitted,
-    pub(super) gate: Gate,
+    pub(super) validators: Validators,
     pub(super) headers: Vec<Header>,
     /// About anything but its input schema.
     pub(super) remarks: Vec<PendingFinding>,
@@ -60,12 +60,13 @@ impl Tool {
             };
         let is_dropped = allowed.no_empty_description && description.as_deref() == Some("");
         let dropped = is_dropped.then(|| DESCRIPTION_DROPPED.at("/description", "left out"));
-        let (source_name, gate) = (source.name.clone(), Gate::default());
+        let (source_name, validators) =
+            (source.name.clone(), Validators::new(fitted.plan.branch_sources()));
         Ok(Self {
             source_name,
             tree,
             fitted,
-            gate,
+            validators,
             headers,
             remarks: Vec::from_iter(dropped),
             description: description.filter(|_| !is_dropped),

@@ -1,7 +1,7 @@
 //! Options of `call`, and results.
 
 use serde_json::json;
-use toolshape::Reply;
+use toolshape::{CallOptions, Reply};
 
 use super::{fit, parse, taking};
 
@@ -24,10 +24,33 @@ fn formats_are_asserted_on_request() {
 }
 
 #[test]
-fn of_a_repeated_key_only_the_validated_value_goes_on() {
-    let toolset = fit(&taking(json!({ "maximum": 5 })), "mcp").toolset;
-    assert_eq!(toolset.call("t", r#"{"x":99,"x":1}"#).unwrap().arguments, r#"{"x":1}"#);
-    assert!(toolset.call("t", r#"{"x":1,"x":99}"#).is_err());
+fn text_that_parsers_read_differently_is_refused() {
+    let schema = taking(json!({ "type": "object", "properties": { "n": {} } }));
+    let twice = "$.x.n: is given twice; give each key once";
+    let half = "$.x.n: has half of a surrogate pair; write the whole character, or leave it out";
+    let toolset = fit(&schema, "mcp").toolset;
+    for (object, expected) in [(r#"{"n":99,"n":1}"#, twice), (r#"{"n":"\ud83d"}"#, half)] {
+        // As it is, and as JSON text that repair would read.
+        for x in [object.to_owned(), json!(object).to_string()] {
+            let refusal = toolset.call("t", &format!(r#"{{"x":{x}}}"#)).unwrap_err();
+            assert_eq!(refusal.to_string(), expected);
+        }
+    }
+}
+
+#[test]
+fn without_validation_a_call_is_only_restored() {
+    let schema = taking(json!({ "type": "object", "additionalProperties": { "type": "integer" } }));
+    let sent = r#"{"x":[{"key":"a","value":"1"}]}"#;
+    let (restored, repaired) = (r#"{"x":{"a":"1"}}"#, r#"{"x":{"a":1}}"#);
+    let lax = fit(&schema, json!({ "target": "gemini", "validate": false })).toolset;
+    assert_eq!(lax.call("t", sent).unwrap().arguments, restored);
+    assert_eq!(lax.call("t", "[]").unwrap_err().to_string(), "$: must be of type object");
+    let mut options = CallOptions::default();
+    options.validate = Some(true);
+    assert_eq!(lax.call_with("t", sent, &options).unwrap().arguments, repaired);
+    options.repair = Some(false);
+    assert!(lax.call_with("t", sent, &options).is_err());
 }
 
 #[test]

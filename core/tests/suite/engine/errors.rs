@@ -107,11 +107,43 @@ fn the_order_of_keywords_does_not_matter() {
 }
 
 #[test]
-fn a_call_is_refused_though_describing_it_gives_up() {
-    // The one bad item comes last in the search, which has run out of questions by then.
-    let fitted = strictly(&taking(json!({ "items": { "minimum": 1 } })), "mcp");
-    let items: Vec<usize> = (0..250_000).collect();
-    assert_eq!(fitted.refusal(json!({ "x": items })), "$: is invalid");
+fn an_error_has_a_pointer_and_parameters() {
+    let many: Vec<usize> = (0..41).collect();
+    let map = |values: Value| json!({ "additionalProperties": values });
+    for (schema, value, pointer, params) in [
+        (
+            json!({ "type": ["integer", "null"] }),
+            json!("a"),
+            "/x",
+            json!({ "types": ["integer", "null"] }),
+        ),
+        (
+            json!({ "maximum": u64::MAX - 1 }),
+            json!(u64::MAX),
+            "/x",
+            json!({ "limit": u64::MAX - 1 }),
+        ),
+        (json!({ "items": { "pattern": "^a" } }), json!(["b"]), "/x/0", json!({ "pattern": "^a" })),
+        (
+            json!({ "enum": many }),
+            json!(41),
+            "/x",
+            json!({ "values": many[..40], "truncated": true }),
+        ),
+        (json!({ "required": ["a.b/c~"] }), json!({}), "/x/a.b~1c~0", json!({})),
+        (
+            json!({ "dependentRequired": { "a": ["b"] } }),
+            json!({ "a": 1 }),
+            "/x/b",
+            json!({ "given": "a" }),
+        ),
+        (map(json!({ "const": 1 })), json!({ "sk-1": 2 }), "/x/*", json!({ "values": [1] })),
+        (map(json!(false)), json!({ "sk-1": 2 }), "/x", json!({ "properties": [] })),
+    ] {
+        let refusal = strictly(&taking(schema), "mcp").call(&json!({ "x": value })).unwrap_err();
+        let error = json!(refusal.errors[0]);
+        assert_eq!((&error["pointer"], &error["params"]), (&json!(pointer), &params));
+    }
 }
 
 #[test]

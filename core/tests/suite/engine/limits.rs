@@ -146,7 +146,7 @@ fn a_long_string_is_refused_wherever_a_quadratic_pattern_would_read_it() {
             let fitted = fit(&taking(schema.clone()), target);
             let refusal = fitted.refusal(fitted.express(&json!({ "x": value })));
             assert!(
-                refusal.contains(&format!("{place}: is more text than")),
+                refusal.contains(&format!("{place}: may be right, but")),
                 "{schema}: {refusal}"
             );
         }
@@ -166,7 +166,7 @@ fn backtracking_costs_a_bounded_time_on_many_strings() {
     let fitted = fit(&taking(json!({ "items": { "pattern": r"^(?=a)(a+)+\1$" } })), "mcp");
     let refusal = |count| fitted.refusal(json!({ "x": vec!["a".repeat(40) + "!"; count] }));
     assert!(refusal(5000).contains("must match"));
-    assert!(refusal(5001).contains("$.x[5000]: is more text than"));
+    assert!(refusal(5001).contains("$.x[5000]: may be right, but"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod budget;
 mod calls;
 mod closed;
 mod errors;
@@ -9,6 +10,7 @@ mod fitted;
 mod generate;
 mod headers;
 mod hints;
+mod integers;
 mod levels;
 mod limits;
 mod nullable;

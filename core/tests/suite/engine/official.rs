@@ -16,6 +16,9 @@ const DRAFTS: [(&str, Draft, &str); 4] = [
     ("draft2020-12", Draft::Draft202012, "https://json-schema.org/draft/2020-12/schema"),
 ];
 
+/// Every case on which `call` gives the wrong verdict.
+const WRONG_VERDICTS: [&str; 0] = [];
+
 /// The case becomes a resource of its own, which rebases its references.
 fn wrap(case: &Value, draft: Draft, dialect: &str) -> Value {
     let mut case = case.clone();
@@ -57,6 +60,8 @@ fn verdicts_are_kept_and_valid_instances_make_the_round_trip() {
         return eprintln!("skipped: {} is absent", suite.display());
     }
     let (mut counts, mut failures) = (BTreeMap::<&str, usize>::new(), Vec::new());
+    let mut wrong = Vec::new();
+    let text = |it: &Value| it["description"].as_str().unwrap().to_owned();
     let mut count = |what, n| *counts.entry(what).or_default() += n;
     for (folder, draft, dialect) in DRAFTS {
         let files = suite.join("tests").join(folder).read_dir().unwrap();
@@ -77,9 +82,6 @@ fn verdicts_are_kept_and_valid_instances_make_the_round_trip() {
                     count("left out: custom metaschema", tests.len());
                     continue;
                 }
-                let library =
-                    jsonschema::options().with_draft(draft).should_validate_formats(false);
-                let library = library.build(&group["schema"]).ok();
                 let mut instances = Vec::new();
                 for test in tests {
                     let value = json!({ "x": test["data"] });
@@ -87,13 +89,8 @@ fn verdicts_are_kept_and_valid_instances_make_the_round_trip() {
                     if verdict(exact.call(&value).is_ok()) {
                         count("verdicts kept", 1);
                         instances.push((value, verdict(true)));
-                    } else if library
-                        .as_ref()
-                        .is_some_and(|it| !verdict(it.is_valid(&test["data"])))
-                    {
-                        count("left out: the validator fails it", 1);
                     } else {
-                        fail(format!("wrong verdict on {value}, {:?}", exact.codes()));
+                        wrong.push(format!("{folder}: {}: {}", text(group), text(test)));
                     }
                 }
                 let source = advertised(&exact);
@@ -122,5 +119,7 @@ fn verdicts_are_kept_and_valid_instances_make_the_round_trip() {
     }
     println!("{counts:#?}");
     assert!(failures.is_empty(), "{} fail:\n{}", failures.len(), failures.join("\n"));
-    assert!(counts["verdicts kept"] > 3500, "{counts:?}");
+    wrong.sort();
+    assert_eq!(wrong, WRONG_VERDICTS);
+    assert!(counts["verdicts kept"] >= 3962, "{counts:?}");
 }

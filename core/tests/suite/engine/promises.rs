@@ -64,7 +64,8 @@ pub(super) fn lossless(fitted: &Fitted, wire: &Validator, value: &Value) -> Resu
 pub(super) fn guarded(fitted: &Fitted, source: &Validator, sent: &Value) -> Result<(), String> {
     match fitted.call(sent) {
         Ok(passed) if !source.is_valid(&passed) => Err(format!("{sent} got through as {passed}")),
-        Err(refusal) if refusal.errors[0].keyword == "invalid" => {
+        // Only a refusal whose cause was not found blames a whole schema.
+        Err(refusal) if refusal.errors.first().is_none_or(|it| it.keyword == "allOf") => {
             Err(format!("{sent} is refused without a reason"))
         }
         _ => Ok(()),

@@ -73,42 +73,21 @@ fn nothing_is_guessed() {
 }
 
 #[test]
-fn long_integers_keep_their_digits_or_are_reported() {
-    let integer = fit(&taking(json!({ "type": "integer" })), "openai-strict").toolset;
-    for sent in [r#"{"x":9007199254740993}"#, r#"{"x":"9007199254740993"}"#] {
-        let call = integer.call("t", sent).unwrap();
-        assert_eq!(call.arguments, r#"{"x":9007199254740993}"#);
-        assert_eq!(call.repairs.last().unwrap().code, "unsafe-integer");
+fn a_string_with_a_separator_is_not_made_into_a_list() {
+    let list = |items: Value| taking(json!({ "type": "array", "items": items }));
+    // The second list is repaired while it is restored, since its items are re-encoded.
+    for (schema, target) in
+        [(list(json!({ "type": "string" })), "mcp"), (list(json!({})), "gemini")]
+    {
+        let fitted = fit(&schema, target);
+        for text in ["a,b", "a; b", "a\nb", "a|b", "a\tb", "甲、乙", "{a,b}"] {
+            assert_eq!(fitted.refusal(json!({ "x": text })), "$.x: must be of type array");
+        }
+        assert_eq!(fitted.call(&json!({ "x": "New York" })), Ok(json!({ "x": ["New York"] })));
     }
-    let repairs = integer.call("t", r#"{"x":9007199254740993.0}"#).unwrap().repairs;
-    assert_eq!(repairs[0].code, "unsafe-integer");
-    let (text, sent) =
-        (fit(&taking(json!({ "type": "string" })), "mcp").toolset, r#"{"x":9007199254740993}"#);
-    assert_eq!(text.call("t", sent).unwrap().arguments, r#"{"x":"9007199254740993"}"#);
-    assert!(text.call_with("t", sent, &crate::sent_as_doubles()).is_err());
-}
-
-#[test]
-fn a_double_counts_as_rounded_only_where_an_integer_may_be_meant() {
-    let (rounded, exact) = (Some("rounded-integer"), Some("unsafe-integer"));
-    for (schema, sent, expected) in [
-        (json!({ "type": "integer" }), "9007199254740992", rounded),
-        (json!({ "type": ["integer", "null"] }), "1e+24", rounded),
-        (
-            json!({ "items": { "additionalProperties": { "type": "integer" } } }),
-            r#"[{"a":1e+24}]"#,
-            rounded,
-        ),
-        (json!({ "type": "integer" }), r#""9007199254740993""#, exact),
-        (json!({}), "1000000000000000000", rounded),
-        (json!({}), "6.02e+23", None),
-        (json!({ "type": "number" }), "1000000000000000000", exact),
-        (json!({ "type": "number" }), "6.02e+23", None),
-    ] {
-        let (toolset, sent) = (fit(&taking(schema), "mcp").toolset, format!(r#"{{"x":{sent}}}"#));
-        let repairs = toolset.call_with("t", &sent, &crate::sent_as_doubles()).unwrap().repairs;
-        assert_eq!(repairs.last().map(|it| it.code.as_str()), expected, "{sent}");
-    }
+    let call =
+        fit(&list(json!({ "type": "object" })), "mcp").call(&json!({ "x": r#"{"a":1,"b":2}"# }));
+    assert_eq!(call, Ok(json!({ "x": [{ "a": 1, "b": 2 }] })));
 }
 
 #[test]

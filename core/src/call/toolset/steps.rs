@@ -1,0 +1,195 @@
+//! The steps of [`Toolset::call_with`]. None of them allocates for a call that needs nothing.
+
+use std::borrow::Cow;
+
+use super::tool::Tool;
+use super::{Call, Toolset};
+use crate::call::repair::{Rules, repair};
+use crate::call::{CallOptions, Refusal, Request, defaults, precision};
+use crate::fit::Restored;
+use crate::fit::repair::Repairs;
+use crate::json::{Json, Parsed};
+use crate::schema::Id;
+use crate::validate::{Kind, PatternDialect, Validation, Violation};
+
+/// A call that has been neither accepted nor refused.
+pub(super) struct PendingCall<'a> {
+    toolset: &'a Toolset,
+    tool: &'a Tool,
+    options: &'a CallOptions,
+    validates: bool,
+    may_repair: bool,
+    depth: usize,
+    validation: Validation<'a>,
+    sent: Parsed,
+    /// The arguments in the source's terms, as they stand.
+    restored: Restored,
+    repairs: Repairs,
+    /// What kept repair from going further.
+    obstacle: Option<Violation>,
+    long_integers: Repairs,
+}
+
+impl<'a> PendingCall<'a> {
+    #[inline]
+    pub(super) fn restore(
+        toolset: &'a Toolset,
+        tool: &'a Tool,
+        text: &str,
+        options: &'a CallOptions,
+    ) -> Result<Self, Refusal> {
+        let refuse = |path: &[_], kind| Refusal::new(&tool.tree, vec![Violation::new(path, kind)]);
+        let sent = toolset.read_arguments(text);
+        let sent = sent.map_err(|error| refuse(&[], Kind::Unreadable(Box::new(error))))?;
+        if let Some((ambiguity, path)) = &sent.ambiguity {
+            return Err(refuse(path, Kind::Ambiguous(*ambiguity)));
+        }
+        let usual = &toolset.settings.options;
+        let (may_repair, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
+        let mut restored = tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, depth);
+        if !restored.faults.is_empty() {
+            return Err(Refusal::new(&tool.tree, restored.faults));
+        }
+        let dialect = match options.server_decides_patterns {
+            true => PatternDialect::Server,
+            false => PatternDialect::Ecma,
+        };
+        let mut repairs = Repairs::default();
+        repairs.extend(std::mem::take(&mut restored.repairs));
+        Ok(Self {
+            toolset,
+            tool,
+            options,
+            validates: options.validate.unwrap_or(usual.validate),
+            may_repair,
+            depth,
+            validation: toolset.validation(tool, dialect),
+            sent,
+            repairs,
+            restored,
+            obstacle: None,
+            long_integers: Repairs::default(),
+        })
+    }
+
+    pub(super) fn validate(&self) -> Result<bool, Refusal> {
+        let arguments = &self.restored.value;
+        if !self.validates {
+            return Ok(arguments.as_object().is_some());
+        }
+        self.validation.is_valid(arguments, self.depth).map_err(|it| self.refuse(vec![it]))
+    }
+
+    /// Whether anything was changed.
+    #[cold]
+    pub(super) fn repair(&mut self) -> bool {
+        let (before, sent_as_doubles) = (self.repairs.count(), self.options.sent_as_doubles);
+        let arguments = &mut self.restored.value;
+        if let Some(backend) = self.toolset.backend.as_ref().filter(|_| self.may_repair) {
+            self.repairs.extend(backend.repair(&self.tool.source_name, arguments, sent_as_doubles));
+        }
+        if self.validates && (self.may_repair || sent_as_doubles) {
+            let rules = Rules {
+                depth: self.depth,
+                sent_as_doubles,
+                only_long_integers: !self.may_repair,
+                null_omits: self.tool.fitted.plan.all_required,
+            };
+            let (repaired, obstacle) = repair(&self.validation, arguments, rules);
+            self.obstacle = obstacle.filter(|_| self.may_repair);
+            if let Some(repaired) = repaired {
+                *arguments = repaired.value;
+                self.repairs.append(repaired.repairs);
+            }
+        }
+        self.repairs.count() > before
+    }
+
+    /// Refuses arguments that are invalid, inexact, or not what the model meant.
+    pub(super) fn refuse_unless(&mut self, is_valid: bool) -> Result<(), Refusal> {
+        let (validation, arguments) = (&self.validation, &self.restored.value);
+        // This comes first, since rounding may be what made an integer invalid.
+        if self.sent.has_unsafe_numbers
+            || self.restored.has_unsafe_numbers
+            || self.repairs.count() > 0
+        {
+            let checked = precision::check(validation, &self.sent.value, arguments, self.options);
+            self.long_integers = checked.map_err(|violations| self.refuse(violations))?;
+        }
+        let violations = match self.obstacle.take() {
+            _ if is_valid && !self.validates => return Ok(()),
+            _ if is_valid => {
+                let wrong = self.restored.wrong_guesses(|id, value| validation.accepts(id, value));
+                validation.check_budget().map_or_else(|exhausted| vec![exhausted], |()| wrong)
+            }
+            Some(ambiguous @ Violation { kind: Kind::Ambiguous(_), .. }) => vec![ambiguous],
+            obstacle => {
+                let obstacle = obstacle.filter(|_| !validation.is_exhausted());
+                obstacle.into_iter().chain(validation.explain(arguments)).collect()
+            }
+        };
+        if is_valid && violations.is_empty() { Ok(()) } else { Err(self.refuse(violations)) }
+    }
+
+    /// Fills in no defaults if together they would make the call invalid.
+    pub(super) fn fill_defaults(&mut self) -> Result<(), Refusal> {
+        if !self.toolset.settings.options.apply_defaults {
+            return Ok(());
+        }
+        let filled = defaults::fill(&self.validation, &[Id::ROOT], &self.restored.value);
+        self.validation.check_budget().map_err(|it| self.refuse(vec![it]))?;
+        if filled != self.restored.value {
+            let unfilled = std::mem::replace(&mut self.restored.value, filled);
+            if !self.validate()? {
+                self.restored.value = unfilled;
+            }
+        }
+        Ok(())
+    }
+
+    /// A backend checks what a schema cannot say. What it refuses may be repaired too.
+    pub(super) fn request(&mut self) -> Result<Option<Request>, Refusal> {
+        let (Some(backend), name) = (&self.toolset.backend, &self.tool.source_name) else {
+            return Ok(None);
+        };
+        let mut request = backend.request(name, &self.restored.value);
+        if request.is_err() && self.may_repair && self.repair() {
+            self.refuse_unless(self.validate()?)?;
+            request = backend.request(name, &self.restored.value);
+        }
+        request.map_err(|violations| self.refuse(violations))
+    }
+
+    /// `name` and `text` are what the model wrote. They are kept where nothing has changed.
+    pub(super) fn accept<'t>(
+        &self,
+        name: &'t str,
+        text: &'t str,
+        request: Option<Request>,
+    ) -> Call<'t> {
+        let (source_name, arguments): (_, &Json) = (&self.tool.source_name, &self.restored.value);
+        let is_unchanged = arguments.is_copy_of(&self.sent.value) && !text.starts_with('\u{feff}');
+        let mut repairs = Vec::new();
+        self.repairs.report(source_name, &mut repairs);
+        self.long_integers.report(source_name, &mut repairs);
+        Call {
+            name: if source_name == name { name.into() } else { source_name.to_string().into() },
+            arguments: if is_unchanged {
+                Cow::Borrowed(text)
+            } else {
+                arguments.to_string().into()
+            },
+            headers: self.tool.headers.iter().filter_map(|it| it.mirror(arguments)).collect(),
+            repairs,
+            request,
+        }
+    }
+
+    /// `violations` are in the source's terms.
+    #[cold]
+    fn refuse(&self, mut violations: Vec<Violation>) -> Refusal {
+        let Tool { tree, fitted, .. } = self.tool;
+        violations.iter_mut().for_each(|it| fitted.plan.translate(tree, &self.sent.value, it));
+        Refusal::new(tree, violations)
+    }
+}
