@@ -102,6 +102,11 @@ test("call exits with 1 for a refusal", () => {
   toolshape(1, ["call", tracker, "nothing"]);
 });
 
+test("--no-validate lets a call through as it is", () => {
+  const args = ["call", tracker, "tickets.update", '{"id":"x"}', "-t", "mcp", "--no-validate"];
+  assert.deepEqual(JSON.parse(toolshape(0, args).stdout).arguments, { id: "x" });
+});
+
 test("--name-prefix takes the prefix or its length", () => {
   const tool = JSON.stringify({ name: "n".repeat(64), inputSchema: { type: "object" } });
   const lengthAfter = (prefix) =>

@@ -94,3 +94,25 @@ test("files saved on Windows give the same catalog", () => {
     JSON.parse(graphql("operations").stdout),
   );
 });
+
+test("it fails when it makes no tool", () => {
+  const { status, stderr } = graphql("- --exclude-mutations", {
+    input: "mutation M { __typename }",
+  });
+  assert.equal(status, 1);
+  assert.match(stderr, /the catalog has no tool/);
+});
+
+test("it writes only a catalog that fit reads under the same limit", () => {
+  writeFileSync(join(cwd, "tiny.graphql"), "type Query { a(n: Int): Int }");
+  const input = "query A($n: Int) { a(n: $n) }";
+  const tiny = (limit) =>
+    toolshape(`graphql --schema tiny.graphql - --limit inputBytes=${limit}`, { input });
+  const bytes = JSON.stringify(JSON.parse(tiny(1_000_000).stdout)).length + 1;
+  const { status, stdout } = tiny(bytes);
+  assert.equal(status, 0);
+  assert.deepEqual(names(toolshape(`fit - --limit inputBytes=${bytes}`, { input: stdout })), ["A"]);
+  const refused = tiny(bytes - 1);
+  assert.deepEqual([refused.status, refused.stdout], [2, ""]);
+  assert.match(refused.stderr, /was not written.*inputBytes/);
+});

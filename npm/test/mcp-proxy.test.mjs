@@ -210,7 +210,7 @@ test("--url keeps a session with a v1 server, and ends it", async (context) => {
   await closed;
 });
 
-test("--url ends when the server has dropped the session", async (context) => {
+test("--url ends when the server has dropped the session, and takes no other", async (context) => {
   const { url, transport } = await everythingOnHttp(context);
   const running = start(context, ["proxy", "--url", url]);
   running.write(INITIALIZE);
@@ -258,7 +258,10 @@ test("--url turns a server's failures into results, and goes on", async (context
     return textOf(result);
   };
   const echo = (it) => new Response(`bad ${it.headers.get("authorization")}`, { status: 500 });
-  assert.match(await failure(echo), /HTTP 500 Internal Server Error: bad Bearer \[redacted\]$/);
+  assert.match(
+    await failure(echo),
+    /HTTP 500 Internal Server Error: bad Bearer \[redacted\]; the call may/,
+  );
   const typed = (type, body) => () => new Response(body, { headers: { "content-type": type } });
   assert.match(await failure(typed("text/html", "<html>")), /text\/html/);
   assert.match(await failure(typed("text/event-stream", ": nothing\n\n")), /without an answer/);
@@ -309,14 +312,18 @@ test("--url hides each spelling of a credential, and changes nothing else", asyn
   const result = (url, key, value) =>
     `{"url":"${url}","${key}":["\\"\\\\",9007199254740993,1.50,"${value}"],"2":0,"1":0}`;
   const url = await listen(context, ({ url }, response) => {
-    const echo = result(url, "s3cret", "\\u00733cret-and-more");
+    const echo = result(url, "s3cret-1", "\\u00733cret-1-and-more");
     response.setHeader("content-type", "application/json");
     response.end(`{"jsonrpc":"2.0","id":1,"result":${echo}}`);
   });
-  const headers = ["-H", "X-Key: s3cret", "-H", "X-Token: s3cret-and-more"];
-  const { stdout } = await run(context, ["proxy", "--url", `${url}/?key=ab+cd/ef==`, ...headers], {
-    input: JSON.stringify(request(1, "ping")),
-  });
+  const headers = ["-H", "X-Api-Key: s3cret-1", "-H", "X-Token: s3cret-1-and-more"];
+  const { stdout } = await run(
+    context,
+    ["proxy", "--url", `${url}/?key=ab+cd/ef0123456789==`, ...headers],
+    {
+      input: JSON.stringify(request(1, "ping")),
+    },
+  );
   const hidden = result("/?key=[redacted]", "[redacted]", "[redacted]");
   assert.equal(stdout, `{"jsonrpc":"2.0","id":1,"result":${hidden}}\n`);
 });

@@ -1,15 +1,18 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
-import { request as httpRequest } from "node:http";
+import { readFileSync } from "node:fs";
+import { createServer, request as httpRequest } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { createSchema, createYoga } from "graphql-yoga";
+import protobuf from "protobufjs";
 import { fromGraphQL } from "toolshape/graphql";
 import { fromProtobuf } from "toolshape/protobuf";
 import {
@@ -19,6 +22,7 @@ import {
   path,
   request,
   run,
+  saveCatalog,
   signal,
   start,
   TOOLSHAPE,
@@ -54,12 +58,6 @@ const UPDATE = {
   updateMask: "vibe,someField",
 };
 
-function save(context, catalog) {
-  const file = join(temporaryFolder(context), "catalog.JSON");
-  writeFileSync(file, `\uFEFF${JSON.stringify(catalog, null, 2).replaceAll("\n", "\r\n")}`);
-  return file;
-}
-
 function yoga() {
   const greet = (_, { name, title }, { request }) =>
     name === "token" ? request.headers.get("authorization") : `${title} ${name}`;
@@ -85,12 +83,12 @@ async function roomsBackend(
 }
 
 function overStdio(context, sdk, catalog, args, env) {
-  const command = [...TOOLSHAPE, "serve", save(context, catalog), ...args];
+  const command = [...TOOLSHAPE, "serve", saveCatalog(context, catalog), ...args];
   return sdk.connect(context, sdk.stdio(command, { TOKEN, ...env }));
 }
 
 async function overHttp(context, catalog, args) {
-  const running = start(context, ["serve", save(context, catalog), "--port", "0", ...args], {
+  const running = start(context, ["serve", saveCatalog(context, catalog), "--port", "0", ...args], {
     TOKEN,
   });
   const [, url] = await running.logged(/listening on (\S+)\n/);
@@ -156,6 +154,19 @@ test("a GraphQL backend's failures are results that name the cause, and are neve
     ],
     [(_, out) => out.writeHead(307, { location: "/graphql" }).end(), /HTTP 307/],
     [(_, out) => out.writeHead(400).end('{"errors":[{"message":"too complex"}]}'), /too complex/],
+    [
+      (_, out) => out.writeHead(429, { "retry-after": 30 }).end('{"errors":[{"message":"slow"}]}'),
+      /HTTP 429 Too Many Requests \(Retry-After: 30\): .*slow/,
+    ],
+    [
+      (_, out) => out.writeHead(504).end('{"data":{"greet":"hi"},"errors":[{"message":"late"}]}'),
+      /HTTP 504 Gateway Timeout: .*"hi".*late.*may still have taken effect/,
+    ],
+    [
+      (_, out) =>
+        out.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("x".repeat(50_001))),
+      /larger than 50000 bytes/,
+    ],
     [(_, out) => out.writeHead(401).end('{"errors":"no"}'), /HTTP 401 Unauthorized: .*"no"/],
     [(_, out) => out.writeHead(429).end('{"errors":[{"code":5}]}'), /HTTP 429 .*"code":5/],
     [(_, out) => out.end("x".repeat(50_001)), /larger than 50000 bytes/],
@@ -184,7 +195,7 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
     received.push(await text(incoming));
     response.end('{"data":{"row":9007199254740995}}');
   });
-  const server = start(context, ["serve", save(context, catalog), "--endpoint", endpoint]);
+  const server = start(context, ["serve", saveCatalog(context, catalog), "--endpoint", endpoint]);
   const clientInfo = { name: "test", version: "1" };
   server.write(
     request(0, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo }),
@@ -205,6 +216,23 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
     /"structuredContent":\{"data":\{"row":9007199254740995\}/,
   );
   assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
+});
+
+test("a reply keeps every digit, on stdio and over HTTP", async (context) => {
+  const data = '{"data":{"greet":[-9007199254740995,0.1234567890123456789,"9007199254740995 ✓"]}}';
+  const args = ["--endpoint", await listen(context, (_, response) => response.end(data))];
+  const call = request(1, "tools/call", { name: "Greet", arguments: { name: "Ann" } });
+  const server = start(context, ["serve", saveCatalog(context, GREETINGS), ...args]);
+  server.write(call);
+  const { url } = await overHttp(context, GREETINGS, args);
+  const headers = {
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+  };
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(call) });
+  for (const answer of [await server.read(), await response.text()]) {
+    assert.ok(answer.includes(`"structuredContent":${data}`), answer);
+  }
 });
 
 test("a GraphQL backend that is down gives a result", async (context) => {
@@ -336,6 +364,94 @@ test("a gRPC server receives the paths of a field mask, and its failures are res
   assert.match(await failure(update()), /gRPC status (UNAVAILABLE|CANCELLED)/);
 });
 
+test("a gRPC status brings its details", async (context) => {
+  /** A message from pairs of a field's number and its value. */
+  function encode(...fields) {
+    const writer = protobuf.Writer.create();
+    for (const [number, value] of fields) {
+      if (typeof value === "number") writer.uint32(number << 3).int64(value);
+      else writer.uint32((number << 3) | 2).bytes(Buffer.from(value));
+    }
+    return Buffer.from(writer.finish());
+  }
+  const detail = (type, value) => [3, encode([1, `type.googleapis.com/${type}`], [2, value])];
+  let trailer = encode(
+    [1, 3],
+    detail("google.rpc.BadRequest", encode([1, encode([1, "room.vibe"], [2, "too calm"])])),
+    detail("google.rpc.RetryInfo", encode([1, encode([1, 2], [2, 500_000_000])])),
+    detail("google.rpc.ErrorInfo", encode([1, "NO"], [3, encode([1, "got"], [2, TOKEN])])),
+    detail("google.rpc.QuotaFailure", encode([1, encode([1, "rooms"], [7, 10])])),
+    detail("vibe.v1.Own", "own"),
+    detail("vibe.v1.Echo", TOKEN),
+    detail("google.rpc.Help", "\n\x7f"),
+  );
+  const { port } = await roomsBackend(context, (_, reply) => {
+    const metadata = new grpc.Metadata();
+    metadata.add("grpc-status-details-bin", trailer);
+    reply({ code: grpc.status.INVALID_ARGUMENT, details: "bad room", metadata });
+  });
+  const args = ["--endpoint", `grpc://127.0.0.1:${port}`, ...AUTHORIZATION];
+  const client = await overStdio(context, V2, ROOMS, args);
+  async function details() {
+    const [head, ...lines] = (await failure(V2.call(client, "UpdateRoom", UPDATE))).split("\n");
+    assert.match(head, /INVALID_ARGUMENT: bad room$/);
+    return lines.map((line) => JSON.parse(line));
+  }
+  assert.deepEqual(await details(), [
+    {
+      "@type": "google.rpc.BadRequest",
+      fieldViolations: [{ field: "room.vibe", description: "too calm" }],
+    },
+    { "@type": "google.rpc.RetryInfo", retryDelay: "2.5s" },
+    { "@type": "google.rpc.ErrorInfo", reason: "NO", metadata: { got: "[redacted]" } },
+    { "@type": "google.rpc.QuotaFailure", violations: [{ subject: "rooms", quotaValue: "10" }] },
+    { "@type": "vibe.v1.Own", base64: btoa("own") },
+    { "@type": "vibe.v1.Echo", base64: "[redacted]" },
+    { "@type": "google.rpc.Help", base64: btoa("\n\x7f") },
+  ]);
+  trailer = Buffer.from("\x1a\x7f");
+  assert.deepEqual(await details(), [{ "@type": "google.rpc.Status", base64: btoa("\x1a\x7f") }]);
+});
+
+/** A forward proxy that notes each tunnel, and leads them all to `port` on loopback. */
+async function forwardProxy(context, port) {
+  const tunnels = [];
+  const server = createServer().on("connect", ({ url, headers }, client) => {
+    tunnels.push([url, headers["proxy-authorization"]]);
+    const backend = connect(port, "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
+    for (const socket of [client, backend]) socket.on("error", () => {});
+    client.pipe(backend).pipe(client);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  context.after(() => server.close());
+  return { tunnels, url: `http://ann:p%40ss@127.0.0.1:${server.address().port}` };
+}
+
+test("GraphQL and gRPC read the proxy variables alike", async (context) => {
+  const rooms = await roomsBackend(context, (call, reply) => reply(null, call.request.room));
+  for (const [catalog, tool, args, port, path] of [
+    [GREETINGS, "Greet", { name: "Ann" }, new URL(await listen(context, yoga())).port, "/graphql"],
+    [ROOMS, "UpdateRoom", UPDATE, rooms.port, ""],
+  ]) {
+    const { tunnels, url } = await forwardProxy(context, port);
+    // The wildcard address leads to our own server too, and does not count as loopback.
+    for (const [host, env, isProxied] of [
+      ["0.0.0.0", { HTTP_PROXY: url, no_proxy: "0.0.0.0:1" }, true],
+      ["0.0.0.0", { http_proxy: url, NO_PROXY: "other, 0.0.0.0/8" }, false],
+      ["0.0.0.0", { https_proxy: url }, false],
+      ["127.0.0.1", { http_proxy: url }, false],
+    ]) {
+      const endpoint = ["--endpoint", `http://${host}:${port}${path}`];
+      const client = await overStdio(context, V2, catalog, endpoint, env);
+      const result = await V2.call(client, tool, args);
+      assert.ok(!result.isError, textOf(result));
+      const tunnel = [`${host}:${port}`, `Basic ${btoa("ann:p@ss")}`];
+      assert.deepEqual(tunnels.splice(0), isProxied ? [tunnel] : []);
+      await client.close();
+    }
+  }
+});
+
 test("gRPC over TLS checks the certificate", async (context) => {
   const folder = temporaryFolder(context);
   const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
@@ -365,7 +481,7 @@ test("gRPC over TLS checks the certificate", async (context) => {
 
 test("serve ends with its client, and explains wrong usage", async (context) => {
   const endpoint = await listen(context, () => {});
-  const [greetings, rooms] = [save(context, GREETINGS), save(context, ROOMS)];
+  const [greetings, rooms] = [saveCatalog(context, GREETINGS), saveCatalog(context, ROOMS)];
   const cases = [
     [[rooms, "--endpoint", endpoint], 0, /serving 1 tool/],
     [[path("../../../examples/tracker.json"), "--endpoint", endpoint], 2, /needs a catalog/],

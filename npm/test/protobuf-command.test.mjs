@@ -70,3 +70,10 @@ test("a mistake ends it with the cause, the place and the remedy", () => {
     assert.match(stderr, message);
   }
 });
+
+test("it fails when it makes no tool", () => {
+  const streams = 'syntax = "proto3"; message M {} service S { rpc R(M) returns (stream M); }';
+  const { status, stderr } = toolshape("protobuf -", streams);
+  assert.equal(status, 1);
+  assert.match(stderr, /the catalog has no tool/);
+});

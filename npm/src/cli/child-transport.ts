@@ -5,8 +5,10 @@ import { constants } from "node:os";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { peek } from "../mcp/rpc.js";
 import { startChild } from "./proxy/child.js";
-import { STOP_SIGNALS, type Upstream } from "./proxy/run.js";
-import type { CommandLine } from "./upstream.js";
+import { messagesIn } from "./proxy/junk.js";
+import { isResponse } from "./proxy/messages.js";
+import { STOP_SIGNALS, type Upstream } from "./proxy/upstream.js";
+import type { CommandLine } from "./server-flags.js";
 
 /** How long the server gets to end by itself, once its input is closed. */
 const GRACE_MS = 1000;
@@ -46,6 +48,14 @@ export class ChildTransport implements Transport {
     for await (const line of messages) {
       const message = peek(line);
       if (message.jsonrpc === "2.0") this.onmessage?.(message as JSONRPCMessage);
+      else this.#searchJunk(line);
+    }
+  }
+
+  /** Only responses count, since a server may print the requests that it receives. */
+  #searchJunk(line: string): void {
+    for (const message of messagesIn(line).map(peek).filter(isResponse)) {
+      this.onmessage?.(message as JSONRPCMessage);
     }
   }
 

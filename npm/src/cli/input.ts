@@ -7,6 +7,9 @@ import { ToolshapeError } from "../error.js";
 import { check } from "../toolset.js";
 import { UsageError } from "./output.js";
 
+/** The default of `limits.inputBytes`. */
+export const DEFAULT_INPUT_BYTES = 32 * 1024 * 1024;
+
 let hasReadStandardInput = false;
 
 export async function readBytes(path: string): Promise<Uint8Array> {

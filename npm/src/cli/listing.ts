@@ -8,20 +8,30 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { LIST, peek, reasonOf } from "../mcp/rpc.js";
+import { INVALID_PARAMS, LIST, peek, reasonOf } from "../mcp/rpc.js";
 import { ChildTransport } from "./child-transport.js";
-import type { Remote } from "./credentials.js";
-import { httpFailure, unreachable } from "./failures.js";
-import { UsageError } from "./output.js";
-import type { CommandLine } from "./upstream.js";
+import { httpFailure, unreachable } from "./network/failures.js";
+import { HttpClient } from "./network/http-client.js";
+import type { Remote } from "./network/remote.js";
+import { say, UsageError } from "./output.js";
+import type { CommandLine } from "./server-flags.js";
 import { version } from "./version.js";
 
-type Page = { nextCursor?: unknown };
+type PageResult = { nextCursor?: unknown };
+
+interface Page {
+  tools: unknown[];
+  nextCursor: unknown;
+}
 
 const MAX_PAGES = 1000;
 
-const ANY_PAGE: StandardSchemaV1<Page> = {
-  "~standard": { version: 1, vendor: "toolshape", validate: (value) => ({ value: value as Page }) },
+const ANY_PAGE: StandardSchemaV1<PageResult> = {
+  "~standard": {
+    version: 1,
+    vendor: "toolshape",
+    validate: (value) => ({ value: value as PageResult }),
+  },
 };
 
 /** The tools of all pages, as JSON text. `seconds` bounds each request. */
@@ -36,7 +46,7 @@ export async function listTools(server: CommandLine | Remote, seconds: number): 
       return list(server, "auto", timeout);
     });
     const json = JSON.stringify(tools);
-    return Array.isArray(server) ? json : server.redactJson(json);
+    return Array.isArray(server) ? json : server.secrets.redactDataJson(json);
   } catch (error) {
     throw explained(server, error);
   }
@@ -52,27 +62,52 @@ async function list(
   try {
     await client.connect(transport, { timeout });
     const takeTools = setToolsAside(transport);
-    const pages: unknown[][] = [];
-    let cursor: unknown;
-    do {
-      const params = cursor ? { cursor } : {};
-      const page = await client.request({ method: LIST, params }, ANY_PAGE, { timeout });
+    const tools = await readAllPages(async (cursor) => {
+      const params = cursor === undefined ? {} : { cursor };
+      const { nextCursor } = await client.request({ method: LIST, params }, ANY_PAGE, { timeout });
       const tools = takeTools();
       if (tools === undefined) throw new UsageError("the server's list has no array `tools`");
-      if (pages.push(tools) > MAX_PAGES) {
-        throw new UsageError(`the server's list has more than ${MAX_PAGES} pages`);
-      }
-      cursor = page.nextCursor;
-    } while (cursor);
+      return { tools, nextCursor };
+    });
     if (transport instanceof StreamableHTTPClientTransport) {
       // A courtesy, which must not fail the check or hold it up.
-      const patience = new Promise((resolve) => setTimeout(resolve, 1000).unref());
-      await Promise.race([transport.terminateSession().catch(() => {}), patience]);
+      const timeUp = new Promise((resolve) => setTimeout(resolve, 1000).unref());
+      await Promise.race([transport.terminateSession().catch(() => {}), timeUp]);
     }
-    return pages.flat();
+    return tools;
   } finally {
     await transport.close();
   }
+}
+
+/**
+ * An empty cursor is a cursor. But some servers write one on their last page, and then refuse it or
+ * start again from the first page.
+ */
+async function readAllPages(read: (cursor?: string) => Promise<Page>): Promise<unknown[]> {
+  const pages = new Map<string, unknown[]>();
+  let cursor: string | undefined;
+  do {
+    const page: Page | undefined = await read(cursor).catch((error) => {
+      if (cursor === "" && error?.code === INVALID_PARAMS) return undefined;
+      throw error;
+    });
+    const content = JSON.stringify(page);
+    if (page === undefined || pages.has(content)) {
+      if (cursor !== "") throw new UsageError("the server's list repeats a page, and never ends");
+      say("warning: the server's last page has an empty `nextCursor`; it should have none");
+      break;
+    }
+    if (pages.set(content, page.tools).size > MAX_PAGES) {
+      throw new UsageError(`the server's list has more than ${MAX_PAGES} pages`);
+    }
+    const next = page.nextCursor ?? undefined;
+    if (next !== undefined && typeof next !== "string") {
+      throw new UsageError("the server's `nextCursor` is not a string");
+    }
+    cursor = next;
+  } while (cursor !== undefined);
+  return Array.from(pages.values()).flat();
 }
 
 /**
@@ -92,8 +127,18 @@ function setToolsAside(transport: Transport): () => unknown[] | undefined {
 
 function transportTo(server: CommandLine | Remote): Transport {
   if (!Array.isArray(server)) {
-    const requestInit = { headers: server.headers };
-    return new StreamableHTTPClientTransport(server.url, { requestInit });
+    const http = new HttpClient(server.url);
+    return new StreamableHTTPClientTransport(server.url, {
+      // The SDK then leaves redirects to our client.
+      requestInit: { headers: server.headers, redirect: "manual" },
+      fetch: (_, { method = "GET", headers, body, signal } = {}) =>
+        http.sendWithinOrigin({
+          method,
+          headers: new Headers(headers),
+          body: body?.toString(),
+          signal: signal ?? undefined,
+        }),
+    });
   }
   return new ChildTransport(server);
 }
@@ -104,5 +149,7 @@ function explained(server: CommandLine | Remote, error: unknown): UsageError {
     return new UsageError(`${server[0]} did not list its tools: ${reasonOf(error)}`);
   }
   if (!(error instanceof SdkHttpError)) return new UsageError(unreachable(server, error));
-  return new UsageError(httpFailure(server, error.status, String(error.data.text ?? "")));
+  return new UsageError(
+    httpFailure(server, { status: error.status }, String(error.data.text ?? "")),
+  );
 }

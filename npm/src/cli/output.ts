@@ -1,6 +1,7 @@
 // JSON goes to standard output, and words for people to standard error.
 
 import type { Finding, Grade } from "../types.js";
+import { indent } from "./json-text.js";
 
 /** A call was refused, or a finding is an error. */
 export const EXIT_FAULT = 1;
@@ -12,28 +13,22 @@ export class UsageError extends Error {}
 
 const GRADES: Grade[] = ["error", "warning", "enforced", "reversible", "exact"];
 
+/** No person reads a longer text, and indenting can make it too large for the next command. */
+const MAX_INDENTED_BYTES = 4 * 1024 * 1024;
+
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  printJsonText(JSON.stringify(value));
 }
 
-/** As {@link printJson}, but nothing is parsed, which would round integers and reorder numeric keys. */
 export function printJsonText(json: string): void {
-  let depth = 0;
-  let isInString = false;
-  const newLine = (change: number): string => {
-    depth += change;
-    return `\n${"  ".repeat(depth)}`;
-  };
-  const indented = json.replace(/\\.|\{\}|\[\]|["{}[\],:\s]/g, (token) => {
-    if (token === '"') isInString = !isInString;
-    if (isInString) return token;
-    if (token === "{" || token === "[") return token + newLine(1);
-    if (token === "}" || token === "]") return newLine(-1) + token;
-    if (token === ",") return token + newLine(0);
-    if (token === ":") return ": ";
-    return token.trim();
-  });
-  process.stdout.write(`${indented}\n`);
+  process.stdout.write(layOut(json));
+}
+
+/** JSON text as it is printed: indented, unless that would exceed `maxBytes` or be very long. */
+export function layOut(json: string, maxBytes = MAX_INDENTED_BYTES): string {
+  const room = Math.min(maxBytes, MAX_INDENTED_BYTES);
+  const indented = json.length < room ? indent(json) : json;
+  return `${Buffer.byteLength(indented) < room ? indented : json}\n`;
 }
 
 /** Writes to standard error. Control characters from an input are shown, not obeyed. */

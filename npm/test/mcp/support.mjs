@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -82,6 +82,13 @@ export function temporaryFolder(context) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "toolshape-")));
   context.after(() => rmSync(folder, { recursive: true }));
   return folder;
+}
+
+/** Saves it as a Windows editor would, and gives the file's path. */
+export function saveCatalog(context, catalog) {
+  const file = join(temporaryFolder(context), "catalog.JSON");
+  writeFileSync(file, `\uFEFF${JSON.stringify(catalog, null, 2).replaceAll("\n", "\r\n")}`);
+  return file;
 }
 
 /** Starts the command, to be spoken to line by line. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type AcceptedCall, fit } from "../../toolset.js";
+import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
 import { readText, withText } from "../input.js";
-import { addCallFlags, type FitFlags, fitOptions } from "../options.js";
 import { EXIT_FAULT, printFindings, printJson, printJsonText, say } from "../output.js";
 
 interface Flags extends FitFlags {

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import type { FitOptions } from "../../options.js";
 import { check } from "../../toolset.js";
+import { type Report, tableOf } from "../check-table.js";
+import { addTargetFlags, type FitFlags, fitOptions } from "../fit-flags.js";
+import { seconds } from "../flag-values.js";
 import { withText } from "../input.js";
-import { addTargetFlags, type FitFlags, fitOptions } from "../options.js";
 import { failOnErrors, printFindings, printJson, say, tally, UsageError } from "../output.js";
-import { type Report, tableOf } from "../table.js";
-import { addServerFlags, chosenServer, type ServerFlags, seconds } from "../upstream.js";
+import { addServerFlags, chosenServer, type ServerFlags } from "../server-flags.js";
 
 interface Flags extends FitFlags, ServerFlags {
   timeout: number;

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { Handle } from "../../handle.js";
 import { plainOptions } from "../../json.js";
+import { addFitFlags, type FitFlags, fitOptions } from "../fit-flags.js";
 import { withText } from "../input.js";
-import { addFitFlags, type FitFlags, fitOptions } from "../options.js";
 import { count, failOnErrors, printFindings, printJsonText, say, tally } from "../output.js";
 
 interface Flags extends FitFlags {

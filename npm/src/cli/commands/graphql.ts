@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { addGraphQLFlags, type GraphQLFlags, graphQLOptions } from "../graphql.js";
-import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
+import { addGraphQLFlags, type GraphQLFlags, graphQLOptions } from "../graphql-flags.js";
+import { printCatalog } from "../print-catalog.js";
 
 export function addGraphQL(program: Command): void {
   const command = program
@@ -14,9 +14,7 @@ async function run(operations: string[], flags: GraphQLFlags): Promise<void> {
   // Only here, so that other commands do not load its wasm.
   const { fromGraphQL } = await import("../../graphql.js");
   const catalog = fromGraphQL(await graphQLOptions(operations, flags));
-  printJson(catalog);
   // Each message already starts with its place.
-  printFindings(catalog.findings.map(({ location: _, ...finding }) => finding));
-  say(`${count(catalog.tools.length, "tool")} made: ${tally(catalog.findings)}`);
-  failOnErrors(catalog.findings);
+  const findings = catalog.findings.map(({ location: _, ...finding }) => finding);
+  printCatalog(catalog, findings, flags.limit);
 }

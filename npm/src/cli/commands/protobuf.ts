@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { count, failOnErrors, printFindings, printJson, say, tally } from "../output.js";
-import { addProtobufFlags, type ProtobufFlags, protobufOptions } from "../protobuf.js";
+import { printCatalog } from "../print-catalog.js";
+import { addProtobufFlags, type ProtobufFlags, protobufOptions } from "../protobuf-flags.js";
 
 export function addProtobuf(program: Command): void {
   const command = program
@@ -14,8 +14,5 @@ async function run(files: string[], flags: ProtobufFlags): Promise<void> {
   // Only here, so that other commands do not load its wasm.
   const { fromProtobuf } = await import("../../protobuf.js");
   const catalog = fromProtobuf(await protobufOptions(files, flags));
-  printJson(catalog);
-  printFindings(catalog.findings);
-  say(`${count(catalog.tools.length, "tool")} made: ${tally(catalog.findings)}`);
-  failOnErrors(catalog.findings);
+  printCatalog(catalog, catalog.findings, flags.limit);
 }

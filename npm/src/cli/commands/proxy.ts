@@ -1,13 +1,8 @@
 import type { Command } from "commander";
 import { createFilter } from "../../filter.js";
-import { addCallFlags, type FitFlags, fitOptions } from "../options.js";
-import {
-  addServerFlags,
-  chosenServer,
-  logging,
-  type ServerFlags,
-  VERBOSE_HELP,
-} from "../upstream.js";
+import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
+import { logging, VERBOSE_HELP } from "../logging.js";
+import { addServerFlags, chosenServer, type ServerFlags } from "../server-flags.js";
 
 interface Flags extends FitFlags, ServerFlags {
   targetByClient?: true;
@@ -35,6 +30,6 @@ async function run(command: string[], flags: Flags): Promise<void> {
   const { runProxy } = await import("../proxy/run.js");
   const upstream = Array.isArray(server)
     ? await (await import("../proxy/child.js")).startChild(server)
-    : await (await import("../proxy/http.js")).connectHttp(server);
+    : new (await import("../proxy/http/upstream.js")).HttpUpstream(server);
   await runProxy(upstream, filter, logging(flags.verbose));
 }

@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { HEADER_HELP } from "../credentials.js";
-import { addCallFlags, type FitFlags, fitOptions, wholeNumber } from "../options.js";
+import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
+import { append, seconds, wholeNumber } from "../flag-values.js";
+import { logging, VERBOSE_HELP } from "../logging.js";
+import { HEADER_HELP } from "../network/remote.js";
 import { UsageError } from "../output.js";
 import type { BackendFlags } from "../serve/catalog.js";
-import { add } from "../sources.js";
-import { logging, seconds, VERBOSE_HELP } from "../upstream.js";
+import { TOKEN_VARIABLE } from "../serve/client-token.js";
 
 interface Flags extends FitFlags, BackendFlags {
   port?: number;
@@ -22,11 +23,14 @@ export function addServe(program: Command): void {
       "--endpoint <url>",
       "the backend; for gRPC, grpc:// is plain and grpcs:// is TLS",
     )
-    .option("-H, --header <header>", HEADER_HELP, add)
+    .option("-H, --header <header>", HEADER_HELP, append)
     .option("--timeout <seconds>", "how long a call may take", seconds, 30)
     .option("--port <port>", "serve Streamable HTTP at /mcp, not stdio; 0 takes a free port", port)
-    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
-    .option("--allow-host <name>", "also accept this name in Origin and Host; repeatable", add);
+    .option(
+      "--host <address>",
+      `the address to listen on (default: 127.0.0.1); beyond loopback, set ${TOKEN_VARIABLE}`,
+    )
+    .option("--allow-host <name>", "also accept this name in Origin and Host; repeatable", append);
   addCallFlags(command).option("--verbose", VERBOSE_HELP).action(run);
 }
 
@@ -41,8 +45,8 @@ async function run(file: string, flags: Flags): Promise<void> {
   const { openCatalog } = await import("../serve/catalog.js");
   const service = await openCatalog(file, await fitOptions(flags), flags, logging(flags.verbose));
   if (port === undefined) {
-    const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
-    serveStdio(service.createServer);
+    const { serveOnStdio } = await import("../serve/stdio.js");
+    serveOnStdio(service);
   } else {
     const { serveHttp } = await import("../serve/http.js");
     await serveHttp(service, { port, host: host ?? "127.0.0.1", allowedHosts: allowHost ?? [] });

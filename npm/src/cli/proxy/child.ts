@@ -5,10 +5,12 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
+import { getSystemErrorMap } from "node:util";
 import spawn from "cross-spawn";
-import { type CommandLine, cannotStart } from "../upstream.js";
-import { readLines, roomIn, writeLine } from "./lines.js";
-import type { Upstream } from "./run.js";
+import { UsageError } from "../output.js";
+import type { CommandLine } from "../server-flags.js";
+import { drained, readLines, writeLine } from "./lines.js";
+import type { Upstream } from "./upstream.js";
 
 /** Shorter than the two seconds that the SDK's clients give the proxy itself. */
 const KILL_AFTER_MS = 1500;
@@ -23,8 +25,9 @@ export async function startChild([program, ...args]: CommandLine): Promise<Upstr
     detached: HAS_GROUPS,
     windowsHide: true,
   }) as ChildProcessByStdio<Writable, Readable, null>;
-  await once(child, "spawn").catch((error) => {
-    throw cannotStart(program, error);
+  await once(child, "spawn").catch((error: NodeJS.ErrnoException) => {
+    const reason = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
+    throw new UsageError(`cannot start ${program}: ${reason}`);
   });
   // Writing to a server that has ended fails, and its exit code says more.
   child.stdin.on("error", () => {});
@@ -58,7 +61,7 @@ export async function startChild([program, ...args]: CommandLine): Promise<Upstr
     messages: readLines(child.stdout),
     exitCode: ended(),
     send: (message) => writeLine(child.stdin, message),
-    room: () => roomIn(child.stdin),
+    drained: () => drained(child.stdin),
     finish: () => child.stdin.end(),
     stop,
   };

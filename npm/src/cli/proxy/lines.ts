@@ -35,6 +35,6 @@ export function flushed(output: Writable): Promise<unknown> {
 }
 
 /** Keeps a fast writer from filling memory while the reader is slow. */
-export function roomIn(output: Writable): Promise<unknown> | undefined {
+export function drained(output: Writable): Promise<unknown> | undefined {
   return output.writableNeedDrain ? flushed(output) : undefined;
 }

@@ -6,38 +6,33 @@ import type { Filter } from "../../filter.js";
 import type { Hooks } from "../../mcp/options.js";
 import { Relay } from "../../mcp/relay.js";
 import { reasonOf } from "../../mcp/rpc.js";
+import { MAY_HAVE_RUN } from "../network/failures.js";
 import { EXIT_FAULT, say } from "../output.js";
-import { flushed, readLines, roomIn, writeLine } from "./lines.js";
+import { Countdown } from "./countdown.js";
+import { drained, flushed, readLines, writeLine } from "./lines.js";
+import { OpenRequests } from "./open-requests.js";
+import { STOP_SIGNALS, type Upstream } from "./upstream.js";
 
-/** The server behind the proxy. Messages are JSON text, so numbers keep their digits. */
-export interface Upstream {
-  /** Ends when the server has. */
-  messages: AsyncIterable<string>;
-  /** The proxy's exit code, once the server has ended. */
-  exitCode: Promise<number>;
-  send(message: string, headers?: Record<string, string>): undefined;
-  /** Settles when more can be sent. */
-  room?(): Promise<unknown> | undefined;
-  /** Nothing more will be sent. The server may still answer, and should then end. */
-  finish(): void;
-  stop(signal: NodeJS.Signals): void;
-}
-
-export const STOP_SIGNALS = ["SIGHUP", "SIGINT", "SIGTERM"] as const;
-
-/** How long the server may be silent, after the client has left, before it is stopped. */
-const PATIENCE_MS = 10_000;
+/** How long to wait for a server that should be ending. Waiting for the client does not count. */
+const SHUTDOWN_MS = 10_000;
+/** After a signal, how long the client gets to read what is left. */
+const LAST_READ_MS = 250;
 
 export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks): Promise<never> {
-  const relay = new Relay<string>(
+  const requests = new OpenRequests((message) => relay.serverSent(message));
+  const relay: Relay<string> = new Relay<string>(
     filter,
     {
-      toServer: (message, _, headers) => upstream.send(message, headers),
+      toServer(message, _, headers) {
+        upstream.send(message, headers);
+        requests.sentToServer(message);
+        return undefined;
+      },
       toClient: (message) => writeLine(process.stdout, message),
     },
     hooks,
   );
-  let patience: NodeJS.Timeout | undefined;
+
   /** Set if the proxy is what ends the server. */
   let ownExitCode: number | undefined;
   function stop(exitCode: number, signal: NodeJS.Signals = "SIGTERM"): void {
@@ -49,41 +44,73 @@ export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks)
     stop(EXIT_FAULT);
   }
 
-  async function serveClient(): Promise<void> {
+  /** Runs once the client has left. */
+  const silence = new Countdown(SHUTDOWN_MS, () => {
+    say(`warning: stopping the server, silent for ${SHUTDOWN_MS / 1000} s after the client left`);
+    stop(requests.isAnswerDue ? EXIT_FAULT : 0);
+  });
+  let abandonOutput = (): void => {};
+  /** Runs once the server has ended: a daemon that it started may keep its output open for ever. */
+  const leftOpen = new Countdown(SHUTDOWN_MS, () => abandonOutput());
+  function setWaitingForClient(isWaiting: boolean): void {
+    silence.setPaused(isWaiting);
+    leftOpen.setPaused(isWaiting);
+  }
+
+  async function readClient(): Promise<void> {
     const held = new Set<Promise<void>>();
     for await (const line of readLines(process.stdin)) {
       const sent = relay.clientSent(line);
       if (sent !== undefined) held.add(sent);
       sent?.then(() => held.delete(sent));
-      await upstream.room?.();
+      await upstream.drained?.();
     }
-    patience = setTimeout(() => {
-      say(`warning: stopping the server, silent for ${PATIENCE_MS / 1000} s after the client left`);
-      stop(0);
-    }, PATIENCE_MS);
+    silence.start();
     await Promise.all(held);
     upstream.finish();
   }
 
-  async function serveUpstream(): Promise<void> {
+  async function readServer(): Promise<void> {
     for await (const message of upstream.messages) {
-      patience?.refresh();
-      relay.serverSent(message);
-      await roomIn(process.stdout);
+      requests.serverWrote(message);
+      silence.refresh();
+      const room = drained(process.stdout);
+      if (room === undefined) continue;
+      setWaitingForClient(true);
+      await room;
+      setWaitingForClient(false);
     }
   }
 
   for (const signal of STOP_SIGNALS) {
-    process.on(signal, () => stop(128 + constants.signals[signal], signal));
+    process.on(signal, async () => {
+      ownExitCode = 128 + constants.signals[signal];
+      upstream.stop(signal);
+      await upstream.exitCode;
+      await delay(LAST_READ_MS);
+      process.exit(ownExitCode);
+    });
   }
   process.stdout.on("error", () => stop(0));
-  serveClient().catch(fail);
-  // A daemon that the server has started may keep its output open for ever.
-  const outlived = upstream.exitCode.then(() => delay(PATIENCE_MS));
-  await Promise.race([serveUpstream().catch(fail), outlived]);
+  readClient().catch(fail);
+  upstream.exitCode.then(() => leftOpen.start());
+  await new Promise<void>((resolve) => {
+    abandonOutput = resolve;
+    readServer().catch(fail).then(resolve);
+  });
+
+  silence.setPaused(true);
+  const failUnanswered = (): void =>
+    requests.failAll(`the server ended without an answer; ${MAY_HAVE_RUN}`);
+  failUnanswered();
   // A server that has closed its output is of no more use, even if it runs on.
-  patience ??= setTimeout(() => stop(EXIT_FAULT), PATIENCE_MS);
+  const overdue = setTimeout(() => stop(EXIT_FAULT), SHUTDOWN_MS);
   const exitCode = await upstream.exitCode;
-  await flushed(process.stdout);
+  clearTimeout(overdue);
+  // The client may have sent more meanwhile.
+  do {
+    failUnanswered();
+    await flushed(process.stdout);
+  } while (requests.isAnswerDue);
   process.exit(ownExitCode ?? exitCode);
 }

@@ -1,17 +1,22 @@
 // A catalog, fitted once and bound to its backend.
 
 import { Server } from "@modelcontextprotocol/server";
-import { parseKeepingDigits } from "../../json.js";
 import { type Hooks, reportFindings } from "../../mcp/options.js";
 import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { FitOptions } from "../../options.js";
 import { fit, type Toolset } from "../../toolset.js";
-import type { BackendRequest, CallToolResult, Catalog } from "../../types.js";
-import { Remote } from "../credentials.js";
-import { withText } from "../input.js";
+import type { CallToolResult, Catalog } from "../../types.js";
+import { DEFAULT_INPUT_BYTES, withText } from "../input.js";
+import { markLongNumbers, unmarkNumbers } from "../json-text.js";
+import { MAY_HAVE_RUN } from "../network/failures.js";
+import { Remote } from "../network/remote.js";
 import { count, say, UsageError } from "../output.js";
 import { version } from "../version.js";
+import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./transports.js";
+
+/** The model gets all of a failure, and the log its start. */
+const LOGGED_LENGTH = 1000;
 
 export interface BackendFlags {
   endpoint: string;
@@ -21,20 +26,10 @@ export interface BackendFlags {
 
 export interface Service {
   toolset: Toolset;
-  /** A server for one connection or HTTP request. */
+  remote: Remote;
+  /** A server for one connection or HTTP request. What it writes must go through `unmarkNumbers`. */
   createServer(): Server;
 }
-
-export interface BackendLimits {
-  milliseconds: number;
-  replyBytes: number;
-}
-
-/** Makes one attempt, and gives the reply for `Toolset.result`. */
-export type Send = (request: BackendRequest, signal: AbortSignal) => Promise<unknown>;
-
-/** The default of `limits.inputBytes`, past which `result` would refuse the reply. */
-const REPLY_BYTES = 32 * 1024 * 1024;
 
 export async function openCatalog(
   file: string,
@@ -42,15 +37,15 @@ export async function openCatalog(
   flags: BackendFlags,
   hooks: Hooks,
 ): Promise<Service> {
-  const { isGrpc, fitted } = await withText(file, (text) => fitCatalog(text, options));
-  const schemes = isGrpc ? ["grpc", "grpcs", "http", "https"] : undefined;
-  const remote = new Remote("--endpoint", flags.endpoint, flags.header, schemes);
+  const [transport, fitted] = await withText(file, (text) => fitCatalog(text, options));
+  const remote = new Remote("--endpoint", flags.endpoint, flags.header, transport.schemes);
   const limits = {
     milliseconds: Math.ceil(flags.timeout * 1000),
-    replyBytes: options.limits?.inputBytes ?? REPLY_BYTES,
+    // `result` would refuse a larger reply.
+    replyBytes: options.limits?.inputBytes ?? DEFAULT_INPUT_BYTES,
   };
-  const { connect } = isGrpc ? await import("./grpc.js") : await import("./graphql.js");
-  const backend = { ...hooks, send: guarded(connect(remote, limits), remote, limits) };
+  const { connect } = await transport.load();
+  const backend = { ...hooks, send: withTimeoutAndLog(connect(remote, limits), remote, limits) };
 
   reportFindings(fitted.findings, hooks);
   if (fitted.tools.length === 0) throw new UsageError("the catalog has no tool that can be served");
@@ -58,12 +53,17 @@ export async function openCatalog(
   const toolset: Toolset = {
     ...fitted,
     result(name, reply) {
-      const json = remote.redactJson(exactJson(fitted.result(name, reply)));
-      return parseKeepingDigits(json) as CallToolResult;
+      const result = fitted.result(name, reply);
+      const json = withLongNumbersMarked(result);
+      const { secrets } = remote;
+      return JSON.parse(
+        result.isError ? secrets.redactErrorJson(json) : secrets.redactDataJson(json),
+      );
     },
   };
   return {
     toolset,
+    remote,
     createServer() {
       const server = new Server({ name: "toolshape", version });
       registerTools(server, toolset, backend);
@@ -72,27 +72,35 @@ export async function openCatalog(
   };
 }
 
-function fitCatalog(text: string, options: FitOptions): { isGrpc: boolean; fitted: Toolset } {
-  const catalog = peek(text) as Partial<Catalog>;
-  if (catalog.backend?.kind === "protobuf") {
-    // gRPC takes the wire format, whatever the catalog was saved with.
-    catalog.backend.encoding = "binary";
-    return { isGrpc: true, fitted: fit(catalog as Catalog, options) };
+function fitCatalog(text: string, options: FitOptions): [Transport, Toolset] {
+  const catalog = peek(markLongNumbers(text)) as Partial<Catalog>;
+  const transport = TRANSPORTS.get(catalog.backend?.kind ?? "");
+  if (transport === undefined) {
+    // If the text is malformed, this says where.
+    fit(text, options);
+    const commands = Array.from(TRANSPORTS.keys(), (kind) => `\`toolshape ${kind}\``);
+    throw new UsageError(`serve needs a catalog; make one with ${commands.join(" or ")}`);
   }
-  const fitted = fit(text, options);
-  if (catalog.backend?.kind === "graphql") return { isGrpc: false, fitted };
-  throw new UsageError("serve needs a catalog; make one with `toolshape graphql` or `protobuf`");
+  if (transport.backend === undefined) return [transport, fit(text, options)];
+  const backend = { ...catalog.backend, ...transport.backend };
+  return [transport, fit(unmarkNumbers(JSON.stringify({ ...catalog, backend })), options)];
 }
 
-/** Parsing rounded the long integers of `structuredContent`. The text block has it with every digit. */
-function exactJson(result: CallToolResult): string {
+/** Parsing rounded the long numbers of `structuredContent`. The text block has it with every digit. */
+function withLongNumbersMarked(result: CallToolResult): string {
   const [block] = result.content;
-  if (!result.structuredContent || block?.type !== "text") return JSON.stringify(result);
-  return JSON.stringify({ ...result, structuredContent: parseKeepingDigits(block.text) });
+  const text = block?.type === "text" ? block.text : "";
+  const marked = markLongNumbers(text);
+  const isRounded =
+    marked !== text && JSON.stringify(peek(text)) === JSON.stringify(result.structuredContent);
+  return JSON.stringify(isRounded ? { ...result, structuredContent: peek(marked) } : result);
 }
 
-/** Adds the time-out, and logs each failure. */
-function guarded(send: Send, remote: Remote, limits: BackendLimits): BackendOptions["send"] {
+function withTimeoutAndLog(
+  send: Send,
+  remote: Remote,
+  limits: BackendLimits,
+): BackendOptions["send"] {
   return async (request, { signal }) => {
     const attempt = new AbortController();
     const abort = (): void => attempt.abort();
@@ -104,10 +112,9 @@ function guarded(send: Send, remote: Remote, limits: BackendLimits): BackendOpti
     } catch (error) {
       if (signal.aborted) throw error;
       const cause = attempt.signal.aborted
-        ? `${remote.url.host} did not answer within ${limits.milliseconds / 1000} s; ` +
-          "the call may still have taken effect"
-        : remote.redact(reasonOf(error));
-      say(`error: ${cause}`);
+        ? `${remote.url.host} did not answer within ${limits.milliseconds / 1000} s; ${MAY_HAVE_RUN}`
+        : remote.secrets.redactError(reasonOf(error));
+      say(`error: ${cause.slice(0, LOGGED_LENGTH)}`);
       throw new Error(cause);
     } finally {
       clearTimeout(timer);

@@ -1,9 +1,13 @@
 // GraphQL over HTTP.
 
 import { peek } from "../../mcp/rpc.js";
-import type { Remote } from "../credentials.js";
-import { httpFailure, unreachable } from "../failures.js";
-import type { BackendLimits, Send } from "./catalog.js";
+import { describeStatus, httpFailure, MAY_HAVE_RUN, unreachable } from "../network/failures.js";
+import { HttpClient } from "../network/http-client.js";
+import type { Remote } from "../network/remote.js";
+import type { BackendLimits, Send } from "./transports.js";
+
+/** With these, a gateway says that it has lost sight of the backend. */
+const GATEWAY_FAILURES = [502, 504];
 
 export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
   const headers = new Headers({
@@ -11,23 +15,30 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
     "content-type": "application/json",
   });
   for (const [name, value] of remote.headers) headers.set(name, value);
+  const http = new HttpClient(remote.url);
 
   return async (request, signal) => {
     const body = JSON.stringify(request);
-    // A redirect would repeat the call, and take its credentials to another host.
-    const init = { method: "POST", headers, body, signal, redirect: "manual" } as const;
-    const { status, text } = await fetch(remote.url, init)
-      .then(async (response) => ({
-        status: response.status,
-        text: await read(response, replyBytes),
-      }))
+    let wasSent = false;
+    const onSent = (): void => {
+      wasSent = true;
+    };
+    const [response, text] = await http
+      .send({ method: "POST", headers, body, signal, onSent })
+      .then(async (response) => [response, await read(response, replyBytes)] as const)
       .catch((error) => {
-        throw new Error(unreachable(remote, error));
+        throw new Error(unreachable(remote, error) + (wasSent ? `; ${MAY_HAVE_RUN}` : ""));
       });
-    // A server may give GraphQL errors with any status, and those say more than the status does.
     const { data, errors } = peek(text) as { data?: unknown; errors?: unknown };
-    if (areGraphQLErrors(errors) || (status < 300 && data !== undefined)) return text;
-    throw new Error(`${httpFailure(remote, status, text)}; that is no GraphQL response`);
+    const hasErrors = areGraphQLErrors(errors);
+    if (response.ok && (hasErrors || data !== undefined)) return text;
+    // The status says whether to try again, and the errors say what to change, so both go on whole.
+    const cause = hasErrors
+      ? `${describeStatus(remote, response)}: ${remote.secrets.redactErrorJson(text.trim())}`
+      : `${httpFailure(remote, response, text)}; that is no GraphQL response`;
+    throw new Error(
+      GATEWAY_FAILURES.includes(response.status) ? `${cause}; ${MAY_HAVE_RUN}` : cause,
+    );
   };
 }
 

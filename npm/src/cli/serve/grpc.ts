@@ -1,25 +1,36 @@
 // Unary gRPC calls. The core encodes and decodes the messages, so only bytes pass here.
 
-import { Client, credentials, Metadata, status } from "@grpc/grpc-js";
+import { Client, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import type { ProtobufRequest } from "../../types.js";
-import type { Remote } from "../credentials.js";
+import { authorityOf, isSecure } from "../network/addresses.js";
+import { forwardProxyFor } from "../network/forward-proxy.js";
+import type { Remote } from "../network/remote.js";
 import { UsageError } from "../output.js";
-import type { BackendLimits, Send } from "./catalog.js";
+import { statusDetails } from "./grpc-status.js";
+import type { BackendLimits, Send } from "./transports.js";
 
 /** The server learns the deadline, but our own time-out comes first and says more. */
 const DEADLINE_SLACK_MS = 100;
 
 export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLimits): Send {
-  const { protocol, host, hostname, port, pathname, search } = remote.url;
+  const { pathname, search } = remote.url;
   if (pathname.length > 1 || search !== "") {
     throw new UsageError("a gRPC --endpoint has a host and a port, and no path");
   }
-  const isSecure = protocol.endsWith("s:");
   const metadata = metadataOf(remote.headers);
+  const authority = authorityOf(remote.url);
+  const proxy = forwardProxyFor(remote.url);
   const client = new Client(
-    `dns:${hostname}:${port || (isSecure ? 443 : 80)}`,
-    isSecure ? credentials.createSsl() : credentials.createInsecure(),
+    `dns:${proxy?.authority ?? authority}`,
+    isSecure(remote.url) ? credentials.createSsl() : credentials.createInsecure(),
     {
+      // The library would read the proxy variables by rules of its own.
+      "grpc.enable_http_proxy": 0,
+      ...(proxy && {
+        "grpc.default_authority": authority,
+        "grpc.http_connect_target": `dns:${authority}`,
+        ...(proxy.credentials && { "grpc.http_connect_creds": proxy.credentials }),
+      }),
       "grpc.enable_retries": 0,
       "grpc.max_receive_message_length": replyBytes,
       // By default, calls go on failing for up to two minutes after a backend has come back.
@@ -37,16 +48,18 @@ export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLim
         body as Uint8Array,
         metadata.clone(),
         { deadline: Date.now() + milliseconds + DEADLINE_SLACK_MS },
-        (error, reply) => {
-          if (!error) return resolve(reply);
-          const name = status[error.code] ?? error.code;
-          reject(
-            new Error(`the call to ${host} ended with the gRPC status ${name}: ${error.details}`),
-          );
-        },
+        (error, reply) => (error ? reject(new Error(describe(remote, error))) : resolve(reply)),
       );
       signal.addEventListener("abort", () => call.cancel());
     });
+}
+
+function describe({ url, secrets }: Remote, error: ServiceError): string {
+  const name = status[error.code] ?? error.code;
+  const details = (error.metadata?.get("grpc-status-details-bin") ?? [])
+    .flatMap((bytes) => statusDetails(bytes as Buffer, secrets))
+    .map((detail) => `\n${JSON.stringify(detail)}`);
+  return `the call to ${url.host} ended with the gRPC status ${name}: ${error.details}${details.join("")}`;
 }
 
 function metadataOf(headers: Headers): Metadata {

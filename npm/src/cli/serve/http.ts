@@ -1,23 +1,16 @@
-// `serve` over Streamable HTTP. It keeps nothing between requests.
+// `serve --port`: listens, and decides who may connect.
 
-import { randomUUID } from "node:crypto";
+import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler, localhostAllowedHostnames } from "@modelcontextprotocol/server";
-import {
-  CALL,
-  CANCELLED,
-  errorResponse,
-  INITIALIZE,
-  namesRevision,
-  peek,
-  type RpcMessage,
-} from "../../mcp/rpc.js";
-import type { Toolset } from "../../toolset.js";
+import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
+import { isLoopback, withoutBrackets } from "../network/addresses.js";
 import { say, UsageError } from "../output.js";
 import type { Service } from "./catalog.js";
+import { readClientToken, TOKEN_VARIABLE, tokenValidation } from "./client-token.js";
+import { createHandler } from "./http-handler.js";
 
 export interface Address {
   host: string;
@@ -26,25 +19,33 @@ export interface Address {
 }
 
 const PATH = "/mcp";
-const SESSION = "mcp-session-id";
 
 export async function serveHttp(
   service: Service,
   { host, port, allowedHosts }: Address,
 ): Promise<void> {
   const names = [...localhostAllowedHostnames(), ...allowedHosts.map(hostnameOf)];
-  const server = createServer();
-  await once(server.listen(port, host), "listening").catch((error: Error) => {
+  const cannotListen = (error: Error): never => {
     throw new UsageError(`cannot listen on ${host}:${port}: ${error.message}`);
-  });
-  const bound = server.address() as AddressInfo;
-  const address = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
-  const isLoopback = /^(127\.|\[::1\]$)/.test(address);
-  // On another address, clients may know this machine by any name.
+  };
+  if (host === "") throw new UsageError("--host is empty; give an address, such as 127.0.0.1");
+  // Resolved first, so that a port which needs a token is never open without one.
+  const { address, family } = await lookup(withoutBrackets(host)).catch(cannotListen);
+  const token = readClientToken(service.remote);
+  if (token === undefined && !isLoopback(address)) {
+    throw new UsageError(
+      `whoever can reach ${host} could call the backend with your credentials; ` +
+        `set ${TOKEN_VARIABLE} to a secret that clients send as \`Authorization: Bearer …\``,
+    );
+  }
+  const urlHost = family === 6 ? `[${address}]` : address;
   const guards = [originValidation(names)];
-  if (isLoopback) guards.push(hostHeaderValidation([...names, address]));
+  // On another address, clients may know this machine by any name.
+  if (isLoopback(address)) guards.push(hostHeaderValidation([...names, urlHost]));
+  if (token !== undefined) guards.push(tokenValidation(token));
 
-  const answer = answering(service);
+  const answer = createHandler(service);
+  const server = createServer();
   server.on("request", (request, response) => {
     if (!guards.every((admits) => admits(request, response))) return;
     if (request.url?.split("?")[0] !== PATH) {
@@ -54,57 +55,12 @@ export async function serveHttp(
     const handle = toNodeHandler({ fetch: (it) => answer(it, response) });
     handle(request as Parameters<typeof handle>[0], response).catch(() => response.destroy());
   });
-  if (!isLoopback) say("warning: whoever can reach this port can call the backend as you");
-  say(`listening on http://${address}:${bound.port}${PATH}`);
+  await once(server.listen(port, address), "listening").catch(cannotListen);
+  say(`listening on http://${urlHost}:${(server.address() as AddressInfo).port}${PATH}`);
 }
 
 function hostnameOf(name: string): string {
   const url = name.includes("://") ? name : `http://${name}`;
   if (URL.canParse(url)) return new URL(url).hostname;
   throw new UsageError(`--allow-host takes a name such as mcp.example.com, not ${name}`);
-}
-
-/**
- * Before 2026-07-28, a client cancels a call with a second POST. The session id has no other use
- * than to tell whose call that is.
- */
-function answering(service: Service): (request: Request, out: ServerResponse) => Promise<Response> {
-  const handler = createMcpHandler(service.createServer);
-  const running = new Map<string, AbortController>();
-  /** A request that has been collected no longer hears of an abort. */
-  const kept = new WeakMap<ServerResponse, Request>();
-
-  return async (request, out) => {
-    const message = peek(await request.clone().text());
-    const mismatch = headerMismatch(service.toolset, message, request.headers);
-    if (mismatch !== undefined) return mismatch;
-
-    const abort = new AbortController();
-    out.once("close", () => abort.abort());
-    const session = request.headers.get(SESSION);
-    const key = JSON.stringify([session, message.id ?? message.params?.requestId]);
-    if (session !== null && message.method === CANCELLED) running.get(key)?.abort();
-    if (session !== null && message.method === CALL) {
-      running.set(key, abort);
-      out.once("close", () => running.delete(key));
-    }
-    const forwarded = new Request(request, { signal: abort.signal });
-    kept.set(out, forwarded);
-    const response = await handler.fetch(forwarded, message.method ? { parsedBody: message } : {});
-    if (message.method === INITIALIZE && response.ok) response.headers.set(SESSION, randomUUID());
-    return response;
-  };
-}
-
-function headerMismatch(
-  toolset: Toolset,
-  call: RpcMessage,
-  headers: Headers,
-): Response | undefined {
-  const { name, arguments: args } = call.params ?? {};
-  if (call.method !== CALL || !namesRevision(call) || typeof name !== "string") return undefined;
-  const check = toolset.checkHeaders(name, Object(args), headers);
-  if (check.ok) return undefined;
-  const { code, message } = check.error;
-  return Response.json(errorResponse(call.id, code, message), { status: 400 });
 }

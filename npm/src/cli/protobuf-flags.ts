@@ -4,10 +4,10 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import type { ProtobufEncoding, ProtobufOptions } from "../protobuf.js";
+import { addLimit, addMirror, append } from "./flag-values.js";
+import { filesIn, isFolder } from "./folders.js";
 import { readBytes, readText } from "./input.js";
-import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";
-import { add, addMirror, filesIn, isFolder } from "./sources.js";
 
 const PROTO_FILE = /\.proto$/i;
 const STANDARD_INPUT = "-";
@@ -28,8 +28,8 @@ export interface ProtobufFlags {
 
 export function addProtobufFlags(command: Command): Command {
   return command
-    .option("-I, --proto-path <folder>", "a folder that imports start from; repeatable", add)
-    .option("--service <name>", "make tools of this service only; repeatable", add)
+    .option("-I, --proto-path <folder>", "a folder that imports start from; repeatable", append)
+    .option("--service <name>", "make tools of this service only; repeatable", append)
     .option("--encoding <name>", "protojson, binary or pbjson (default: protojson)")
     .option("--no-check-mask-paths", "check only the syntax of an update_mask")
     .option("--no-output-schemas", "give the tools no outputSchema")

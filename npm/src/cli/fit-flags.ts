@@ -1,8 +1,9 @@
 // The flags that stand for the options of `fit`.
 
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { FitOptions, Nullable, Profile, TargetName } from "../options.js";
 import { check } from "../toolset.js";
+import { addLimit, wholeNumber } from "./flag-values.js";
 import { readJson } from "./input.js";
 import { UsageError } from "./output.js";
 
@@ -11,6 +12,7 @@ export interface FitFlags {
   target?: string[];
   nullable?: Nullable;
   repair?: boolean;
+  validate?: boolean;
   applyDefaults?: true;
   assertFormats?: true;
   numberHeaders?: true;
@@ -47,6 +49,7 @@ export function addFitFlags(command: Command): Command {
 export function addCallFlags(command: Command): Command {
   return addFitFlags(command)
     .option("--no-repair", "refuse a call that needs mending")
+    .option("--no-validate", "only restore calls, and leave it to the server to judge them")
     .option("--apply-defaults", "fill declared defaults into calls")
     .option("--assert-formats", "refuse a call that breaks a `format`");
 }
@@ -58,6 +61,7 @@ export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
     target: targets.length === 1 ? targets[0] : targets,
     nullable: flags.nullable,
     repair: flags.repair,
+    validate: flags.validate,
     applyDefaults: flags.applyDefaults,
     assertFormats: flags.assertFormats,
     numberHeaders: flags.numberHeaders,
@@ -92,20 +96,4 @@ function splitTargets(targets: string): string[] {
 
 function prefixOrLength(given: string): string | number {
   return /^\d+$/.test(given) ? Number(given) : given;
-}
-
-export function wholeNumber(digits: string): number {
-  if (!/^\d+$/.test(digits)) throw new InvalidArgumentError("Give a whole number.");
-  return Number(digits);
-}
-
-export function addLimit(
-  setting: string,
-  earlier: Record<string, number> = {},
-): Record<string, number> {
-  const [, name, value] = /^(.+?)=(.*)$/.exec(setting) ?? [];
-  if (name === undefined || value === undefined) {
-    throw new InvalidArgumentError("Give a name and a number, as in depth=64.");
-  }
-  return { ...earlier, [name]: wholeNumber(value) };
 }

@@ -4,10 +4,10 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
+import { addLimit, addMirror, append } from "./flag-values.js";
+import { filesIn, isFolder } from "./folders.js";
 import { readJson, readText } from "./input.js";
-import { addLimit } from "./options.js";
 import { UsageError } from "./output.js";
-import { add, addMirror, filesIn, isFolder } from "./sources.js";
 
 const MAPPINGS_VARIABLE = "MCP_SCALAR_MAPPINGS";
 const GRAPHQL_FILE = /\.(graphqls?|gql)$/i;
@@ -32,9 +32,9 @@ export function addGraphQLFlags(command: Command): Command {
     .requiredOption(
       "--schema <path>",
       "SDL, a folder of it, or introspection JSON; repeatable",
-      add,
+      append,
     )
-    .option("--scalar <Name:type>", "what a custom scalar takes; repeatable", add)
+    .option("--scalar <Name:type>", "what a custom scalar takes; repeatable", append)
     .option("--scalars <file>", "a JSON object that maps scalars to types or JSON Schemas")
     .option("--naming <style>", "operation, cosmo or cosmo-unprefixed (default: operation)")
     .option("--exclude-mutations", "leave mutations out")

@@ -1,0 +1,53 @@
+// Finds messages in a line that is not JSON. A server that prints without a newline, as a progress
+// bar does, joins that text to the message that it writes next.
+
+import type { Id } from "../../mcp/rpc.js";
+import { readMessage } from "./messages.js";
+
+const MESSAGE_START = /\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:/g;
+/** A false start may cost a scan of the whole line. */
+const MAX_FALSE_STARTS = 16;
+
+const VERSION = /"jsonrpc"\s*:\s*"2\.0"/.source;
+const ID = /"id"\s*:\s*(-?\d+|"[^"\\]{0,256}")/.source;
+const ID_BESIDE_VERSION = new RegExp(`${VERSION}\\s*,\\s*${ID}|${ID}\\s*,\\s*${VERSION}`);
+
+/** The text of each whole message in the line. */
+export function messagesIn(line: string): string[] {
+  const messages: string[] = [];
+  let searchedTo = 0;
+  let falseStarts = 0;
+  for (const { index } of line.matchAll(MESSAGE_START)) {
+    if (index < searchedTo) continue;
+    const text = objectAt(line, index);
+    if (readMessage(text).jsonrpc === "2.0") {
+      messages.push(text);
+      searchedTo = index + text.length;
+    } else if (++falseStarts === MAX_FALSE_STARTS) {
+      break;
+    }
+  }
+  return messages;
+}
+
+/** The id of a response that other output has broken into. */
+export function idOfBrokenResponse(line: string): Id | undefined {
+  const [, after, before] = ID_BESIDE_VERSION.exec(line) ?? [];
+  const id = after ?? before;
+  if (id === undefined || /"method"\s*:/.test(line)) return undefined;
+  return readMessage(`{"id":${id}}`).id ?? undefined;
+}
+
+/** The text from the brace at `start` to the one that closes it, or nothing. */
+function objectAt(line: string, start: number): string {
+  const rest = line.slice(start);
+  let depth = 0;
+  let isInString = false;
+  for (const { 0: token, index } of rest.matchAll(/\\.|["{}]/g)) {
+    if (token === '"') isInString = !isInString;
+    if (isInString) continue;
+    if (token === "{") depth++;
+    if (token === "}" && --depth === 0) return rest.slice(0, index + 1);
+  }
+  return "";
+}
