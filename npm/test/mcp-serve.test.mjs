@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, request as httpRequest } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
@@ -211,11 +212,14 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
     assert.match(await ask(digits), /write it as a string.*"isError":true/);
   }
   assert.deepEqual(received, []);
-  assert.match(
-    await ask('"9007199254740993"'),
-    /"structuredContent":\{"data":\{"row":9007199254740995\}/,
-  );
-  assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
+  const answer = await ask('"9007199254740993"');
+  if (JSON.rawJSON) {
+    assert.match(answer, /"structuredContent":\{"data":\{"row":9007199254740995\}/);
+    assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
+  } else {
+    // Node 20 cannot write such a number, so the call is refused.
+    assert.deepEqual([JSON.parse(answer).result.isError, received], [true, []]);
+  }
 });
 
 test("a reply keeps every digit, on stdio and over HTTP", async (context) => {
@@ -452,14 +456,31 @@ test("GraphQL and gRPC read the proxy variables alike", async (context) => {
   }
 });
 
-test("gRPC over TLS checks the certificate", async (context) => {
+function selfSigned(context, name) {
   const folder = temporaryFolder(context);
   const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
   const making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost";
-  execFileSync("openssl", [...making.split(" "), "-keyout", key, "-out", certificate], {
-    stdio: "pipe",
-  });
+  execFileSync(
+    "openssl",
+    [
+      ...making.split(" "),
+      "-addext",
+      `subjectAltName=${name}`,
+      "-keyout",
+      key,
+      "-out",
+      certificate,
+    ],
+    {
+      stdio: "pipe",
+    },
+  );
   const pair = { private_key: readFileSync(key), cert_chain: readFileSync(certificate) };
+  return { pair, certificate };
+}
+
+test("gRPC over TLS checks the certificate", async (context) => {
+  const { pair, certificate } = selfSigned(context, "DNS:localhost");
   const credentials = grpc.ServerCredentials.createSsl(null, [pair]);
   const { port } = await roomsBackend(
     context,
@@ -477,6 +498,36 @@ test("gRPC over TLS checks the certificate", async (context) => {
     UPDATE.room,
   );
   assert.match(await failure(update()), /gRPC status UNAVAILABLE/);
+});
+
+test("through a forward proxy, TLS still checks the backend's certificate", async (context) => {
+  const { pair, certificate } = selfSigned(context, "IP:0.0.0.0");
+  const credentials = grpc.ServerCredentials.createSsl(null, [pair]);
+  const rooms = await roomsBackend(
+    context,
+    (call, reply) => reply(null, call.request.room),
+    credentials,
+  );
+  const https = createHttpsServer({ key: pair.private_key, cert: pair.cert_chain }, yoga());
+  await once(https.listen(0, "127.0.0.1"), "listening");
+  context.after(() => https.close().closeAllConnections());
+  for (const [catalog, tool, args, port, path] of [
+    [GREETINGS, "Greet", { name: "Ann" }, https.address().port, "/graphql"],
+    [ROOMS, "UpdateRoom", UPDATE, rooms.port, ""],
+  ]) {
+    const { tunnels, url } = await forwardProxy(context, port);
+    const endpoint = ["--endpoint", `https://0.0.0.0:${port}${path}`];
+    const call = async (env) =>
+      V2.call(
+        await overStdio(context, V2, catalog, endpoint, { HTTPS_PROXY: url, ...env }),
+        tool,
+        args,
+      );
+    const trusted = await call({ NODE_EXTRA_CA_CERTS: certificate });
+    assert.ok(!trusted.isError, textOf(trusted));
+    assert.equal(tunnels.length, 1);
+    assert.match(await failure(call()), /self.signed/);
+  }
 });
 
 test("serve ends with its client, and explains wrong usage", async (context) => {
