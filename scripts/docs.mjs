@@ -74,7 +74,7 @@ function ruleKinds() {
 
 function setting(value) {
   if (typeof value === "number") return number(value);
-  if (typeof value === "string") return code(value);
+  if (typeof value === "string") return code(value.replaceAll("\n", "\\n"));
   if (Array.isArray(value)) return code(value.join(" "));
   return Object.entries(value)
     .map(([key, it]) => `${key} ${setting(it)}`)

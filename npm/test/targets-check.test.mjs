@@ -125,6 +125,11 @@ const CASES = {
       taking(WORD, WITH_WORD),
     ],
   ],
+  "enums-without": (characters) =>
+    [...characters].flatMap((it) => [
+      [taking({ enum: ["a", `b${it}`] }), `${VALUE}/enum`, taking({ enum: ["a", "b"] })],
+      [taking({ const: it }), `${VALUE}/const`, taking({ const: "a" })],
+    ]),
   "header-annotations": () => {
     const header = (name, type = "string") => ({ type, "x-mcp-header": name });
     return [

@@ -1,11 +1,13 @@
 //! `enum` and `const`, and null where it can only be a word.
 
+use std::sync::OnceLock;
+
 use super::codec::Codec;
 use super::{Draft, Fitter, Spot};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::Names;
-use crate::schema::{Keyword, Node, Operand, Types};
+use crate::schema::{Keyword, Node, Operand, Types, ValueIndex};
 
 /// `const` is written as an enum of one, or an enum without members that could never be valid.
 const ENUM_RESPELLED: Code = Code::new("enum-respelled", Grade::Exact);
@@ -18,21 +20,29 @@ const NULL_AS_WORD: Code = Code::new("null-as-word", Grade::Reversible);
 
 /// Each label with the value that it stands for.
 #[derive(Debug)]
-pub(super) struct Choices(pub(super) Map<Json>);
+pub(super) struct Choices(pub(super) Map<Json>, OnceLock<ValueIndex>);
 
 impl Choices {
-    fn new(values: &[Json]) -> Self {
-        let own = |value: &Json| value.as_text().filter(|text| !text.is_empty()).cloned();
+    /// No label has a `refused` character, and none that is made up has a double quote.
+    fn new(values: &[Json], refused: &str) -> Self {
+        let own = |value: &Json| {
+            value.as_text().filter(|text| !text.is_empty() && !has_any(text, refused)).cloned()
+        };
+        let respell = |character: char| match character {
+            '"' if !refused.contains('\'') => '\'',
+            _ if character != '"' && !refused.contains(character) => character,
+            _ if character.is_whitespace() && !refused.contains(' ') => ' ',
+            _ => '_',
+        };
         let mut names = Names::default();
         values.iter().filter_map(own).for_each(|text| names.reserve(&text));
-        Self(
-            values
-                .iter()
-                .map(|value| {
-                    (own(value).unwrap_or_else(|| names.fresh(&value.to_string())), value.clone())
-                })
-                .collect(),
-        )
+        let mut made_up = |value: &Json| {
+            let text = value.as_str().filter(|text| !text.is_empty());
+            let text = text.map_or_else(|| value.to_string(), str::to_owned);
+            names.fresh(&text.chars().map(respell).collect::<String>())
+        };
+        let labelled = |value: &Json| (own(value).unwrap_or_else(|| made_up(value)), value.clone());
+        Self(values.iter().map(labelled).collect(), OnceLock::new())
     }
 
     pub(super) fn labels(&self) -> Json {
@@ -40,9 +50,10 @@ impl Choices {
     }
 
     pub(super) fn express(&self, value: &Json) -> Json {
-        self.0
-            .iter()
-            .find(|(_, member)| *member == value)
+        let index = self.1.get_or_init(|| ValueIndex::new(self.0.values()));
+        index
+            .position(value)
+            .and_then(|position| self.0.at(position))
             .map_or_else(|| value.clone(), |(label, _)| Json::String(label.clone()))
     }
 
@@ -59,7 +70,12 @@ impl Fitter<'_> {
         let is_unchanged = values.len() == listed.len();
         let only = Types::of_all(&values).single().filter(|only| Types::SCALAR.meets(*only));
         let are_words = only == Some(Types::STRING) && !values.contains(&Json::string(""));
-        let is_taken = only.is_some() && (are_words || !self.allowed.string_enums);
+        let is_refused = |value: &Json| {
+            value.as_str().is_some_and(|text| has_any(text, &self.allowed.refused_in_enums))
+        };
+        let is_taken = only.is_some()
+            && !values.iter().any(is_refused)
+            && (are_words || !self.allowed.string_enums);
         let mut draft = Draft::from(node);
         if values.is_empty()
             || values.len() > self.allowance.enum_size
@@ -104,7 +120,7 @@ impl Fitter<'_> {
     }
 
     fn labelled(&mut self, mut node: Node, values: &[Json]) -> Draft {
-        let choices = Choices::new(values);
+        let choices = Choices::new(values, &self.allowed.refused_in_enums);
         node.reduce_to(Types::STRING);
         node.set(Keyword::Enum, Operand::Data(choices.labels()));
         Draft { codec: Some(self.plan.add(Codec::Choices(choices))), ..node.into() }
@@ -146,6 +162,10 @@ impl Fitter<'_> {
             self.tree.add(Node::typed(beside.place, Types::STRING).with(Keyword::Enum, names));
         self.child(source, Spot { is_plain: true, ..spot }).0
     }
+}
+
+fn has_any(text: &str, characters: &str) -> bool {
+    characters.chars().any(|character| text.contains(character))
 }
 
 fn distinct<'a>(values: impl Iterator<Item = &'a Json>) -> Vec<Json> {

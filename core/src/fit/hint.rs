@@ -19,11 +19,17 @@ pub(super) struct Hint {
     pub(super) words: String,
     /// The keyword that it stands for, if that can speak of names or values.
     about: Option<(Keyword, Operand)>,
+    /// Without it the model would write a value that means something else, so no budget cuts it.
+    pub(super) is_essential: bool,
 }
 
 impl Hint {
     pub(super) fn new(words: impl Into<String>) -> Self {
-        Self { words: words.into(), about: None }
+        Self { words: words.into(), about: None, is_essential: false }
+    }
+
+    pub(super) fn essential(words: impl Into<String>) -> Self {
+        Self { is_essential: true, ..Self::new(words) }
     }
 
     /// What a keyword says, unless that is not worth telling.
@@ -35,7 +41,11 @@ impl Hint {
                 keyword,
                 K::Default | K::Examples | K::Const | K::Enum | K::DependentRequired
             );
-        Some(Self { words, about: has_terms.then(|| (keyword, operand.clone())) })
+        Some(Self {
+            words,
+            about: has_terms.then(|| (keyword, operand.clone())),
+            is_essential: false,
+        })
     }
 }
 
@@ -90,7 +100,7 @@ impl Fitter<'_> {
             let Some(codec) = self.plan.active(description.codec) else { continue };
             let model = Model { tree: self.tree, plan: &self.plan, widest, effort: &effort };
             let terms = ModelTerms { model: &model, codec: Some(codec) };
-            for Hint { words, about } in &mut description.hints {
+            for Hint { words, about, .. } in &mut description.hints {
                 let phrase = |(keyword, operand): &(Keyword, Operand)| {
                     self.tree.phrase_in(terms, *keyword, operand)
                 };

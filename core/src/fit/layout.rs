@@ -2,6 +2,7 @@
 //! otherwise lose something.
 
 use super::codec::CodecId;
+use super::hint::Hint;
 use super::members::{Members, Rest};
 use super::record::{Member, Null, Role};
 use super::{Fitter, Spot};
@@ -57,7 +58,7 @@ impl Layout {
 impl Fitter<'_> {
     /// Lowers each declared property of `node`, and adds the list of nulls if one needs it.
     pub(super) fn lay_out(&mut self, members: &Members, node: &Node, spot: Spot) -> Layout {
-        let (allowed, mut by_name) = (self.allowed, Vec::new());
+        let (allowed, mut by_name, mut null_list) = (self.allowed, Vec::new(), None);
         let alphabet =
             if spot.level == 0 { allowed.top_level_names } else { allowed.property_names };
         let mut layout = Layout { alphabet, ..Layout::default() };
@@ -82,8 +83,14 @@ impl Fitter<'_> {
                     false => self.lower(id, spot.inside()),
                 };
             let is_required = members.required.contains(source);
-            let null = self.place_null(&mut draft, id, is_required, node);
-            by_name.extend((null == Null::ByName).then(|| name.clone()));
+            let null = self.place_null(&mut draft, id, is_required);
+            if null == Null::ByName {
+                let list = null_list.get_or_insert_with(|| {
+                    layout.unused_name("set_to_null", &members.properties, &allowed.reserved_names)
+                });
+                draft.hints.push(Hint::essential(format!("for null, name it in {list}")));
+                by_name.push(name.clone());
+            }
             let role = Role::Property {
                 source: source.clone(),
                 null,
@@ -97,10 +104,9 @@ impl Fitter<'_> {
                 allowed.all_required || (is_required && null != Null::ByOmission),
             );
         }
-        if !by_name.is_empty() {
+        if let Some(name) = null_list {
             let id = self.null_list(node, by_name, spot);
-            let name =
-                layout.unused_name("set_to_null", &members.properties, &allowed.reserved_names);
+
             layout.add(name, (id, None), Role::NullList, allowed.all_required);
         }
         layout

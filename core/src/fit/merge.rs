@@ -5,8 +5,8 @@
 
 use super::Fitter;
 use crate::diagnostic::{Code, Grade};
-use crate::json::{Json, Map, Set};
-use crate::schema::{Id, Keyword, Node, Operand, Types};
+use crate::json::{Json, Map};
+use crate::schema::{Id, Keyword, Node, Operand, Types, ValueIndex};
 
 /// The members of an `allOf`, or the only branch of a union, are merged into one schema. What cannot
 /// be merged is enforced.
@@ -107,12 +107,8 @@ impl Fitter<'_> {
                 own.as_array_mut().into_iter().for_each(|own| own.extend(other.iter().cloned()));
             }
             (K::Enum, Operand::Data(own), Operand::Data(Json::Array(other))) => {
-                let texts: Set<_> = other.iter().filter_map(Json::as_text).collect();
-                let is_shared = |value: &Json| {
-                    value
-                        .as_text()
-                        .map_or_else(|| other.contains(value), |text| texts.contains(text))
-                };
+                let other = ValueIndex::new(other.iter());
+                let is_shared = |value: &Json| other.position(value).is_some();
                 own.as_array_mut().into_iter().for_each(|own| own.retain(is_shared));
             }
             (

@@ -15,8 +15,8 @@ use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Set};
 use crate::schema::{Id, Keyword, Node, Operand, Types};
 
-/// An object that is silent on undeclared keys is closed, so the model cannot send any. This is one
-/// of the two accepted losses. Say `"additionalProperties": true` to keep them.
+/// An object that is silent on undeclared keys is closed, so the model cannot send any. This is the
+/// one accepted loss. Say `"additionalProperties": true` to keep them.
 const OBJECT_CLOSED: Code = Code::new("object-closed", Grade::Warning);
 
 /// A keyword that constrains nothing is added or left out, as the target wants: empty `properties`

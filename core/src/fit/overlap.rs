@@ -67,7 +67,7 @@ fn misfit_to(tree: &Tree, id: Id, value: &Json, levels: usize) -> Option<usize> 
             each.fold(0, usize::saturating_add)
         }
         (_, None) => 0,
-        (_, Some(values)) if values.contains(value) => 0,
+        (_, Some(_)) if tree.lists(tree.resolve(id), value) => 0,
         (Json::String(word), Some([Json::String(tag)])) if !word.eq_ignore_ascii_case(tag) => {
             OTHER_TAG
         }
@@ -103,7 +103,9 @@ impl Overlap<'_> {
             (_, branches @ [_, ..], _) => {
                 branches.iter().all(|&branch| self.disjoint(left, branch, levels))
             }
-            (_, _, Some((ours, theirs))) => !ours.iter().any(|value| theirs.contains(value)),
+            (_, _, Some((ours, _))) => {
+                !ours.iter().any(|value| self.tree.lists(self.tree.resolve(right), value))
+            }
             _ => match (a.types & b.types) - Types::NULL {
                 Types::NONE => true,
                 Types::OBJECT => self.rules_out(a, b, levels) || self.rules_out(b, a, levels),

@@ -17,6 +17,8 @@ pub(super) struct Record {
     pub(super) rest: Option<CodecId>,
     /// The advertised name of each property that has another in the source.
     renamed: Map<Text>,
+    /// The positions of the members that are null when left out.
+    null_by_omission: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,8 +46,6 @@ pub(super) enum Null {
     AsValue,
     ByOmission,
     ByName,
-    /// It cannot, but omitting it has the same effect.
-    AsDefault,
 }
 
 impl Role {
@@ -66,7 +66,15 @@ impl Record {
             Role::Property { source, .. } if source != name => Some((source.clone(), name.clone())),
             _ => None,
         });
-        Self { renamed: renamed.collect(), members, rest }
+        let null_by_omission = (0..).zip(members.values()).filter_map(|(position, member)| {
+            matches!(member.role, Role::Property { null: Null::ByOmission, .. }).then_some(position)
+        });
+        Self {
+            renamed: renamed.collect(),
+            null_by_omission: null_by_omission.collect(),
+            members,
+            rest,
+        }
     }
 
     pub(super) fn changes_keys(&self) -> bool {
@@ -180,10 +188,12 @@ impl Record {
                 put(inbound, key, value);
             }
         }
-        for (name, member) in &self.members {
-            if let Role::Property { source: key, null, .. } = &member.role
-                && (*null == Null::ByOmission || nulls.contains(name))
-            {
+        let named = nulls.iter().filter_map(|name| self.members.position(name));
+        let mut positions: Vec<usize> =
+            named.chain(self.null_by_omission.iter().copied()).collect();
+        positions.sort_unstable();
+        for (_, member) in positions.into_iter().filter_map(|position| self.members.at(position)) {
+            if let Role::Property { source: key, .. } = &member.role {
                 source.insert_if_absent(key.clone(), Json::Null);
             }
         }

@@ -107,7 +107,8 @@ impl Trim {
     /// Cuts the words that fitting adds. The first `needed` say how the value is encoded, and stay.
     pub(super) fn cut_hints(&self, hints: &mut Vec<Hint>, needed: usize) {
         if self.get(Step::Hints) != ALL {
-            hints.truncate(needed);
+            let mut index = 0..;
+            hints.retain(|hint| index.next() < Some(needed) || hint.is_essential);
         }
         // An enum that is only described would otherwise be as long as before.
         if self.get(Step::Enums) != ALL {

@@ -21,18 +21,32 @@ pub(crate) struct Restored {
     pub(crate) repairs: Vec<Repair>,
     pub(crate) has_unsafe_numbers: bool,
     /// Values that matched no branch of their union, with the source branch that each was restored for.
-    guesses: Vec<(Vec<Step>, Id)>,
+    guesses: Vec<(Option<usize>, Id)>,
+    /// The places of the guesses, each as a step from an earlier one or from the root.
+    places: Vec<(Option<usize>, Step)>,
 }
 
 impl Restored {
     /// A value that is valid, but not for the branch that it was restored for, may mean something
     /// else than the model wrote. The faults are in the source's terms.
     pub(crate) fn wrong_guesses(&self, accepts: impl Fn(Id, &Json) -> bool) -> Vec<Violation> {
-        let is_wrong = |(path, branch): &&(Vec<Step>, Id)| {
-            let part = path.iter().try_fold(&self.value, |value, step| step.of(value));
-            part.is_some_and(|part| !accepts(*branch, part))
+        let mut parts: Vec<Option<&Json>> = Vec::with_capacity(self.places.len());
+        let part = |parts: &[_], place: Option<usize>| {
+            place.map_or(Some(&self.value), |at| *parts.get(at)?)
         };
-        let fault = |(path, _): &(Vec<Step>, Id)| Violation::new(path, Kind::WrongBranch);
+        for (parent, step) in &self.places {
+            parts.push(part(&parts, *parent).and_then(|parent| step.of(parent)));
+        }
+        let is_wrong = |(place, branch): &&(Option<usize>, Id)| {
+            part(&parts, *place).is_some_and(|part| !accepts(*branch, part))
+        };
+        let fault = |(place, _): &(Option<usize>, Id)| {
+            let at = |place: &Option<usize>| self.places.get((*place)?);
+            let way_up = std::iter::successors(at(place), |(parent, _)| at(parent));
+            let mut path: Vec<Step> = way_up.map(|(_, step)| step.clone()).collect();
+            path.reverse();
+            Violation::new(&path, Kind::WrongBranch)
+        };
         self.guesses.iter().filter(is_wrong).take(FAULTS).map(fault).collect()
     }
 }
@@ -71,6 +85,7 @@ impl Plan {
             repairs: Vec::new(),
             has_unsafe_numbers: false,
             guesses: Vec::new(),
+            places: Vec::new(),
         };
         let mut inbound = Inbound {
             plan: self,
@@ -79,6 +94,7 @@ impl Plan {
             depth,
             wire_path: Vec::new(),
             source_path: Vec::new(),
+            known_places: Vec::new(),
             restored,
         };
         let value = inbound.restore(self.root, sent);
@@ -136,6 +152,8 @@ pub(super) struct Inbound<'a> {
     depth: usize,
     wire_path: Vec<Step>,
     source_path: Vec<Step>,
+    /// For the first steps of `source_path`, where each is in `Restored::places`.
+    known_places: Vec<usize>,
     restored: Restored,
 }
 
@@ -175,6 +193,7 @@ impl<'a> Inbound<'a> {
         let value = self.restore(codec, sent);
         self.wire_path.truncate(lengths.0);
         self.source_path.truncate(lengths.1);
+        self.known_places.truncate(lengths.1);
         value
     }
 
@@ -196,7 +215,11 @@ impl<'a> Inbound<'a> {
     }
 
     pub(super) fn guessed(&mut self, branch: Id) {
-        self.restored.guesses.push((self.source_path.clone(), branch));
+        for step in self.source_path.iter().skip(self.known_places.len()) {
+            self.restored.places.push((self.known_places.last().copied(), step.clone()));
+            self.known_places.push(self.restored.places.len() - 1);
+        }
+        self.restored.guesses.push((self.known_places.last().copied(), branch));
     }
 
     pub(super) fn repaired(&mut self, code: Code, message: &'static str) {

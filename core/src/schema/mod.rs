@@ -1,5 +1,6 @@
 //! Schemas as a typed tree: one dialect, references resolved, and null as a flag.
 
+pub(crate) mod bare_map;
 mod data;
 mod dialect;
 mod flavour;
@@ -18,10 +19,14 @@ mod settle;
 mod sketch;
 mod terms;
 mod types;
+mod values;
 mod write;
 
 use std::borrow::Cow;
 use std::ops::Index;
+use std::sync::Mutex;
+
+use foldhash::HashMap;
 
 pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
@@ -34,6 +39,7 @@ pub(crate) use recursion::Recursion;
 pub(crate) use sketch::Detail;
 pub(crate) use terms::Terms;
 pub(crate) use types::Types;
+pub(crate) use values::ValueIndex;
 pub(crate) use write::Style;
 
 use crate::diagnostic::{Code, PendingFinding};
@@ -69,6 +75,8 @@ pub(crate) struct Tree {
     /// How the source spelled each null; `None` for a way that no option writes.
     null_spellings: Vec<(Place, Option<Nullable>)>,
     has_references: bool,
+    /// Each is made when its enum is first searched.
+    enum_indexes: Mutex<HashMap<Id, ValueIndex>>,
 }
 
 /// A state of a [`Tree`] to go back to.
@@ -100,6 +108,7 @@ impl Tree {
     }
 
     pub(crate) fn edit(&mut self, id: Id, change: impl FnOnce(&mut Node)) {
+        self.forget_indexes(|it| it == id);
         if let Some(node) = self.nodes.get_mut(id.0) {
             change(node);
         }
@@ -131,18 +140,23 @@ impl Tree {
     }
 
     pub(crate) fn rewind(&mut self, mark: Mark) {
+        self.forget_indexes(|id| id.0 >= mark.nodes);
         self.nodes.truncate(mark.nodes);
         self.notes.truncate(mark.notes);
     }
 
     /// The node that `id` stands for, past references that have only annotations beside them.
-    pub(crate) fn resolved(&self, mut id: Id) -> &Node {
+    pub(crate) fn resolve(&self, mut id: Id) -> Id {
         while let Some(target) =
             self[id].one(Keyword::Ref).filter(|_| self[id].is_only(Keyword::Ref))
         {
             id = target;
         }
-        &self[id]
+        id
+    }
+
+    pub(crate) fn resolved(&self, id: Id) -> &Node {
+        &self[self.resolve(id)]
     }
 
     /// Whether two schemas are written alike, annotations aside. References are not followed.

@@ -1,6 +1,7 @@
 //! JSON to a [`Tree`]: the walk through the subschemas. `link.rs` reads references, and `data.rs` the
 //! members that hold no subschema.
 
+use super::bare_map::{BARE_PROPERTIES, meant_schema};
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
 use super::link::Links;
 use super::resolve::Scope;
@@ -34,8 +35,16 @@ fn read_with(
     limits: &Limits,
     is_pattern: fn(&str) -> bool,
 ) -> Result<Tree, PendingFinding> {
-    let mut tree = Tree::default();
+    let meant = (field == "inputSchema").then(|| meant_schema(schema)).flatten();
+    let (schema, mut tree) = (meant.as_ref().unwrap_or(schema), Tree::default());
     let root = tree.place(Place::TOOL, field);
+    if meant.is_some() {
+        tree.note(
+            BARE_PROPERTIES,
+            root,
+            "is only a map of properties, and was read as those of an object",
+        );
+    }
     let Some(dialect) = Dialect::of(schema) else {
         let place = tree.place(root, text!("$schema"));
         let message = "names an unknown dialect; use draft 4, 6, 7, 2019-09 or 2020-12";
@@ -49,6 +58,7 @@ fn read_with(
         dialect,
         limits,
         is_pattern,
+        is_bare_map: meant.is_some(),
         subschemas: 0,
         links: None,
         tables: Vec::new(),
@@ -68,6 +78,8 @@ pub(super) struct Reader<'a> {
     pub(super) dialect: Dialect,
     limits: &'a Limits,
     pub(super) is_pattern: fn(&str) -> bool,
+    /// The source has the root's properties directly in the root.
+    is_bare_map: bool,
     subschemas: usize,
     /// Made at the first reference or identifier, since most schemas have neither.
     pub(super) links: Option<Box<Links>>,
@@ -199,7 +211,10 @@ impl Reader<'_> {
                 Operand::List(ids)
             }
             (K::Properties | K::PatternProperties | K::DependentSchemas, Json::Object(members)) => {
-                let table = self.tree.place(node.place, key.clone());
+                let table = match self.is_bare_map && node.place == self.root {
+                    true => self.root,
+                    false => self.tree.place(node.place, key.clone()),
+                };
                 let mut ids = Map::with_capacity(members.len());
                 for (name, member) in members.iter() {
                     let place = self.tree.place(table, name.clone());

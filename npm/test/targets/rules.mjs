@@ -167,7 +167,7 @@ const referenceStandsAlone = (isHarmless) =>
     taking({ ...WORD, type: "string", enum: ["a"] }, WITH_WORD),
   );
 
-const geminiName = toolName(/^[A-Za-z_][\w.:-]{0,63}$/, "3d");
+const geminiName = toolName(/^[A-Za-z_][\w.:-]{0,127}$/, "3d");
 const shortName = toolName(/^[\w-]{1,64}$/, "files.read");
 
 const OPENAI = {
@@ -213,7 +213,7 @@ const GEMINI_JSON = {
 
 const VERTEX = {
   refuses: [
-    geminiName,
+    toolName(/^[A-Za-z_][\w.:-]{0,63}$/, "3d"),
     rootIsObject,
     nodeRule(
       "a $ref names a direct child of $defs",

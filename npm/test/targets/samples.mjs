@@ -7,8 +7,8 @@ const ANY = [7, 0.5, true, "", "text", "7", '{"a":1}', null, [1, "b"], { key: { 
 const DEEPEST = 7;
 
 /**
- * `fullness` is the chance of each optional part. It makes neither accepted loss: no undeclared key
- * where a schema declares some and is silent on others, and no null where that is the default.
+ * `fullness` is the chance of each optional part. It avoids the accepted loss: no undeclared key
+ * where a schema declares some and is silent on others.
  */
 export function sample(root, random, fullness) {
   const chance = (depth) => depth < DEEPEST && random.below(100) < 100 * fullness;
@@ -54,10 +54,8 @@ export function sample(root, random, fullness) {
     const isFreeForm = depth > 0 && Object.keys(properties).length === 0 && rest === undefined;
     const names = new Set([...Object.keys(properties).filter(() => chance(depth)), ...needed]);
     if ((rest || isFreeForm) && chance(depth)) names.add("some_key");
-    const isKept = ([name, it]) =>
-      it !== null || needed.includes(name) || flatten(properties[name]).default !== null;
     const entries = [...names].map((name) => [name, value(properties[name] ?? rest, depth + 1)]);
-    return Object.fromEntries(entries.filter(isKept));
+    return Object.fromEntries(entries);
   }
 
   function array({ items, prefixItems, minItems = 0, maxItems = Infinity }, depth) {

@@ -83,6 +83,19 @@ impl Subschema<'_> {
                 members().meets(Types::OBJECT | Types::ARRAY),
                 "its members must not be objects or arrays",
             ),
+            Rule::EnumsWithout(characters) => {
+                let is_refused = |value: &Json| {
+                    value.as_str().is_some_and(|text| text.contains(|it| characters.contains(it)))
+                };
+                let message =
+                    format!("its strings must have none of the characters {characters:?}");
+                let listed = self.at("enum", self.list("enum").iter().any(is_refused), &message);
+                [
+                    listed,
+                    self.at("const", self.schema.get("const").is_some_and(is_refused), &message),
+                ]
+                .concat()
+            }
             Rule::NoEmptyEnums => {
                 self.at("enum", self.list("enum").is_empty(), "must not be empty")
             }

@@ -7,14 +7,21 @@ mod local;
 mod subschema;
 mod whole;
 
-use crate::diagnostic::{Error, Finding, Grade};
+use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::fit::options::Options;
 use crate::fit::profile::{Compiled, Effect, Rule};
 use crate::fit::tool::input::{Input, SourceTool, repeated_name};
 use crate::json::{Set, text};
 use crate::schema;
+use crate::schema::bare_map::{BARE_PROPERTIES, meant_schema};
 use subschema::Subschemas;
 use whole::{Request, Whole};
+
+/// `check` was given no tool, so it can vouch for none.
+const NO_TOOLS: Code = Code::new("no-tools", Grade::Error);
+
+/// `check` was given a page of a list that has a `nextCursor`, so the later tools went unchecked.
+const LIST_INCOMPLETE: Code = Code::new("list-incomplete", Grade::Error);
 
 /// A place in a tool, and what is wrong there.
 type Breach = (String, String);
@@ -39,6 +46,13 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
             }
             Err((name, remark)) => findings.push(remark.about(&name)),
         }
+    }
+    if input.tools(&options.limits).next().is_none() {
+        findings.push(NO_TOOLS.at("", "the list is empty, so nothing was checked").about(""));
+    }
+    if input.has_next_page {
+        let message = "the list has more pages, which were not checked; give all its tools in one list, or check the server itself";
+        findings.push(LIST_INCOMPLETE.at("", message).about(""));
     }
     Ok(findings)
 }
@@ -73,6 +87,18 @@ fn check_tool(
 ) -> Vec<Finding> {
     let tree = schema::read(tool.schema, text!("inputSchema"), &options.limits);
     let mut findings = Vec::from_iter(tree.as_ref().err().map(|remark| remark.about(tool.name)));
+    let meant = meant_schema(tool.schema);
+    if meant.is_some() {
+        let message =
+            "is only a map of properties; put it under `properties`, beside \"type\": \"object\"";
+        let finding = BARE_PROPERTIES.at("/inputSchema", message).about(tool.name);
+        findings.push(Finding { grade: Grade::Error, ..finding });
+    }
+    let tool = &SourceTool { schema: meant.as_ref().unwrap_or(tool.schema), ..*tool };
+    let as_written = |pointer: String| match pointer.strip_prefix("/inputSchema/properties") {
+        Some(below) if meant.is_some() => format!("/inputSchema{below}"),
+        _ => pointer,
+    };
     let whole = Whole::new(tool, tree.as_ref().ok(), request, options);
     let subschemas = Subschemas::of(tool.schema);
     // Rules overlap where one target extends another. The graver of two equal breaches is enough.
@@ -84,7 +110,7 @@ fn check_tool(
             |(pointer, message)| Finding {
                 tool: tool.name.to_string(),
                 code: rule.name(),
-                pointer,
+                pointer: as_written(pointer),
                 message,
                 grade: *grade,
                 location: None,

@@ -72,6 +72,7 @@ pub(crate) struct Allowed {
     pub(crate) no_null_type: bool,
     pub(crate) array_items: bool,
     pub(crate) string_enums: bool,
+    pub(crate) refused_in_enums: String,
     pub(crate) closed_objects: bool,
     pub(crate) closed_by_default: bool,
     pub(crate) all_required: bool,
@@ -155,6 +156,7 @@ impl Allowed {
             Rule::ArrayItems => self.array_items = true,
             Rule::StringEnums => self.string_enums = true,
             Rule::UniformEnums | Rule::NoNullInEnums => self.no_null_in_enums = true,
+            Rule::EnumsWithout(characters) => self.refused_in_enums.push_str(characters),
             Rule::ClosedObjects => self.closed_objects = true,
             Rule::ClosedByDefault | Rule::ClosedByProperties => self.closed_by_default = true,
             Rule::AllRequired => self.all_required = true,
@@ -324,6 +326,9 @@ impl Allowed {
             limits.iter().find(|(_, most, least)| most.is_some_and(|most| most < *least))
         {
             Some(format!("`{rule}` must be at least {least}"))
+        } else if self.refused_in_enums.contains(|it: char| it.is_ascii_alphanumeric() || it == '_')
+        {
+            Some("`enums-without` must allow letters, digits and `_`".to_owned())
         } else if self.closed_objects && !at_root(Keyword::AdditionalProperties) {
             Some(
                 "`closed-objects` needs `additionalProperties`, which another rule refuses"

@@ -57,6 +57,8 @@ pub(crate) enum Rule {
     StringEnums,
     /// The members of an enum are all strings, all numbers or all booleans, and there is one at least.
     UniformEnums,
+    /// A string of the characters that no string in an `enum` or a `const` may have.
+    EnumsWithout(String),
     /// No enum is empty.
     NoEmptyEnums,
     /// No enum holds null.

@@ -24,6 +24,8 @@ const ENVELOPE: usize = 5;
 
 pub(crate) struct Input {
     tools: Json,
+    /// It is a page of a list, and not the last.
+    pub(crate) has_next_page: bool,
     /// Those of a catalog.
     pub(crate) findings: Vec<Finding>,
     pub(crate) backend: Option<Json>,
@@ -56,12 +58,15 @@ impl Input {
         }
         let body =
             document.get("result").filter(|_| document.get("name").is_none()).unwrap_or(&document);
-        let mut input = Self { tools: body.clone(), findings: Vec::new(), backend: None };
+        let mut input =
+            Self { tools: body.clone(), has_next_page: false, findings: Vec::new(), backend: None };
         match body.get("tools") {
             _ if body.as_array().is_some() => {}
             _ if body.get("inputSchema").is_some() => input.tools = Json::array([body.clone()]),
             Some(tools @ Json::Array(_)) => {
                 input.tools = tools.clone();
+                input.has_next_page =
+                    body.get("nextCursor").is_some_and(|cursor| !cursor.is_null());
                 input.read_catalog(body)?;
             }
             _ => {

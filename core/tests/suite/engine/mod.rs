@@ -2,9 +2,12 @@
 
 #![cfg(test)]
 
+mod bare_map;
 mod budget;
 mod calls;
+mod checking;
 mod closed;
+mod enums;
 mod errors;
 mod fitted;
 mod generate;

@@ -67,7 +67,10 @@ fn an_enum_without_null_refuses_it_whatever_the_type_says() {
 fn under_omit_a_required_null_is_left_out() {
     let schema = taking(json!({ "type": ["string", "null"] }));
     let fitted = fit(&schema, json!({ "nullable": "omit" }));
-    assert_eq!(fitted.schema()["properties"], json!({ "x": { "type": "string" } }));
+    assert_eq!(
+        fitted.schema()["properties"],
+        json!({ "x": { "type": "string", "description": "For null, leave it out" } })
+    );
     assert_eq!(fitted.call(&json!({})), Ok(json!({ "x": null })));
 }
 
@@ -83,4 +86,43 @@ fn declining_a_field_in_strict_mode_never_clears_it() {
         fitted.refusal(json!({ "x": "a", "set_to_null": ["x"] })),
         "$.x: has a value, and is also listed as a field to set to null"
     );
+}
+
+#[test]
+fn a_field_whose_default_is_null_can_be_cleared_and_says_how() {
+    let due = json!({ "type": ["string", "null"], "default": null, "description": "Pass null to clear it." });
+    let schema = json!({ "type": "object", "properties": { "due": due, "set_to_null": { "type": "boolean" } } });
+    for options in [json!({ "target": "openai-strict" }), json!({ "nullable": "omit" })] {
+        let fitted = fit(&schema, options.clone());
+        let sent = fitted.express(&json!({ "due": null }));
+        let (list, _) =
+            sent.as_object().unwrap().iter().find(|(_, it)| **it == json!(["due"])).unwrap();
+        assert_eq!(fitted.call(&sent), Ok(json!({ "due": null })));
+        let told =
+            |fitted: &super::Fitted| fitted.schema()["properties"]["due"]["description"].clone();
+        assert_eq!(told(&fitted), format!("Pass null to clear it. (for null, name it in {list})"));
+
+        let mut tight = options;
+        tight["maxBytes"] = json!(10);
+        assert_eq!(told(&fit(&schema, tight)), format!("For null, name it in {list}"));
+    }
+}
+
+#[test]
+fn a_field_of_json_text_says_how_to_write_null() {
+    let fitted = fit(&json!({ "type": "object", "properties": { "x": {} } }), "openai-strict");
+    let told = &fitted.schema()["properties"]["x"]["description"];
+    assert_eq!(told, "Any value as JSON text; for null, write \"null\"");
+    assert_eq!(fitted.call(&json!({ "x": "null" })), Ok(json!({ "x": null })));
+}
+
+#[test]
+fn the_lists_of_nulls_stay_within_the_budget_for_enum_members() {
+    let field =
+        |index| (format!("f{index}"), json!({ "type": ["string", "null"], "default": null }));
+    let schema = json!({ "type": "object", "properties": Value::from_iter((0..1200).map(field)) });
+    let fitted = fit(&schema, "openai-strict");
+    super::promises::legal(&fitted, &json!("openai-strict")).unwrap();
+    let cleared = json!({ "f1199": null });
+    assert_eq!(fitted.call(&fitted.express(&cleared)), Ok(cleared));
 }

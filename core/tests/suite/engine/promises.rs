@@ -55,9 +55,7 @@ pub(super) fn lossless(fitted: &Fitted, wire: &Validator, value: &Value) -> Resu
         return Err(format!("{value}, as {sent}, needed {:?}", call.repairs));
     }
     let back = parse(&call.arguments);
-    let is_equal = validator(&json!({ "const": value })).is_valid(&back)
-        || (fitted.codes().contains(&"null-as-default")
-            && without_nulls(&back) == without_nulls(value));
+    let is_equal = validator(&json!({ "const": value })).is_valid(&back);
     is_equal.then_some(()).ok_or_else(|| format!("{value}, as {sent}, came back as {back}"))
 }
 
@@ -69,17 +67,5 @@ pub(super) fn guarded(fitted: &Fitted, source: &Validator, sent: &Value) -> Resu
             Err(format!("{sent} is refused without a reason"))
         }
         _ => Ok(()),
-    }
-}
-
-fn without_nulls(value: &Value) -> Value {
-    match value {
-        Value::Array(items) => items.iter().map(without_nulls).collect(),
-        Value::Object(members) => members
-            .iter()
-            .filter(|(_, member)| !member.is_null())
-            .map(|(key, member)| (key, without_nulls(member)))
-            .collect(),
-        _ => value.clone(),
     }
 }

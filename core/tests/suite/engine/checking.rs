@@ -1,0 +1,59 @@
+//! `check` is green only for a whole list that the target takes.
+
+use serde_json::{Value, json};
+
+use super::{fit, options};
+
+/// Each finding's grade, code and pointer.
+pub(super) fn check(input: Value, target: &str) -> Vec<String> {
+    let findings = toolshape::check(&input.to_string(), &options(&json!(target))).unwrap();
+    let line = |it: &toolshape::Finding| format!("{:?} {} {}", it.grade, it.code, it.pointer);
+    findings.iter().map(|it| line(it).trim_end().to_owned()).collect()
+}
+
+fn tool(name: &str) -> Value {
+    json!({ "name": name, "inputSchema": { "type": "object", "properties": {} } })
+}
+
+#[test]
+fn an_empty_list_is_an_error() {
+    for input in [json!([]), json!({ "tools": [] }), json!({ "result": { "tools": [] } })] {
+        assert_eq!(check(input, "mcp"), ["Error no-tools"]);
+    }
+}
+
+#[test]
+fn a_page_that_is_not_the_last_is_an_error() {
+    let page = |cursor: Value| json!({ "tools": [tool("a")], "nextCursor": cursor });
+    assert_eq!(check(page(json!("2")), "mcp"), ["Error list-incomplete"]);
+    assert_eq!(check(json!({ "result": page(json!("")) }), "mcp"), ["Error list-incomplete"]);
+    assert_eq!(check(page(Value::Null), "mcp"), [""; 0]);
+}
+
+#[test]
+fn openai_takes_128_tools() {
+    let tools = |count| Value::from_iter((0..count).map(|index| tool(&format!("t{index}"))));
+    assert_eq!(check(tools(128), "openai"), [""; 0]);
+    assert_eq!(check(tools(129), "openai"), ["Error max-tools"]);
+    let toolset = toolshape::fit(&tools(200).to_string(), &options(&json!("openai"))).unwrap();
+    assert_eq!(Vec::from_iter(toolset.findings().iter().map(|it| &it.code)), ["target-disagrees"]);
+}
+
+#[test]
+fn openai_wants_properties_at_the_root() {
+    let schema = json!({ "type": "object" });
+    assert_eq!(fit(&schema, "openai").schema(), json!({ "type": "object", "properties": {} }));
+    let found = check(json!({ "name": "t", "inputSchema": schema }), "openai");
+    assert_eq!(found, ["Error root-properties /inputSchema"]);
+}
+
+#[test]
+fn gemini_takes_names_of_128_characters() {
+    assert_eq!(check(tool(&"a".repeat(128)), "gemini-json"), [""; 0]);
+    for (length, target, is_refused) in
+        [(129, "gemini-json", true), (128, "gemini", false), (129, "gemini", true)]
+    {
+        let found = check(tool(&"a".repeat(length)), target);
+        assert_eq!(found.contains(&"Error tool-name /name".to_owned()), is_refused, "{target}");
+    }
+}
