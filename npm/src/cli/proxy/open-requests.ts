@@ -1,6 +1,6 @@
 // Sees that each request to the server gets one answer, whatever the server does to its output.
 
-import { CANCELLED, type RpcMessage } from "../../mcp/rpc.js";
+import { CALL, CANCELLED, type RpcMessage } from "../../mcp/rpc.js";
 import { MAY_HAVE_RUN } from "../network/failures.js";
 import { idOfBrokenResponse, messagesIn } from "./junk.js";
 import { failureAnswer, isRequest, isResponse, readMessage } from "./messages.js";
@@ -9,15 +9,16 @@ import { failureAnswer, isRequest, isResponse, readMessage } from "./messages.js
 const PROPER_COPY_MS = 500;
 /** It stays open for as long as the connection does. */
 const LISTEN = "subscriptions/listen";
-/** The requests that only a server makes. */
-const SERVER_METHODS = /^(sampling|elicitation|roots)\//;
+/** What only a server sends, and a client must not miss. */
+const SERVER_METHODS =
+  /^(sampling|elicitation|roots)\/|^notifications\/(tools|prompts|resources)\/list_changed$/;
 
 export class OpenRequests {
   readonly #deliver: (message: string) => void;
   readonly #toServer = new Map<RpcMessage["id"], RpcMessage>();
   readonly #toClient = new Set<RpcMessage["id"]>();
   /** Messages found among junk, which wait for a proper copy. */
-  readonly #found = new Set<string>();
+  readonly #found = new Map<string, string>();
 
   /** `deliver` takes each line of the server's, and what is sent in the server's place. */
   constructor(deliver: (message: string) => void) {
@@ -38,39 +39,45 @@ export class OpenRequests {
   serverWrote(line: string): void {
     const message = readMessage(line);
     if (message.jsonrpc === undefined) this.#searchJunk(line);
-    else if (isRequest(message)) this.#toClient.add(message.id);
-    else if (isResponse(message)) this.#toServer.delete(message.id);
+    else if (this.#found.size > 0) this.#found.delete(keyOf(message));
+    if (isRequest(message)) this.#toClient.add(message.id);
+    if (isResponse(message) && message.jsonrpc === "2.0") this.#toServer.delete(message.id);
     this.#deliver(line);
   }
 
   /** Call it when the server has written its last. */
-  failAll(cause: string): void {
-    for (const text of this.#found) this.#deliverFound(text);
+  failAll(): void {
+    for (const text of this.#found.values()) this.serverWrote(text);
     // An answer may release requests that the filter held, and the loop then meets those too.
-    for (const request of this.#toServer.values()) this.serverWrote(failureAnswer(request, cause));
+    for (const request of this.#toServer.values()) {
+      this.serverWrote(failure(request, "the server ended without an answer"));
+    }
   }
 
   #searchJunk(line: string): void {
     const found = messagesIn(line);
     const broken = found.length === 0 ? this.#toServer.get(idOfBrokenResponse(line)) : undefined;
-    if (broken !== undefined) {
-      found.push(failureAnswer(broken, `the server's answer is not valid JSON; ${MAY_HAVE_RUN}`));
-    }
-    for (const text of found.filter((it) => this.#isMissing(it))) {
-      this.#found.add(text);
-      setTimeout(() => this.#deliverFound(text), PROPER_COPY_MS);
+    if (broken !== undefined) found.push(failure(broken, "the server's answer is not valid JSON"));
+    for (const text of found) {
+      const message = readMessage(text);
+      if (!this.#isNeeded(message)) continue;
+      const key = keyOf(message);
+      this.#found.set(key, text);
+      setTimeout(() => this.#found.get(key) === text && this.serverWrote(text), PROPER_COPY_MS);
     }
   }
 
-  #deliverFound(text: string): void {
-    if (this.#found.delete(text) && this.#isMissing(text)) this.serverWrote(text);
+  /** Whether anything waits for this message. The rest may be a log of what the server received. */
+  #isNeeded(message: RpcMessage): boolean {
+    if (isResponse(message)) return this.#toServer.has(message.id);
+    return SERVER_METHODS.test(message.method ?? "") && !this.#toClient.has(message.id);
   }
+}
 
-  /** Whether a call would hang without this message. The rest may be a log of what was received. */
-  #isMissing(text: string): boolean {
-    const message = readMessage(text);
-    const { id, method } = message;
-    if (isResponse(message)) return this.#toServer.has(id);
-    return isRequest(message) && SERVER_METHODS.test(method ?? "") && !this.#toClient.has(id);
-  }
+function keyOf({ method, id }: RpcMessage): string {
+  return JSON.stringify([method, id]);
+}
+
+function failure(request: RpcMessage, cause: string): string {
+  return failureAnswer(request, request.method === CALL ? `${cause}; ${MAY_HAVE_RUN}` : cause);
 }

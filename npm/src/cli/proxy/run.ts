@@ -6,7 +6,6 @@ import type { Filter } from "../../filter.js";
 import type { Hooks } from "../../mcp/options.js";
 import { Relay } from "../../mcp/relay.js";
 import { reasonOf } from "../../mcp/rpc.js";
-import { MAY_HAVE_RUN } from "../network/failures.js";
 import { EXIT_FAULT, say } from "../output.js";
 import { Countdown } from "./countdown.js";
 import { drained, flushed, readLines, writeLine } from "./lines.js";
@@ -100,16 +99,14 @@ export async function runProxy(upstream: Upstream, filter: Filter, hooks: Hooks)
   });
 
   silence.setPaused(true);
-  const failUnanswered = (): void =>
-    requests.failAll(`the server ended without an answer; ${MAY_HAVE_RUN}`);
-  failUnanswered();
+  requests.failAll();
   // A server that has closed its output is of no more use, even if it runs on.
   const overdue = setTimeout(() => stop(EXIT_FAULT), SHUTDOWN_MS);
   const exitCode = await upstream.exitCode;
   clearTimeout(overdue);
   // The client may have sent more meanwhile.
   do {
-    failUnanswered();
+    requests.failAll();
     await flushed(process.stdout);
   } while (requests.isAnswerDue);
   process.exit(ownExitCode ?? exitCode);
