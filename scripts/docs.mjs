@@ -61,15 +61,26 @@ function findingCodes() {
 }
 
 function ruleKinds() {
-  const [body] = /enum Rule \{.*?^\}/ms.exec(read("core/src/fit/profile/rule.rs"));
+  const [body] = /enum Rule \{.*?^\}/ms.exec(read("core/src/fit/rules/rule.rs"));
   const rows = Array.from(
-    body.matchAll(/((?:^ *\/\/\/.*\n)*) {4}([A-Z]\w+)/gm),
+    body.matchAll(/((?:^ *\/\/\/.*\n)*) {4}(?!Own\()([A-Z]\w+)/gm),
     ([, comment, name]) => {
       if (!comment) throw new Error(`the rule ${name} needs a doc comment`);
       return [code(name.replace(/\B[A-Z]/g, "-$&").toLowerCase()), prose(comment)];
     },
   );
-  return table(["Rule", "Setting, and what it demands"], rows);
+  return table(["Rule", "Setting, and what it demands"], [...rows, ...ownRules()]);
+}
+
+/** The rules that rewrites declare in their own files. */
+function ownRules() {
+  const declaration = /((?:^\/\/\/.*\n)*)const \w+: OwnRule =\s+OwnRule \{\s*name: "(.+?)"/gm;
+  const files = readdirSync(at("core/src/fit/rewrites")).sort();
+  const source = files.map((file) => read(`core/src/fit/rewrites/${file}`)).join("\n");
+  return Array.from(source.matchAll(declaration), ([, comment, name]) => {
+    if (!comment) throw new Error(`the rule ${name} needs a doc comment`);
+    return [code(name), prose(comment)];
+  });
 }
 
 function setting(value) {

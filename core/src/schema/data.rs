@@ -17,7 +17,7 @@ impl Reader<'_> {
     pub(super) fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, PendingFinding> {
         let respelled = respelled(written).map(Text::from);
         if respelled.is_some() {
-            self.tree.note(PATTERN_RESPELLED, place, "written as plain ECMA-262");
+            self.findings.add(PATTERN_RESPELLED, place, "written as plain ECMA-262");
         }
         let pattern = respelled.unwrap_or_else(|| written.clone());
         let expected = "a regular expression of ECMA-262";
@@ -25,12 +25,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), PendingFinding> {
-        self.tree.note_keyword(
-            KEYWORD_IGNORED,
-            place,
-            key.clone(),
-            "has a value that means nothing here, and was left out",
-        );
+        let message = "has a value that means nothing here, and was left out";
+        self.findings.add_at(KEYWORD_IGNORED, place, key.clone(), message);
         Ok(())
     }
 
@@ -43,7 +39,7 @@ impl Reader<'_> {
         if distinct.len() == names.len() {
             return list.clone();
         }
-        self.tree.note_keyword(DIALECT_UPGRADED, place, key.clone(), "repeats were left out");
+        self.findings.add_at(DIALECT_UPGRADED, place, key.clone(), "repeats were left out");
         Json::array(distinct.into_iter().cloned().map(Json::String))
     }
 
@@ -68,14 +64,10 @@ impl Reader<'_> {
         let mut written = self.without_repeats(node.place, key, value);
         if let Some([only]) = written.as_array() {
             written = only.clone();
-            self.tree.note_keyword(
-                DIALECT_UPGRADED,
-                node.place,
-                key.clone(),
-                "written without a list",
-            );
+            let message = "written without a list";
+            self.findings.add_at(DIALECT_UPGRADED, node.place, key.clone(), message);
         }
-        node.set(Keyword::Type, Operand::Data(written));
+        node.set_data(Keyword::Type, written);
         Ok(())
     }
 
@@ -96,9 +88,9 @@ impl Reader<'_> {
                 if place == self.root
                     && value.as_str() == Some("https://json-schema.org/draft/2020-12/schema") =>
             {
-                node.set(Keyword::Dialect, Operand::Data(value.clone()));
+                node.set_data(Keyword::Dialect, value.clone());
             }
-            ("$schema", _) => self.tree.note_keyword(
+            ("$schema", _) => self.findings.add_at(
                 DIALECT_UPGRADED,
                 place,
                 key.clone(),
@@ -108,12 +100,8 @@ impl Reader<'_> {
                 "$id" | "id" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" | "$vocabulary",
                 _,
             ) => {
-                self.tree.note_keyword(
-                    REFERENCE_RESPELLED,
-                    place,
-                    key.clone(),
-                    "left out: no reference needs it",
-                );
+                let message = "left out: no reference needs it";
+                self.findings.add_at(REFERENCE_RESPELLED, place, key.clone(), message);
             }
             ("$defs" | "definitions", _) => {
                 let table = self.tree.place(place, key.clone());

@@ -164,6 +164,12 @@ impl Keyword {
     }
 }
 
+impl From<Keyword> for Text {
+    fn from(keyword: Keyword) -> Self {
+        keyword.text()
+    }
+}
+
 /// A set of keywords.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Keywords(u64);

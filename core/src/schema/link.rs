@@ -102,7 +102,7 @@ impl Reader<'_> {
                     ),
                 };
                 let place = self.tree.place(node.place, key.clone());
-                return Err(self.tree.remark(code, place, format!("`{reference}` {fault}")));
+                return Err(self.tree.finding(code, place, format!("`{reference}` {fault}")));
             }
         };
         let identity = (target.path.clone(), scope);
@@ -118,12 +118,8 @@ impl Reader<'_> {
             }
         };
         if reference.strip_prefix("#/$defs/") != Some(&name) && (id, reference) != (Id::ROOT, "#") {
-            self.tree.note_keyword(
-                REFERENCE_RESPELLED,
-                node.place,
-                key.clone(),
-                "written as a reference into `$defs`",
-            );
+            let message = "written as a reference into `$defs`";
+            self.findings.add_at(REFERENCE_RESPELLED, node.place, key.clone(), message);
         }
         self.tree.has_references = true;
         let operand = Operand::Reference(name, id);
@@ -139,7 +135,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn note_unused_definitions(&mut self) {
+    pub(super) fn report_unused_definitions(&mut self) {
         let mut used: HashMap<String, Set<&Text>> = HashMap::default();
         for (path, _) in self.links.iter().flat_map(|links| links.targets.keys()) {
             if let Some((name, table)) = path.split_last() {
@@ -151,11 +147,8 @@ impl Reader<'_> {
         }
         for &(table, count) in &self.tables {
             if count == 0 || used.get(&self.tree.pointer(table)).map_or(0, Set::len) < count {
-                self.tree.note(
-                    DEFINITIONS_UNUSED,
-                    table,
-                    "definitions that nothing refers to were left out",
-                );
+                let message = "definitions that nothing refers to were left out";
+                self.findings.add(DEFINITIONS_UNUSED, table, message);
             }
         }
     }

@@ -111,12 +111,7 @@ impl Tree {
         known.insert(id, 1.0);
         let (node, mut inner) = (&self[id], 1.0_f64);
         let mut visit = |child| inner = inner.max(self.repeats_from(child, known, steps - 1));
-        for (_, operand) in &node.entries {
-            match operand {
-                Operand::Reference(_, target) => visit(*target),
-                _ => operand.each_child(&mut visit),
-            }
-        }
+        node.entries.iter().for_each(|(_, operand)| operand.each_child(&mut visit));
         let bound = |keyword| node.data(keyword).and_then(Json::as_f64);
         let own = [MinLength, MaxLength, MinItems, MaxItems].into_iter().filter_map(bound);
         let product = inner * own.fold(1.0, f64::max);

@@ -3,6 +3,7 @@
 pub(crate) mod bare_map;
 mod data;
 mod dialect;
+mod findings;
 mod flavour;
 mod height;
 mod keyword;
@@ -24,10 +25,11 @@ mod write;
 
 use std::borrow::Cow;
 use std::ops::Index;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use foldhash::HashMap;
 
+pub(crate) use findings::Findings;
 pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
 pub(crate) use node::{Node, Operand};
@@ -71,7 +73,6 @@ impl Place {
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     places: Vec<(Place, Text)>,
-    notes: Vec<(Code, Place, Cow<'static, str>)>,
     /// How the source spelled each null; `None` for a way that no option writes.
     null_spellings: Vec<(Place, Option<Nullable>)>,
     has_references: bool,
@@ -81,16 +82,15 @@ pub(crate) struct Tree {
 
 /// A state of a [`Tree`] to go back to.
 #[derive(Clone, Copy)]
-pub(crate) struct Mark {
-    nodes: usize,
-    notes: usize,
-}
+pub(crate) struct Mark(usize);
 
 impl Index<Id> for Tree {
     type Output = Node;
 
     fn index(&self, id: Id) -> &Node {
-        static MISSING: Node = Node::any(Place::TOOL);
+        // An id from another tree, or from before a rewind, must not let a value through.
+        static MISSING: LazyLock<Node> =
+            LazyLock::new(|| Node { admits: Types::NONE, ..Node::typed(Place::TOOL, Types::NONE) });
         self.nodes.get(id.0).unwrap_or(&MISSING)
     }
 }
@@ -136,16 +136,15 @@ impl Tree {
     }
 
     pub(crate) fn mark(&self) -> Mark {
-        Mark { nodes: self.nodes.len(), notes: self.notes.len() }
+        Mark(self.nodes.len())
     }
 
     pub(crate) fn rewind(&mut self, mark: Mark) {
-        self.forget_indexes(|id| id.0 >= mark.nodes);
-        self.nodes.truncate(mark.nodes);
-        self.notes.truncate(mark.notes);
+        self.forget_indexes(|id| id.0 >= mark.0);
+        self.nodes.truncate(mark.0);
     }
 
-    /// The node that `id` stands for, past references that have only annotations beside them.
+    /// The node that `id` stands for, through references that have only annotations beside them.
     pub(crate) fn resolve(&self, mut id: Id) -> Id {
         while let Some(target) =
             self[id].one(Keyword::Ref).filter(|_| self[id].is_only(Keyword::Ref))
@@ -203,23 +202,7 @@ impl Tree {
         pointer
     }
 
-    pub(crate) fn note(&mut self, code: Code, place: Place, message: impl Into<Cow<'static, str>>) {
-        self.notes.push((code, place, message.into()));
-    }
-
-    /// Notes something about one keyword of the schema at `place`.
-    pub(crate) fn note_keyword(
-        &mut self,
-        code: Code,
-        place: Place,
-        keyword: Text,
-        message: &'static str,
-    ) {
-        let place = self.place(place, keyword);
-        self.note(code, place, message);
-    }
-
-    pub(crate) fn remark(
+    pub(crate) fn finding(
         &self,
         code: Code,
         place: Place,
@@ -227,13 +210,11 @@ impl Tree {
     ) -> PendingFinding {
         code.at(self.pointer(place), message)
     }
+}
 
-    /// All that was noted, each thing once, though a definition may have been inlined many times.
-    pub(crate) fn remarks(&self) -> impl Iterator<Item = PendingFinding> {
-        let all = self
-            .notes
-            .iter()
-            .map(|(code, place, message)| self.remark(*code, *place, message.clone()));
-        all.collect::<crate::json::Set<_>>().into_iter()
-    }
+#[test]
+fn an_unknown_node_takes_no_value() {
+    let tree = Tree::default();
+    assert_eq!(tree[Id(7)].admits, Types::NONE);
+    assert_eq!(tree.write(Id(7), Style::default()), r#"{"not":{}}"#);
 }

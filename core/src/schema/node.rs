@@ -95,6 +95,10 @@ impl Node {
         }
     }
 
+    pub(crate) fn set_data(&mut self, keyword: Keyword, value: Json) {
+        self.set(keyword, Operand::Data(value));
+    }
+
     pub(crate) fn take(&mut self, keyword: Keyword) -> Option<Operand> {
         let index = self.entries.iter().position(|(key, _)| *key == keyword)?;
         Some(self.entries.remove(index).1)

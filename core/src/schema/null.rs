@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Keyword, Node, Operand, Tree, Types};
+use super::{Findings, Id, Keyword, Node, Operand, Tree, Types};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
 
@@ -30,17 +30,11 @@ pub enum Nullable {
 
 impl Tree {
     /// Takes null out of the node's `type`, `enum` and union. Its parts are settled already.
-    pub(super) fn gather_null(&mut self, id: Id) {
+    pub(super) fn gather_null(&mut self, id: Id, findings: &mut Findings) {
         let source = &self[id];
         if source.data(Keyword::Default).is_some_and(Json::is_null) {
-            self.note_keyword(
-                NULL_DEFAULT_DROPPED,
-                source.place,
-                Keyword::Default.text(),
-                "left out",
-            );
+            findings.add_at(NULL_DEFAULT_DROPPED, source.place, Keyword::Default, "left out");
         }
-        let source = &self[id];
         let in_type = source.has(Keyword::Type) && source.types.meets(Types::NULL);
         let in_enum = source.choices().is_some_and(|values| values.contains(&Json::Null));
         let is_null = |&branch: &Id| self[branch].admits == Types::NULL;
@@ -86,6 +80,13 @@ impl Tree {
         self.replace(id, node);
     }
 
+    /// Reports each null that `written` spells otherwise than the source did.
+    pub(crate) fn report_respelled_nulls(&self, written: Nullable, findings: &mut Findings) {
+        for (place, _) in self.null_spellings.iter().filter(|(_, read)| *read != Some(written)) {
+            findings.add(NULL_RESPELLED, *place, "null is spelled another way");
+        }
+    }
+
     fn strip_null_branches(&mut self, node: &mut Node) {
         let mut branches = node.branches().to_vec();
         branches.retain(|&branch| self[branch].admits != Types::NULL);
@@ -103,15 +104,6 @@ impl Tree {
             *entry = (keyword, Operand::List(branches));
         }
     }
-
-    /// Notes each null that `written` spells otherwise than the source did.
-    pub(crate) fn note_respelled_nulls(&mut self, written: Nullable) {
-        let respelled = self.null_spellings.iter().filter(|(_, read)| *read != Some(written));
-        self.notes.extend(
-            respelled
-                .map(|(place, _)| (NULL_RESPELLED, *place, "null is spelled another way".into())),
-        );
-    }
 }
 
 fn lists_null_last(node: &Node) -> bool {
@@ -125,7 +117,7 @@ fn strip_null(node: &mut Node) {
         let others: Vec<Json> =
             names.iter().filter(|name| name.as_str() != Some("null")).cloned().collect();
         let written = if let [only] = &others[..] { only.clone() } else { Json::array(others) };
-        node.set(Keyword::Type, Operand::Data(written));
+        node.set_data(Keyword::Type, written);
         node.types = node.types - Types::NULL;
     }
     if let Some(Operand::Data(values)) = node.get_mut(Keyword::Enum) {

@@ -5,7 +5,7 @@ use super::bare_map::{BARE_PROPERTIES, meant_schema};
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
 use super::link::Links;
 use super::resolve::Scope;
-use super::{Id, Keyword, Node, Operand, Place, Tree, Types};
+use super::{Findings, Id, Keyword, Node, Operand, Place, Tree, Types};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, text};
 
@@ -18,7 +18,11 @@ pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error
 const BOOLEAN_RESPELLED: Code = Code::new("boolean-respelled", Grade::Exact);
 
 /// Reads the schema in the member `field` of a tool. An error is the reason to leave it out.
-pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, PendingFinding> {
+pub(crate) fn read(
+    schema: &Json,
+    field: Text,
+    limits: &Limits,
+) -> Result<(Tree, Findings), PendingFinding> {
     read_with(schema, field, limits, crate::pattern::is_pattern)
 }
 
@@ -26,7 +30,7 @@ pub(crate) fn read(schema: &Json, field: Text, limits: &Limits) -> Result<Tree, 
 /// validator out of the generators' wasm module.
 #[cfg(feature = "graphql")]
 pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, PendingFinding> {
-    read_with(schema, field, &Limits::default(), jsonschema_regex::is_valid_ecma_regex)
+    Ok(read_with(schema, field, &Limits::default(), jsonschema_regex::is_valid_ecma_regex)?.0)
 }
 
 fn read_with(
@@ -34,25 +38,24 @@ fn read_with(
     field: Text,
     limits: &Limits,
     is_pattern: fn(&str) -> bool,
-) -> Result<Tree, PendingFinding> {
+) -> Result<(Tree, Findings), PendingFinding> {
     let meant = (field == "inputSchema").then(|| meant_schema(schema)).flatten();
     let (schema, mut tree) = (meant.as_ref().unwrap_or(schema), Tree::default());
     let root = tree.place(Place::TOOL, field);
+    let mut findings = Findings::default();
     if meant.is_some() {
-        tree.note(
-            BARE_PROPERTIES,
-            root,
-            "is only a map of properties, and was read as those of an object",
-        );
+        let message = "is only a map of properties, and was read as those of an object";
+        findings.add(BARE_PROPERTIES, root, message);
     }
     let Some(dialect) = Dialect::of(schema) else {
         let place = tree.place(root, text!("$schema"));
         let message = "names an unknown dialect; use draft 4, 6, 7, 2019-09 or 2020-12";
-        return Err(tree.remark(SCHEMA_INVALID, place, message));
+        return Err(tree.finding(SCHEMA_INVALID, place, message));
     };
     tree.add(Node::any(root));
     let mut reader = Reader {
         tree,
+        findings,
         schema,
         root,
         dialect,
@@ -66,13 +69,14 @@ fn read_with(
     let node = reader.node(schema, root, &Scope::default())?;
     reader.tree.replace(Id::ROOT, node);
     reader.read_targets()?;
-    reader.note_unused_definitions();
-    reader.tree.settle(limits)?;
-    Ok(reader.tree)
+    reader.report_unused_definitions();
+    reader.tree.settle(limits, &mut reader.findings)?;
+    Ok((reader.tree, reader.findings))
 }
 
 pub(super) struct Reader<'a> {
     pub(super) tree: Tree,
+    pub(super) findings: Findings,
     pub(super) schema: &'a Json,
     pub(super) root: Place,
     pub(super) dialect: Dialect,
@@ -89,7 +93,7 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub(super) fn invalid(&self, place: Place, expected: &str) -> PendingFinding {
-        self.tree.remark(SCHEMA_INVALID, place, format!("must be {expected}"))
+        self.tree.finding(SCHEMA_INVALID, place, format!("must be {expected}"))
     }
 
     fn child(&mut self, schema: &Json, place: Place, scope: &Scope) -> Result<Id, PendingFinding> {
@@ -128,14 +132,9 @@ impl Reader<'_> {
                 upgraded.is_some() || !(keyword.is_annotation() || keyword == Keyword::Ref);
             if self.dialect.predates(key) || (hides_siblings && constrains) {
                 let message = "has no effect here in the schema's draft; name a later `$schema` to give it one";
-                self.tree.note_keyword(KEYWORD_IGNORED, place, key.clone(), message);
+                self.findings.add_at(KEYWORD_IGNORED, place, key.clone(), message);
             } else if let Some(upgraded) = upgraded {
-                self.tree.note_keyword(
-                    DIALECT_UPGRADED,
-                    place,
-                    key.clone(),
-                    "written as in 2020-12",
-                );
+                self.findings.add_at(DIALECT_UPGRADED, place, key.clone(), "written as in 2020-12");
                 for (name, value) in &upgraded {
                     self.entry(&mut node, Keyword::named(name), key, value, scope)?;
                 }
@@ -165,7 +164,7 @@ impl Reader<'_> {
         scope: &Scope,
     ) -> Result<Id, PendingFinding> {
         if let Json::Bool(_) = schema {
-            self.tree.note(BOOLEAN_RESPELLED, place, "written without a boolean schema");
+            self.findings.add(BOOLEAN_RESPELLED, place, "written without a boolean schema");
         }
         self.child(schema, place, scope)
     }
@@ -254,7 +253,7 @@ impl Reader<'_> {
                 .and_then(Json::as_f64)
                 .is_none_or(|given| given > most as f64)
             {
-                node.set(Keyword::MaxItems, Operand::Data(Json::integer(most as i64)));
+                node.set_data(Keyword::MaxItems, Json::integer(most as i64));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What can be known about each node only once all references are resolved.
 
-use super::{Id, Keyword, Node, Operand, Tree, Types};
+use super::{Findings, Id, Keyword, Node, Operand, Tree, Types};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::Json;
 
@@ -24,10 +24,15 @@ struct Expansion {
 
 impl Tree {
     /// Refuses loops and runaway fan-out, gathers null, and works out [`Node::admits`].
-    pub(super) fn settle(&mut self, limits: &Limits) -> Result<(), PendingFinding> {
+    pub(super) fn settle(
+        &mut self,
+        limits: &Limits,
+        findings: &mut Findings,
+    ) -> Result<(), PendingFinding> {
         let mut states = vec![State::Waiting; self.len()];
-        (0..self.len())
-            .try_for_each(|index| self.settle_node(Id(index), 0, &mut states, limits).map(drop))
+        (0..self.len()).try_for_each(|index| {
+            self.settle_node(Id(index), 0, &mut states, limits, findings).map(drop)
+        })
     }
 
     fn settle_node(
@@ -36,6 +41,7 @@ impl Tree {
         depth: usize,
         states: &mut [State],
         limits: &Limits,
+        findings: &mut Findings,
     ) -> Result<Expansion, PendingFinding> {
         let place = self[id].place;
         let too_deep = |tree: &Self| {
@@ -49,7 +55,7 @@ impl Tree {
             Some(State::Open) => {
                 let message =
                     "refers to itself without passing into a property or an item; remove the loop";
-                return Err(self.remark(REFERENCE_LOOP, place, message));
+                return Err(self.finding(REFERENCE_LOOP, place, message));
             }
             _ if depth > limits.depth => return Err(too_deep(self)),
             _ => set(states, State::Open),
@@ -60,7 +66,7 @@ impl Tree {
         }
         let mut expansion = Expansion { count: 1, depth: 0 };
         for part in parts {
-            let inner = self.settle_node(part, depth + 1, states, limits)?;
+            let inner = self.settle_node(part, depth + 1, states, limits, findings)?;
             expansion.count = expansion.count.saturating_add(inner.count);
             expansion.depth = expansion.depth.max(inner.depth + 1);
         }
@@ -78,7 +84,7 @@ impl Tree {
         }
         let admits = self.admitted(&self[id]);
         self.edit(id, |node| node.admits = admits);
-        self.gather_null(id);
+        self.gather_null(id, findings);
         set(states, State::Settled(expansion));
         Ok(expansion)
     }

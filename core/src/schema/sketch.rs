@@ -13,7 +13,7 @@ pub(crate) enum Detail {
     Condition,
 }
 
-/// Past this many bytes a sketch trails off.
+/// After this many bytes a sketch trails off.
 const ROOM: usize = 400;
 const LEVELS: usize = 4;
 
@@ -129,21 +129,9 @@ impl<'a> Sketch<'a> {
 
     fn constraints(&mut self, node: &Node, level: usize, terms: impl Terms) {
         use Keyword as K;
-        let is_drawn = |keyword: K| {
-            keyword.is_union()
-                || matches!(
-                    keyword,
-                    K::Type
-                        | K::Const
-                        | K::Enum
-                        | K::Ref
-                        | K::AllOf
-                        | K::Properties
-                        | K::Required
-                        | K::Items
-                        | K::PrefixItems
-                )
-        };
+        let kinds = [K::Type, K::Const, K::Enum, K::Ref, K::AllOf, K::AnyOf, K::OneOf];
+        let parts = [K::Properties, K::Required, K::Items, K::PrefixItems];
+        let is_drawn = |keyword: K| kinds.contains(&keyword) || parts.contains(&keyword);
         let mut told: Vec<_> =
             node.assertions().filter(|(keyword, _)| !is_drawn(*keyword)).collect();
         told.sort_by_key(|(keyword, _)| *keyword);

@@ -22,11 +22,11 @@ pub(crate) struct Style {
 impl Tree {
     /// The schema at `root`, with the definitions that it reaches.
     pub(crate) fn write(&self, root: Id, style: Style) -> String {
-        let mut scribe = Scribe::new(self, Some(root), style);
+        let mut writer = SchemaWriter::new(self, Some(root), style);
         let mut out = Writer::with_capacity(1024);
         out.object(|out| {
-            scribe.members(&self[root], out);
-            scribe.definitions(out);
+            writer.members(&self[root], out);
+            writer.definitions(out);
         });
         out.finish()
     }
@@ -46,14 +46,15 @@ impl Tree {
     /// A schema for objects that hold, under the number of any node that `roots` reach, a value
     /// for that node. One validator then answers for every subschema.
     pub(crate) fn write_dispatcher(&self, roots: impl IntoIterator<Item = Id>) -> String {
-        let mut scribe = Scribe::new(self, None, Style { for_validator: true, ..Style::default() });
-        scribe.definitions.extend(roots.into_iter().map(|id| (id, id.to_text())));
+        let mut writer =
+            SchemaWriter::new(self, None, Style { for_validator: true, ..Style::default() });
+        writer.definitions.extend(roots.into_iter().map(|id| (id, id.to_text())));
         let mut out = Writer::default();
         out.object(|out| {
-            scribe.definitions(out);
+            writer.definitions(out);
             out.key("properties").object(|out| {
-                for (id, name) in scribe.definitions.clone() {
-                    out.key(&name).object(|out| scribe.reference(&name, id, out));
+                for (id, name) in writer.definitions.clone() {
+                    out.key(&name).object(|out| writer.reference(&name, id, out));
                 }
             });
         });
@@ -61,7 +62,7 @@ impl Tree {
     }
 }
 
-struct Scribe<'a> {
+struct SchemaWriter<'a> {
     tree: &'a Tree,
     /// Without a root, every subschema is written as a definition.
     root: Option<Id>,
@@ -69,7 +70,7 @@ struct Scribe<'a> {
     definitions: IndexMap<Id, Text, RandomState>,
 }
 
-impl<'a> Scribe<'a> {
+impl<'a> SchemaWriter<'a> {
     fn new(tree: &'a Tree, root: Option<Id>, style: Style) -> Self {
         Self { tree, root, style, definitions: IndexMap::default() }
     }
@@ -187,7 +188,7 @@ impl<'a> Scribe<'a> {
         carrier.annotate_from(node);
         carrier.nullable |= node.nullable;
         both.into_iter()
-            .for_each(|text| carrier.set(Keyword::Description, Operand::Data(Json::string(text))));
+            .for_each(|text| carrier.set_data(Keyword::Description, Json::string(text)));
         out.key("anyOf").array(|out| {
             out.object(|out| self.members(&carrier, out));
             others.iter().for_each(|&branch| self.schema(branch, out));
@@ -238,13 +239,8 @@ fn with_null_listed(node: &Node) -> Node {
         Operand::Data(Json::array(values.iter().cloned().chain([last])))
     };
     if let Some(names) = node.data(Keyword::Type) {
-        listed.set(
-            Keyword::Type,
-            appended(
-                names.as_array().unwrap_or(std::slice::from_ref(names)),
-                Types::NULL.to_json(),
-            ),
-        );
+        let names = names.as_array().unwrap_or(std::slice::from_ref(names));
+        listed.set(Keyword::Type, appended(names, Types::NULL.to_json()));
     }
     if let Some(values) = node.choices() {
         listed.take(Keyword::Const);

@@ -10,7 +10,8 @@ use crate::call::backend::OpenBackend;
 use crate::diagnostic::{Code, Error, Grade, PendingFinding};
 use crate::fit::Goal;
 use crate::fit::options::Options;
-use crate::fit::profile::{Allowed, Budget, Compiled};
+use crate::fit::profile::Compiled;
+use crate::fit::rules::{Allowed, Budget};
 use crate::fit::tool::input::{Input, SourceTool, repeated_name};
 use crate::json::{Map, Text, Writer};
 use crate::schema::Nullable;
@@ -125,7 +126,7 @@ impl Settings {
         if source.may_be_strict() {
             tool.lost_strictness = true;
             let message = "declared `strict: false`: the request's budget for strict tools has no room for it";
-            tool.remarks.push(NOT_STRICT.at("/inputSchema", message));
+            tool.pending.push(NOT_STRICT.at("/inputSchema", message));
         }
         Ok(tool)
     }
@@ -169,24 +170,24 @@ impl Toolset {
         let sources: Vec<_> = input.tools(limits).collect();
         let unchanged =
             claims.reserve_legal(sources.iter().flatten().map(|it| it.name), settings.tool_names);
-        let (mut tools, mut renamed, mut remarks) = (Map::default(), Map::default(), Vec::new());
+        let (mut tools, mut renamed, mut pending) = (Map::default(), Map::default(), Vec::new());
         listing.array(|listing| {
             for source in &sources {
                 let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
                     let tool = claims.admit(source, &settings);
-                    Ok((source, tool.map_err(|remark| (source.name.clone(), remark))?))
+                    Ok((source, tool.map_err(|finding| (source.name.clone(), finding))?))
                 });
                 let (source, mut tool) = match fitted {
                     Ok(fitted) => fitted,
-                    Err((name, remark)) => {
-                        remarks.push((tools.len(), name, remark));
+                    Err((name, finding)) => {
+                        pending.push((tools.len(), name, finding));
                         continue;
                     }
                 };
                 let mut name = source.name.clone();
                 if !unchanged.contains(source.name) {
                     name = claims.advertised.legal(source.name, settings.tool_names);
-                    tool.remarks.insert(
+                    tool.pending.insert(
                         0,
                         TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
                     );
@@ -196,8 +197,8 @@ impl Toolset {
                 tools.insert(name, tool);
             }
         });
-        remarks.extend(
-            settings.disagreements(&claims).map(|remark| (tools.len(), Text::default(), remark)),
+        pending.extend(
+            settings.disagreements(&claims).map(|finding| (tools.len(), Text::default(), finding)),
         );
         drop(unchanged);
         drop(sources);
@@ -210,7 +211,7 @@ impl Toolset {
             backend,
             claims,
             inherited: input.findings,
-            remarks,
+            pending,
             findings: Default::default(),
         })
     }

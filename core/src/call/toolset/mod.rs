@@ -32,7 +32,7 @@ pub struct Toolset {
     /// Those of the catalog.
     inherited: Vec<Finding>,
     /// What is said of no advertised tool, and how many of those come before it.
-    remarks: Vec<(usize, Text, PendingFinding)>,
+    pending: Vec<(usize, Text, PendingFinding)>,
     findings: OnceLock<Vec<Finding>>,
 }
 
@@ -53,11 +53,11 @@ impl Toolset {
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
             let mut findings = self.inherited.clone();
-            let mut others = self.remarks.iter().peekable();
+            let mut others = self.pending.iter().peekable();
             for index in 0..=self.tools.len() {
-                while let Some((_, name, remark)) = others.next_if(|(before, ..)| *before <= index)
+                while let Some((_, name, finding)) = others.next_if(|(before, ..)| *before <= index)
                 {
-                    findings.push(remark.about(name));
+                    findings.push(finding.about(name));
                 }
                 findings
                     .extend(self.tools.at(index).into_iter().flat_map(|(_, tool)| tool.findings()));

@@ -47,15 +47,14 @@ impl<'a> PendingCall<'a> {
         let usual = &toolset.settings.options;
         let (may_repair, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
         let mut restored = tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, depth);
-        if !restored.faults.is_empty() {
-            return Err(Refusal::new(&tool.tree, restored.faults));
+        if !restored.violations.is_empty() {
+            return Err(Refusal::new(&tool.tree, restored.violations));
         }
         let dialect = match options.server_decides_patterns {
             true => PatternDialect::Server,
             false => PatternDialect::Ecma,
         };
-        let mut repairs = Repairs::default();
-        repairs.extend(std::mem::take(&mut restored.repairs));
+        let repairs = std::mem::take(&mut restored.repairs);
         Ok(Self {
             toolset,
             tool,

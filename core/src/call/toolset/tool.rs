@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::build::Settings;
 use crate::diagnostic::{Code, Finding, Grade, Limits, PendingFinding};
-use crate::fit::profile::Allowed;
 use crate::fit::profile::declaration::Declaration;
+use crate::fit::rules::Allowed;
 use crate::fit::tool::headers::{self, Header};
 use crate::fit::tool::input::{STRICT_MARK, SourceTool};
 use crate::fit::{Fitted, fit_schema};
 use crate::json::{Json, Text, Writer, text};
-use crate::schema::{self, Id, Nullable, Style, Tree, Types};
+use crate::schema::{self, Findings, Id, Nullable, Style, Tree, Types};
 use crate::validate::Validators;
 
 /// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
@@ -25,8 +25,9 @@ pub(super) struct Tool {
     pub(super) fitted: Fitted,
     pub(super) validators: Validators,
     pub(super) headers: Vec<Header>,
+    schema_findings: Findings,
     /// About anything but its input schema.
-    pub(super) remarks: Vec<PendingFinding>,
+    pub(super) pending: Vec<PendingFinding>,
     description: Option<Text>,
     strict: Option<bool>,
     pub(super) lost_strictness: bool,
@@ -44,13 +45,19 @@ impl Tool {
         strict: Option<bool>,
     ) -> Result<Self, PendingFinding> {
         let options = &settings.options;
-        let mut tree = schema::read(source.schema, text!("inputSchema"), &options.limits)?;
-        let mut headers = headers::collect(&mut tree);
-        let (fitted, schema) = fit_schema(&mut tree, settings.goal(allowed), |tree, fitted| {
-            headers
-                .iter_mut()
-                .for_each(|header| header.advertise(tree, fitted, allowed, options.number_headers));
-        })?;
+        let (mut tree, mut findings) =
+            schema::read(source.schema, text!("inputSchema"), &options.limits)?;
+        let mut headers = headers::collect(&tree, &mut findings);
+        let (fitted, schema) = fit_schema(
+            &mut tree,
+            &mut findings,
+            settings.goal(allowed),
+            |tree, findings, fitted| {
+                headers.iter_mut().for_each(|header| {
+                    header.advertise(tree, findings, fitted, allowed, options.number_headers)
+                });
+            },
+        )?;
         let description =
             match (source.members.get("description").and_then(Json::as_text), &fitted.displaced) {
                 (Some(own), Some(displaced)) if !own.contains(displaced.as_str()) => {
@@ -68,7 +75,8 @@ impl Tool {
             fitted,
             validators,
             headers,
-            remarks: Vec::from_iter(dropped),
+            schema_findings: findings,
+            pending: Vec::from_iter(dropped),
             description: description.filter(|_| !is_dropped),
             strict,
             lost_strictness: false,
@@ -105,7 +113,7 @@ impl Tool {
                         out.key(key).raw(&schema);
                         self.listed.1 = out.len() - schema.len()..out.len();
                     }
-                    _ => crate::fit::tool::fields::sound(key, value, &mut self.remarks)
+                    _ => crate::fit::tool::fields::sound(key, value, &mut self.pending)
                         .iter()
                         .for_each(|value| out.key(key).value(value)),
                 }
@@ -127,9 +135,9 @@ impl Tool {
 
     /// As under `mcp` whatever the target, since only clients read it.
     fn output_schema(&mut self, schema: &Json, limits: &Limits) -> Option<String> {
-        let mut tree = schema::read(schema, text!("outputSchema"), limits)
+        let (mut tree, mut findings) = schema::read(schema, text!("outputSchema"), limits)
             .map_err(|reason| {
-                self.remarks.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
+                self.pending.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
             })
             .ok()?;
         // Clients of the 2025 revisions refuse the whole list over a root that is no plain object.
@@ -137,28 +145,28 @@ impl Tool {
         let implies_object = root.admits == Types::ALL && !root.nullable;
         if root.admits != Types::OBJECT && !implies_object {
             let message = "takes more than objects, which older clients refuse; wrap it in one";
-            self.remarks.push(OUTPUT_SCHEMA_DROPPED.at("/outputSchema", message));
+            self.pending.push(OUTPUT_SCHEMA_DROPPED.at("/outputSchema", message));
             return None;
         }
         if tree[Id::ROOT].types != Types::OBJECT {
-            tree.note(
+            findings.add(
                 crate::fit::ROOT_COMPLETED,
                 tree[Id::ROOT].place,
                 "written as a plain object",
             );
             tree.edit(Id::ROOT, |root| root.set_types(Types::OBJECT));
         }
-        tree.note_respelled_nulls(Nullable::AnyOf);
-        self.remarks.extend(tree.remarks());
+        tree.report_respelled_nulls(Nullable::AnyOf, &mut findings);
+        self.pending.extend(findings.with_pointers(&tree));
         Some(tree.write(Id::ROOT, Style::default()))
     }
 
     pub(super) fn findings(&self) -> impl Iterator<Item = Finding> {
-        self.remarks
+        self.pending
             .iter()
             .cloned()
-            .chain(self.tree.remarks())
-            .map(|remark| remark.about(&self.source_name))
+            .chain(self.schema_findings.with_pointers(&self.tree))
+            .map(|finding| finding.about(&self.source_name))
     }
 
     pub(super) fn declaration<'a>(&'a self, name: &'a str, listing: &'a str) -> Declaration<'a> {

@@ -2,9 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::Breach;
-use super::subschema::Subschema;
-use crate::fit::profile::Rule;
+use crate::fit::rules::{Rule, RuleViolation, Subschema};
 use crate::fit::tool::headers::is_token;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Set};
@@ -23,7 +21,7 @@ fn among(names: &[String], name: &str) -> bool {
 }
 
 impl Subschema<'_> {
-    pub(super) fn breaches(&self, rule: &Rule) -> Vec<Breach> {
+    pub(super) fn violations(&self, rule: &Rule) -> Vec<RuleViolation> {
         let is_root = self.is_root();
         let members = || Types::of_all(self.list("enum"));
         match rule {
@@ -33,6 +31,7 @@ impl Subschema<'_> {
             ),
             _ if self.schema.as_object().is_none() => Vec::new(),
 
+            Rule::Own(rule, setting) => (rule.check)(self, setting),
             Rule::PropertyNames(rule) => self.illegal_names(rule),
             Rule::TopLevelNames(rule) if is_root => self.illegal_names(rule),
             Rule::ReservedNames(names) => {
@@ -48,8 +47,8 @@ impl Subschema<'_> {
             Rule::WithoutKeywords(names) => self.keywords(|key| among(names, key), NOT_TAKEN),
             Rule::OnlyKeywords(names) => self.keywords(|key| !among(names, key), NOT_TAKEN),
             Rule::HeaderAnnotations => self
-                .header_fault()
-                .map(|fault| self.at(Keyword::Header.name(), true, fault))
+                .header_mistake()
+                .map(|violation| self.at(Keyword::Header.name(), true, violation))
                 .unwrap_or_default(),
             Rule::NoNullDefault => self.at(
                 "default",
@@ -83,19 +82,6 @@ impl Subschema<'_> {
                 members().meets(Types::OBJECT | Types::ARRAY),
                 "its members must not be objects or arrays",
             ),
-            Rule::EnumsWithout(characters) => {
-                let is_refused = |value: &Json| {
-                    value.as_str().is_some_and(|text| text.contains(|it| characters.contains(it)))
-                };
-                let message =
-                    format!("its strings must have none of the characters {characters:?}");
-                let listed = self.at("enum", self.list("enum").iter().any(is_refused), &message);
-                [
-                    listed,
-                    self.at("const", self.schema.get("const").is_some_and(is_refused), &message),
-                ]
-                .concat()
-            }
             Rule::NoEmptyEnums => {
                 self.at("enum", self.list("enum").is_empty(), "must not be empty")
             }
@@ -203,30 +189,20 @@ impl Subschema<'_> {
         }
     }
 
-    fn here(&self, is_breached: bool, message: &str) -> Vec<Breach> {
-        Vec::from_iter(is_breached.then(|| (self.pointer(&[]), message.to_owned())))
-    }
-
-    /// A breach at `key`, if it is there.
-    fn at(&self, key: &str, is_breached: bool, message: &str) -> Vec<Breach> {
-        let breach = || (self.pointer(&[key]), message.to_owned());
-        Vec::from_iter((is_breached && self.has(key)).then(breach))
-    }
-
-    fn keywords(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<Breach> {
+    fn keywords(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<RuleViolation> {
         self.keys().flat_map(|key| self.at(key, is_refused(key), message)).collect()
     }
 
-    fn properties(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<Breach> {
+    fn properties(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<RuleViolation> {
         let refused = self.names_in("properties").filter(|name| is_refused(name));
         refused.map(|name| (self.pointer(&["properties", name]), message.to_owned())).collect()
     }
 
-    fn illegal_names(&self, rule: &NameRule) -> Vec<Breach> {
+    fn illegal_names(&self, rule: &NameRule) -> Vec<RuleViolation> {
         self.properties(|name| !rule.alphabet().allows(name), &format!("its name must be {rule}"))
     }
 
-    fn optional_properties(&self) -> Vec<Breach> {
+    fn optional_properties(&self) -> Vec<RuleViolation> {
         if self.is_object() && self.declares_nothing() {
             return self.here(!self.has("required"), "an object must have `required`");
         }
@@ -234,7 +210,7 @@ impl Subschema<'_> {
         self.properties(|name| !required.contains(name), "must be required")
     }
 
-    fn patterns(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<Breach> {
+    fn patterns(&self, is_refused: impl Fn(&str) -> bool, message: &str) -> Vec<RuleViolation> {
         let refuses_keys = self.names_in("patternProperties").any(|it| is_refused(it));
         let own = self.at("pattern", self.word("pattern").is_some_and(&is_refused), message);
         [own, self.at("patternProperties", refuses_keys, message)].concat()
@@ -295,7 +271,7 @@ impl Subschema<'_> {
         pointer.split('/').try_fold(root, |outer, token| step(outer, &unescape(token))).is_some()
     }
 
-    fn header_fault(&self) -> Option<&'static str> {
+    fn header_mistake(&self) -> Option<&'static str> {
         Some(match self.schema.get(Keyword::Header.name())? {
             name if !name.as_str().is_some_and(is_token) => {
                 "must be a header's name, made of ASCII letters, digits and hyphens"

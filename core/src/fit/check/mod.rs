@@ -4,17 +4,16 @@
 //! That lets it judge fitted tools too.
 
 mod local;
-mod subschema;
 mod whole;
 
 use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::fit::options::Options;
-use crate::fit::profile::{Compiled, Effect, Rule};
+use crate::fit::profile::{Compiled, Effect};
+use crate::fit::rules::{Rule, Subschemas};
 use crate::fit::tool::input::{Input, SourceTool, repeated_name};
 use crate::json::{Set, text};
 use crate::schema;
 use crate::schema::bare_map::{BARE_PROPERTIES, meant_schema};
-use subschema::Subschemas;
 use whole::{Request, Whole};
 
 /// `check` was given no tool, so it can vouch for none.
@@ -22,9 +21,6 @@ const NO_TOOLS: Code = Code::new("no-tools", Grade::Error);
 
 /// `check` was given a page of a list that has a `nextCursor`, so the later tools went unchecked.
 const LIST_INCOMPLETE: Code = Code::new("list-incomplete", Grade::Error);
-
-/// A place in a tool, and what is wrong there.
-type Breach = (String, String);
 
 /// Reports what the target would do to the tools as they are: an `error` where it would refuse one,
 /// and a `warning` where it would mangle or drop something. `input` is as for [`fit`](crate::fit).
@@ -44,7 +40,7 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
                 let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
                 findings.extend(check_tool(&tool, rules, &mut request, options));
             }
-            Err((name, remark)) => findings.push(remark.about(&name)),
+            Err((name, finding)) => findings.push(finding.about(&name)),
         }
     }
     if input.tools(&options.limits).next().is_none() {
@@ -59,11 +55,11 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
 
 /// What fitting leaves out with a warning is an error in a tool that keeps it.
 fn mistyped_fields(tool: &SourceTool<'_>) -> impl Iterator<Item = Finding> {
-    let mut remarks = Vec::new();
+    let mut findings = Vec::new();
     for (key, value) in tool.members {
-        crate::fit::tool::fields::sound(key, value, &mut remarks);
+        crate::fit::tool::fields::sound(key, value, &mut findings);
     }
-    remarks.into_iter().map(|remark| Finding { grade: Grade::Error, ..remark.about(tool.name) })
+    findings.into_iter().map(|finding| Finding { grade: Grade::Error, ..finding.about(tool.name) })
 }
 
 /// The target's rules, errors first, with the option `maxBytes` in place of its own.
@@ -86,7 +82,7 @@ fn check_tool(
     options: &Options,
 ) -> Vec<Finding> {
     let tree = schema::read(tool.schema, text!("inputSchema"), &options.limits);
-    let mut findings = Vec::from_iter(tree.as_ref().err().map(|remark| remark.about(tool.name)));
+    let mut findings = Vec::from_iter(tree.as_ref().err().map(|finding| finding.about(tool.name)));
     let meant = meant_schema(tool.schema);
     if meant.is_some() {
         let message =
@@ -99,14 +95,14 @@ fn check_tool(
         Some(below) if meant.is_some() => format!("/inputSchema{below}"),
         _ => pointer,
     };
-    let whole = Whole::new(tool, tree.as_ref().ok(), request, options);
+    let whole = Whole::new(tool, tree.as_ref().ok().map(|(tree, _)| tree), request, options);
     let subschemas = Subschemas::of(tool.schema);
-    // Rules overlap where one target extends another. The graver of two equal breaches is enough.
+    // Rules overlap where one target extends another. The graver of two equal violations is enough.
     let mut seen = Set::default();
     for (rule, grade) in rules {
-        let local = subschemas.iter().flat_map(|subschema| subschema.breaches(rule));
-        let breaches = whole.breaches(rule).into_iter().chain(local);
-        findings.extend(breaches.filter(|breach| seen.insert(breach.clone())).map(
+        let local = subschemas.iter().flat_map(|subschema| subschema.violations(rule));
+        let violations = whole.violations(rule).into_iter().chain(local);
+        findings.extend(violations.filter(|violation| seen.insert(violation.clone())).map(
             |(pointer, message)| Finding {
                 tool: tool.name.to_string(),
                 code: rule.name(),

@@ -2,9 +2,8 @@
 
 use jsonschema::meta::MetaValidator;
 
-use super::Breach;
 use crate::fit::options::Options;
-use crate::fit::profile::{Budget, Rule};
+use crate::fit::rules::{Budget, Rule, RuleViolation};
 use crate::fit::tool::input::SourceTool;
 use crate::json::Json;
 use crate::schema::names::NameRule;
@@ -33,7 +32,7 @@ pub(super) struct Whole<'a> {
     bytes: usize,
     /// With this tool.
     request: Request,
-    is_past_strict_budget: bool,
+    exceeds_strict_budget: bool,
 }
 
 impl<'a> Whole<'a> {
@@ -53,11 +52,11 @@ impl<'a> Whole<'a> {
             bytes: request.bytes + bytes,
             strict_budget: left.flatten().or(request.strict_budget),
         };
-        let is_past_strict_budget = left == Some(None);
-        Self { tool, tree, options, measure, bytes, request: *request, is_past_strict_budget }
+        let exceeds_strict_budget = left == Some(None);
+        Self { tool, tree, options, measure, bytes, request: *request, exceeds_strict_budget }
     }
 
-    pub(super) fn breaches(&self, rule: &Rule) -> Option<Breach> {
+    pub(super) fn violations(&self, rule: &Rule) -> Option<RuleViolation> {
         let (schema, measure) = (self.tool.schema, &self.measure);
         let at = |pointer: &str, message: &str| Some((pointer.to_owned(), message.to_owned()));
         let at_root = |message: &str| at("/inputSchema", message);
@@ -80,7 +79,7 @@ impl<'a> Whole<'a> {
             Rule::RootProperties if schema.get("properties").is_none() => {
                 at_root("must have `properties`")
             }
-            Rule::ValidSchema => metaschema_breach(schema),
+            Rule::ValidSchema => metaschema_violation(schema),
             Rule::NoRecursion if recurs(Recursion::Any) => at_root("must not be recursive"),
             Rule::RecursionCanEnd if recurs(Recursion::Unavoidable) => {
                 at_root("must recur only through an optional property or a list that may be empty")
@@ -104,19 +103,19 @@ impl<'a> Whole<'a> {
             }
             Rule::MaxBytes(most) => over(self.bytes + measure.unwritten_bytes(), *most, "bytes"),
             Rule::MaxTools(most) if self.request.tools > *most => {
-                at("", &format!("is past the {most} tools that one request may have"))
+                at("", &format!("exceeds the {most} tools that one request may have"))
             }
             Rule::MaxRequestBytes(most) if self.request.bytes > *most => {
-                at("", &format!("is past the {most} bytes of schemas that one request may have"))
+                at("", &format!("exceeds the {most} bytes of schemas that one request may have"))
             }
-            Rule::StrictBudget(_) if self.is_past_strict_budget => at_root(
+            Rule::StrictBudget(_) if self.exceeds_strict_budget => at_root(
                 "does not fit in the request's budget for strict tools; declare it `strict: false`",
             ),
             _ => None,
         }
     }
 
-    fn illegal_name(&self, rule: &NameRule) -> Option<Breach> {
+    fn illegal_name(&self, rule: &NameRule) -> Option<RuleViolation> {
         let (name, prefix, alphabet) = (self.tool.name, &self.options.name_prefix, rule.alphabet());
         let with_prefix = if prefix.is_empty() { "" } else { ", with the host's prefix," };
         (!alphabet.allows(name) || name.len() + prefix.len() > alphabet.max_length)
@@ -124,7 +123,7 @@ impl<'a> Whole<'a> {
     }
 }
 
-fn metaschema_breach(schema: &Json) -> Option<Breach> {
+fn metaschema_violation(schema: &Json) -> Option<RuleViolation> {
     thread_local! {
         // Under wasm the crate keeps none, and building one costs more than all other rules together.
         static METASCHEMA: MetaValidator<'static> = jsonschema::draft202012::meta::validator();

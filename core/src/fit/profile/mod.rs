@@ -1,9 +1,8 @@
 //! Targets as data: what each vendor or host demands of a tool.
 
-mod allowed;
 mod built_in;
 pub(crate) mod declaration;
-mod rule;
+mod entry;
 mod vocabulary;
 
 use std::sync::Arc;
@@ -11,12 +10,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use allowed::Allowed;
 pub use built_in::{target_for_client, targets};
-pub(crate) use rule::{Budget, Effect, Entry, Rule};
+pub(crate) use entry::Effect;
+use entry::{Entry, RULE_NAMES, read_rule};
 
 use crate::diagnostic::Error;
 use crate::fit::profile::declaration::Form;
+use crate::fit::rules::{Allowed, Rule};
 use crate::schema::{Keyword, Nullable, Types};
 
 /// The newest format of profile that this build reads.
@@ -89,15 +89,15 @@ fn unnamed() -> String {
 /// What to say of the first rule that is given by its name alone, and cannot be.
 fn missing_setting(document: &Value) -> Option<String> {
     let mut rules = document.get("rules")?.as_array()?.iter().filter_map(|it| it.get("rule"));
-    let name = rules.find(|rule| Rule::deserialize(*rule).is_err())?.as_str()?;
+    let name = rules.find(|rule| read_rule(*rule).is_err())?.as_str()?;
     Some(format!("`{name}` needs a setting, as in {{\"rule\": {{\"{name}\": ...}}}}"))
 }
 
-fn nests_past(value: &Value, levels: usize) -> bool {
-    let is_past = |inner| levels == 0 || nests_past(inner, levels - 1);
+fn nests_deeper_than(value: &Value, levels: usize) -> bool {
+    let is_deeper = |inner| levels == 0 || nests_deeper_than(inner, levels - 1);
     match value {
-        Value::Array(items) => items.iter().any(is_past),
-        Value::Object(members) => members.values().any(is_past),
+        Value::Array(items) => items.iter().any(is_deeper),
+        Value::Object(members) => members.values().any(is_deeper),
         _ => false,
     }
 }
@@ -166,8 +166,8 @@ impl Profile {
                 "it changes inherited rules, so it needs `extends`".into(),
             ));
         }
-        if let Some(name) = self.lift.iter().find(|name| !Rule::names().contains(&name.as_str())) {
-            let names = Rule::names().join(", ");
+        if let Some(name) = self.lift.iter().find(|name| !RULE_NAMES.contains(&name.as_str())) {
+            let names = RULE_NAMES.join(", ");
             return Some(("lift".into(), format!("unknown rule `{name}`; the rules are {names}")));
         }
         if let Some(why) = vocabulary::unknown(&self.allow, &self.custom_keywords) {
@@ -278,7 +278,7 @@ impl Compiled {
             Some(text) if text.starts_with(['{', '[']) => {
                 Self::of(&crate::json::parse(text, DEEPEST)?.value.to_serde())
             }
-            _ if nests_past(&target.0, DEEPEST) => Err(Error::option(format!(
+            _ if nests_deeper_than(&target.0, DEEPEST) => Err(Error::option(format!(
                 "the target nests more than {DEEPEST} levels deep; put its rules in one profile"
             ))),
             _ => Self::of(&target.0),

@@ -42,9 +42,9 @@ const ICON: &[(&str, Shape)] = &[
     ("theme", Shape::OneOf(&["light", "dark"])),
 ];
 
-/// What is sound of the tool's member `key`. Each part that is not gets a remark.
-pub(crate) fn sound(key: &str, value: &Json, remarks: &mut Vec<PendingFinding>) -> Option<Json> {
-    member(TOOL, key, value, &|| String::new(), remarks)
+/// What is sound of the tool's member `key`. Each part that is not gets a finding.
+pub(crate) fn sound(key: &str, value: &Json, findings: &mut Vec<PendingFinding>) -> Option<Json> {
+    member(TOOL, key, value, &|| String::new(), findings)
 }
 
 fn member(
@@ -52,10 +52,10 @@ fn member(
     key: &str,
     value: &Json,
     at: &dyn Fn() -> String,
-    remarks: &mut Vec<PendingFinding>,
+    findings: &mut Vec<PendingFinding>,
 ) -> Option<Json> {
     match shapes.iter().find(|(name, _)| *name == key) {
-        Some((_, shape)) => shape.keep(value, &|| join_pointer(&at(), key), remarks),
+        Some((_, shape)) => shape.keep(value, &|| join_pointer(&at(), key), findings),
         None => Some(value.clone()),
     }
 }
@@ -65,7 +65,7 @@ impl Shape {
         self,
         value: &Json,
         at: &dyn Fn() -> String,
-        remarks: &mut Vec<PendingFinding>,
+        findings: &mut Vec<PendingFinding>,
     ) -> Option<Json> {
         let expected = match (self, value) {
             (Self::String, Json::String(_)) | (Self::Boolean, Json::Bool(_)) => {
@@ -76,16 +76,16 @@ impl Shape {
             }
             (Self::Object(shapes), Json::Object(members)) => {
                 return Some(Json::object(members.iter().filter_map(|(key, value)| {
-                    Some((key.clone(), member(shapes, key, value, at, remarks)?))
+                    Some((key.clone(), member(shapes, key, value, at, findings)?))
                 })));
             }
             (Self::List(shape), Json::Array(items)) => {
                 return Some(Json::array(items.iter().enumerate().filter_map(|(index, item)| {
-                    shape.keep(item, &|| format!("{}/{index}", at()), remarks)
+                    shape.keep(item, &|| format!("{}/{index}", at()), findings)
                 })));
             }
             (Self::Icon, _) if value.get("src").and_then(Json::as_str).is_some() => {
-                return Self::Object(ICON).keep(value, at, remarks);
+                return Self::Object(ICON).keep(value, at, findings);
             }
             (Self::String, _) => "a string".to_owned(),
             (Self::Boolean, _) => "true or false".to_owned(),
@@ -94,7 +94,7 @@ impl Shape {
             (Self::List(_), _) => "a list".to_owned(),
             (Self::Icon, _) => "an object with a string `src`".to_owned(),
         };
-        remarks.push(FIELD_MISTYPED.at(at(), format!("must be {expected}, or be left out")));
+        findings.push(FIELD_MISTYPED.at(at(), format!("must be {expected}, or be left out")));
         None
     }
 }

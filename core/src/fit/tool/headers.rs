@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::diagnostic::{Code, Grade};
 use crate::fit::Fitted;
-use crate::fit::profile::Allowed;
+use crate::fit::rules::Allowed;
 use crate::json::{Json, Text};
-use crate::schema::{Id, Keyword, Operand, Place, Tree, Types};
+use crate::schema::{Findings, Id, Keyword, Operand, Place, Tree, Types};
 
 /// An `x-mcp-header` annotation breaks MCP's rules for its name, its property's type or its place.
 /// HTTP clients would drop the tool, so the annotation is withheld and the tool stays.
@@ -55,8 +55,8 @@ pub(crate) fn is_token(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(is_allowed)
 }
 
-/// The sound annotations of a source schema. The others are noted.
-pub(crate) fn collect(tree: &mut Tree) -> Vec<Header> {
+/// The sound annotations of a source schema. The others are reported.
+pub(crate) fn collect(tree: &Tree, findings: &mut Findings) -> Vec<Header> {
     let annotated: Vec<Id> =
         tree.nodes().filter(|(_, node)| node.has(Keyword::Header)).map(|(id, _)| id).collect();
     let (mut headers, mut names, mut reached) =
@@ -72,7 +72,7 @@ pub(crate) fn collect(tree: &mut Tree) -> Vec<Header> {
         let Some(name) = node.data(Keyword::Header).filter(|_| id != Id::ROOT) else { continue };
         let (place, name) = (node.place, name.as_text().filter(|name| is_token(name)).cloned());
         reached.insert(tree.pointer(place));
-        let fault = match (
+        let reason = match (
             name,
             (node.admits - Types::NULL).single().filter(|only| Types::SCALAR.meets(*only)),
         ) {
@@ -86,12 +86,12 @@ pub(crate) fn collect(tree: &mut Tree) -> Vec<Header> {
                 continue;
             }
         };
-        tree.note_keyword(HEADER_INVALID, place, Keyword::Header.text(), fault);
+        findings.add_at(HEADER_INVALID, place, Keyword::Header, reason);
     }
-    for place in annotated.into_iter().map(|id| tree[id].place).collect::<Vec<_>>() {
+    for place in annotated.into_iter().map(|id| tree[id].place) {
         if !reached.contains(&tree.pointer(place)) {
-            let fault = "withheld: only a property reached from the root through `properties` alone can be mirrored";
-            tree.note_keyword(HEADER_INVALID, place, Keyword::Header.text(), fault);
+            let reason = "withheld: only a property reached from the root through `properties` alone can be mirrored";
+            findings.add_at(HEADER_INVALID, place, Keyword::Header, reason);
         }
     }
     headers
@@ -102,6 +102,7 @@ impl Header {
     pub(crate) fn advertise(
         &mut self,
         tree: &mut Tree,
+        findings: &mut Findings,
         fitted: &Fitted,
         allowed: &Allowed,
         takes_numbers: bool,
@@ -131,7 +132,7 @@ impl Header {
                 });
             }
         };
-        tree.note_keyword(HEADER_WITHHELD, self.place, Keyword::Header.text(), reason);
+        findings.add_at(HEADER_WITHHELD, self.place, Keyword::Header, reason);
     }
 
     /// The header's name and value for valid arguments, unless the argument is absent or null.
@@ -172,7 +173,7 @@ impl Header {
             decode(header).map(Json::string)
         };
         let argument = argument.cloned().or_else(supplied);
-        let fault = match (&argument, &given[..]) {
+        let reason = match (&argument, &given[..]) {
             (None, []) => return Ok(()),
             // A client need not know of a default.
             (_, []) if is_left_out(sent, path) => return Ok(()),
@@ -185,7 +186,7 @@ impl Header {
             },
             _ => "is given more than once",
         };
-        Err(HeaderMismatch { code: -32020, message: format!("Header mismatch: {name} {fault}") })
+        Err(HeaderMismatch { code: -32020, message: format!("Header mismatch: {name} {reason}") })
     }
 }
 

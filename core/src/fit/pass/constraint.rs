@@ -1,0 +1,158 @@
+//! Constraints that the target cannot be told: loosened, described, and left to `call`.
+
+use super::{Draft, Hint, Pass};
+use crate::diagnostic::{Code, Grade};
+use crate::json::{Json, MAX_SAFE_INTEGER};
+use crate::schema::{Id, Keyword, Keywords, Node, Operand, Place, Types};
+
+/// The target cannot be told this constraint. The description says it, and `call` enforces it.
+pub(super) const CONSTRAINT_ENFORCED: Code = Code::new("constraint-enforced", Grade::Enforced);
+
+/// The target does not take this `format` or content keyword, so the description says it. Formats
+/// are enforced only with the option `assertFormats`.
+const FORMAT_DESCRIBED: Code = Code::new("format-described", Grade::Exact);
+
+/// An exclusive bound on an integer is written as the inclusive bound next to it.
+const BOUND_RESPELLED: Code = Code::new("bound-respelled", Grade::Exact);
+
+/// A keyword is left out because it is about values of a type that the schema does not take.
+const KEYWORD_IDLE: Code = Code::new("keyword-idle", Grade::Exact);
+
+/// An array without `items` is given some, which take any value.
+const ITEMS_ADDED: Code = Code::new("items-added", Grade::Exact);
+
+/// Longer than this, a pattern tells a model less than the format beside it does.
+const READABLE_PATTERN: usize = 80;
+
+impl Pass<'_> {
+    /// Leaves in the draft the constraints on `types` that can be told, and those for which
+    /// `is_taken_over` says that the caller deals with them. The others are described.
+    pub(crate) fn keep_constraints(
+        &mut self,
+        draft: &mut Draft,
+        types: Types,
+        is_taken_over: impl Fn(Keyword) -> bool,
+    ) {
+        let place = draft.node.place;
+        let has_format = draft.node.has(Keyword::Format);
+        let is_bounded = (draft.node.has(Keyword::Minimum), draft.node.has(Keyword::Maximum));
+        let mut told = Keywords::default();
+        draft.node.entries.retain_mut(|(keyword, operand)| {
+            if keyword.is_annotation() || *keyword == Keyword::Type {
+                return true;
+            }
+            if !keyword.applies_to().meets(types) {
+                // Where several types were split into branches, it has gone to another of them.
+                if !keyword.applies_to().meets(draft.node.admits) {
+                    let message = "left out: no valid value has the type that it is about";
+                    self.findings.add_at(KEYWORD_IDLE, place, *keyword, message);
+                }
+                return false;
+            }
+            if is_taken_over(*keyword) {
+                return true;
+            }
+            let can_tell = |keyword: Keyword, value: &Json| {
+                stands_alone(keyword)
+                    && !told.has(keyword)
+                    && self.allowed.takes(keyword, value, types)
+            };
+            if let Operand::Data(value) = operand {
+                if can_tell(*keyword, value) {
+                    told.insert(*keyword);
+                    return true;
+                }
+                if let Some((bound, next)) = inclusive(*keyword, value, types, is_bounded)
+                    .filter(|(bound, next)| can_tell(*bound, next))
+                {
+                    let message = "written as an inclusive bound";
+                    self.findings.add_at(BOUND_RESPELLED, place, *keyword, message);
+                    (*keyword, *value) = (bound, next);
+                    told.insert(bound);
+                    return true;
+                }
+            }
+            let is_unreadable = has_format && *keyword == Keyword::Pattern && is_long(operand);
+            let is_new =
+                |hint: &Hint| draft.hints.last().is_none_or(|last| last.words != hint.words);
+            let hint =
+                self.withhold(place, *keyword, operand).filter(|it| !is_unreadable && is_new(it));
+            draft.hints.extend(hint);
+            false
+        });
+    }
+
+    /// Records that a constraint is not told, and gives the words that stand for it.
+    pub(super) fn withhold(
+        &mut self,
+        place: Place,
+        keyword: Keyword,
+        operand: &Operand,
+    ) -> Option<Hint> {
+        if matches!(keyword, Keyword::Format | Keyword::ContentEncoding | Keyword::ContentMediaType)
+        {
+            self.findings.add_at(FORMAT_DESCRIBED, place, keyword, "moved into the description");
+        } else {
+            self.loosened += 1;
+            let message = "the target cannot be told this, so `call` enforces it";
+            self.findings.add_at(CONSTRAINT_ENFORCED, place, keyword, message);
+        }
+        Hint::of(self.tree, keyword, operand)
+    }
+
+    /// Describes these keywords of the draft, whatever the target takes.
+    pub(crate) fn withhold_all(&mut self, draft: &mut Draft, keywords: &[Keyword]) {
+        for &keyword in keywords {
+            while let Some(operand) = draft.node.take(keyword) {
+                let hint = self.withhold(draft.node.place, keyword, &operand);
+                draft.hints.extend(hint);
+            }
+        }
+    }
+
+    pub(crate) fn report_one_of_widened(&mut self, place: Place) {
+        let message = "written as `anyOf`; `call` enforces that only one branch fits";
+        self.findings.add_at(CONSTRAINT_ENFORCED, place, Keyword::OneOf, message);
+    }
+
+    /// The `items` for an array that has none.
+    pub(crate) fn items_of_any_value(&mut self, place: Place) -> Id {
+        self.findings.add(ITEMS_ADDED, place, "given `items` that take any value");
+        self.tree.add(Node::any(place))
+    }
+}
+
+fn is_long(pattern: &Operand) -> bool {
+    matches!(pattern, Operand::Data(Json::String(text)) if text.len() > READABLE_PATTERN)
+}
+
+/// Whether it means the same whatever became of the keywords around it.
+fn stands_alone(keyword: Keyword) -> bool {
+    !matches!(
+        keyword,
+        Keyword::MinContains
+            | Keyword::MaxContains
+            | Keyword::DependentRequired
+            | Keyword::Const
+            | Keyword::Enum
+    )
+}
+
+fn inclusive(
+    keyword: Keyword,
+    bound: &Json,
+    types: Types,
+    (has_least, has_most): (bool, bool),
+) -> Option<(Keyword, Json)> {
+    let bound =
+        bound.as_f64().filter(|bound| types == Types::INTEGER && bound.abs() < MAX_SAFE_INTEGER)?;
+    match keyword {
+        Keyword::ExclusiveMinimum if !has_least => {
+            Some((Keyword::Minimum, Json::integer(bound.floor() as i64 + 1)))
+        }
+        Keyword::ExclusiveMaximum if !has_most => {
+            Some((Keyword::Maximum, Json::integer(bound.ceil() as i64 - 1)))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,212 @@
+//! The vocabulary of profiles. The manual's table of rules is made from these comments.
+
+use serde::de::value::StrDeserializer;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{RuleViolation, Subschema};
+use crate::pattern::Construct;
+use crate::schema::names::NameRule;
+
+/// One thing that a target demands. Its name is also the code of the findings of `check`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub(crate) enum Rule {
+    /// `{characters, first?, maxLength}`: what a tool's name is made of.
+    ToolName(NameRule),
+    /// `{characters, first?, maxLength}`: what every property's name is made of.
+    PropertyNames(NameRule),
+    /// `{characters, first?, maxLength}`: the same, for the root's properties alone.
+    TopLevelNames(NameRule),
+    /// A list of names that no property may have.
+    ReservedNames(Vec<String>),
+    /// A tool's description, if it has one, is not empty.
+    NoEmptyDescription,
+    /// The root says `"type": "object"`.
+    ObjectRoot,
+    /// The root has `properties`.
+    RootProperties,
+    /// A list of keywords that the root may not have.
+    RootWithout(Vec<String>),
+    /// A list of the only keywords that the root may have.
+    RootOnly(Vec<String>),
+    /// The schema passes the 2020-12 metaschema, and its references stay inside it.
+    ValidSchema,
+    /// `x-mcp-header` stands only where MCP allows it.
+    HeaderAnnotations,
+    /// A list of keywords that no subschema may have.
+    WithoutKeywords(Vec<String>),
+    /// A list of the only keywords that a subschema may have.
+    OnlyKeywords(Vec<String>),
+    /// Every subschema has a `type`, or is a combinator or a reference. `additionalProperties` may
+    /// be `{}`.
+    Typed,
+    /// `type` is never a list.
+    SingleType,
+    /// `type` is never `null`.
+    NoNullType,
+    /// `default` is never null.
+    NoNullDefault,
+    /// `true` and `false` are no schemas, except as `additionalProperties` or `unevaluated*`.
+    NoBooleanSchemas,
+    /// Every array has one schema as its `items`.
+    ArrayItems,
+    /// Only what says `"type": "object"` has `properties` or `required`.
+    PropertiesOnObjects,
+    /// Every name in `required` is declared beside it.
+    DeclaredRequired,
+    /// Enum members are strings, and not empty.
+    StringEnums,
+    /// The members of an enum are all strings, all numbers or all booleans, and there is one at least.
+    UniformEnums,
+    /// No enum is empty.
+    NoEmptyEnums,
+    /// No enum holds null.
+    NoNullInEnums,
+    /// Enum members are neither objects nor arrays.
+    PrimitiveEnums,
+    /// Every object says `"additionalProperties": false`, and so has `properties`.
+    ClosedObjects,
+    /// An object takes no undeclared keys unless it says so.
+    ClosedByDefault,
+    /// An object with `properties` takes no undeclared keys unless it says so.
+    ClosedByProperties,
+    /// Every property is required.
+    AllRequired,
+    /// Every object below the root declares a property.
+    ObjectsHaveProperties,
+    /// `properties` is never empty.
+    NoEmptyProperties,
+    /// A list of the only values that `format` may have.
+    Formats(Vec<String>),
+    /// A list of syntax that patterns may not use: `lookaround`, `backreference`, `word-boundary`,
+    /// `unicode-property`, `inline-flags`, `class-escape`, `lazy-quantifier`, `special-group`.
+    PatternsWithout(Vec<Construct>),
+    /// Patterns are anchored at both ends.
+    AnchoredPatterns,
+    /// `{keywords, most}`: the greatest value that these numeric keywords may have.
+    MaxValue { keywords: Vec<String>, most: usize },
+    /// A number: the greatest product of lengths and item counts that lie inside each other.
+    MaxRepeats(usize),
+    /// Only integers have bounds.
+    IntegerBoundsOnly,
+    /// No reference leads back to itself.
+    NoRecursion,
+    /// Recursion passes through an optional property or a list that may be empty.
+    RecursionCanEnd,
+    /// Only the root has `$defs`, and every reference is `#` or names one of them.
+    ReferencesIntoDefs,
+    /// No reference is `#` alone.
+    NoRootReferences,
+    /// Nothing stands beside `$ref`.
+    BareReferences,
+    /// Only annotations stand beside `$ref`.
+    PlainReferences,
+    /// Nothing stands beside `anyOf`.
+    BareUnions,
+    /// Only annotations stand beside `anyOf` or `oneOf`.
+    PlainUnions,
+    /// A number: how deeply objects and arrays may nest, through references but not round a
+    /// cycle. At least 4.
+    MaxLevels(usize),
+    /// A number: properties in one schema. At least 4.
+    MaxProperties(usize),
+    /// A number: enum members in one schema.
+    MaxEnumValues(usize),
+    /// A number: characters in one enum of more than 250 members.
+    MaxLongEnumCharacters(usize),
+    /// A number: characters in all property names, definition names and enum members of one schema.
+    MaxCharacters(usize),
+    /// A number: branches in one union. At least 2.
+    MaxBranches(usize),
+    /// A number: bytes in one schema, as if every object had `properties`. The option `maxBytes`
+    /// replaces it.
+    MaxBytes(usize),
+    /// A number: bytes in all the schemas of one request. Fitting can only warn of it.
+    MaxRequestBytes(usize),
+    /// A number: tools in one request. Fitting can only warn of it.
+    MaxTools(usize),
+    /// `{tools, optionalProperties, unionProperties}`: totals over the strict tools of one request.
+    /// A tool that does not fit is fitted without the `strictOnly` rules and declared not strict.
+    StrictBudget(Budget),
+    /// One that a rewrite declares in its own file, with its setting or else null.
+    #[serde(skip)]
+    Own(&'static OwnRule, Value),
+}
+
+/// A rule that one rewrite alone heeds. The comment on its constant is its entry in the manual.
+#[derive(Debug)]
+pub(crate) struct OwnRule {
+    pub(crate) name: &'static str,
+    /// For a rule that takes a setting: what that must be, if the given one is not.
+    pub(crate) setting: Option<fn(&Value) -> Option<&'static str>>,
+    /// How one subschema breaks the rule under a setting.
+    pub(crate) check: fn(&Subschema<'_>, &Value) -> Vec<RuleViolation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Budget {
+    pub(crate) tools: usize,
+    pub(crate) optional_properties: usize,
+    pub(crate) union_properties: usize,
+}
+
+impl Budget {
+    /// What is left after one more tool, if it fits.
+    pub(crate) fn less(self, measure: &crate::schema::Measure) -> Option<Self> {
+        Some(Self {
+            tools: self.tools.checked_sub(1)?,
+            optional_properties: self
+                .optional_properties
+                .checked_sub(measure.optional_properties)?,
+            union_properties: self.union_properties.checked_sub(measure.union_properties)?,
+        })
+    }
+}
+
+impl Rule {
+    /// The names of those that no rewrite owns.
+    pub(crate) fn common_names() -> &'static [&'static str] {
+        let unknown = Self::deserialize(StrDeserializer::<Variants>::new(""));
+        unknown.err().map(|Variants(names)| names).unwrap_or_default()
+    }
+
+    /// Its name in a profile.
+    pub(crate) fn name(&self) -> String {
+        match self.to_json() {
+            Value::Object(tagged) => tagged.into_iter().map(|(name, _)| name).collect(),
+            name => name.as_str().unwrap_or_default().to_owned(),
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        match self {
+            Self::Own(rule, Value::Null) => rule.name.into(),
+            Self::Own(rule, setting) => Value::from_iter([(rule.name, setting.clone())]),
+            common => serde_json::to_value(common).unwrap_or_default(),
+        }
+    }
+}
+
+/// An error that keeps only the list of variants that serde gives with an unknown one.
+#[derive(Debug)]
+struct Variants(&'static [&'static str]);
+
+impl std::fmt::Display for Variants {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0.join(", "))
+    }
+}
+
+impl std::error::Error for Variants {}
+
+impl serde::de::Error for Variants {
+    fn custom<T>(_: T) -> Self {
+        Self(&[])
+    }
+
+    fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
+        Self(known)
+    }
+}
