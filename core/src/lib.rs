@@ -27,7 +27,9 @@ pub mod api;
 
 /// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
 pub mod filter {
-    pub use crate::mcp::{Arrival, Delivery, Filter, Outcome, RefusalReport, Side};
+    pub use crate::mcp::{
+        Arrival, Delivery, Filter, Outcome, RefusalReport, ServerValidator, Side, Ticket,
+    };
 }
 
 pub use call::{Call, CallError, CallOptions, Expressed, Refusal, Reply, Request, Toolset};

@@ -38,9 +38,13 @@ function call(it) {
 
 function filter({ options, targetByClient, messages }) {
   const filter = createFilter({ ...options, targetByClient }).fork();
-  return messages.map(({ client, server, headers }) =>
-    client === undefined ? filter.serverSent(server) : filter.clientSent(client, { headers }),
-  );
+  return messages.map(({ client, server, headers }) => {
+    const outcome =
+      client === undefined ? filter.serverSent(server) : filter.clientSent(client, { headers });
+    // The component has no tickets, so they are no part of what the builds answer alike.
+    const deliveries = outcome?.deliveries.map(({ ticket, isOwnRequest, ...rest }) => rest);
+    return outcome && { deliveries, findings: outcome.findings };
+  });
 }
 
 const operations = {

@@ -5,7 +5,7 @@ import { engine, type Wasm } from "./engine.js";
 import { ToolshapeError } from "./error.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
-import { plainOptions, stringify } from "./json.js";
+import { holdsNonFinite, plainOptions, stringify } from "./json.js";
 import type { FitOptions } from "./options.js";
 import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
@@ -24,14 +24,22 @@ export interface FilterOptions extends FitOptions {
  * the outcome's deliveries instead. They come in the form that the message was given in.
  */
 export interface Filter {
-  /** Given an HTTP request's `headers`, it checks a call's `Mcp-Param-*` headers too. */
   clientSent<Message extends string | object>(
     message: Message,
-    options?: { headers?: HeadersLike | undefined },
+    arrival?: Arrival,
   ): FilterOutcome<SameForm<Message>> | null;
   serverSent<Message extends string | object>(
     message: Message,
   ): FilterOutcome<SameForm<Message>> | null;
+  /**
+   * Gives up a request, as when its connection has gone. The outcome has the messages that waited
+   * behind it, in the form of the client's last message.
+   */
+  cancel<Message extends string | object>(id: string | number): FilterOutcome<Message>;
+  /** Says that the server's tools may have changed. The next call waits for a new list. */
+  invalidate(): void;
+  /** Says how the server checks arguments, for the calls from now on and for later forks. */
+  setServerValidator(validator: ServerValidator): void;
   /**
    * A filter for another connection or HTTP request to the same server. The two share fitted tools,
    * so they must be entitled to the same list. Their request ids are kept apart.
@@ -41,6 +49,23 @@ export interface Filter {
   close(): void;
 }
 
+/** What the host knows of a client's message, besides its content. */
+export interface Arrival {
+  /** The HTTP request's headers, to have a call's `Mcp-Param-*` headers checked too. */
+  headers?: HeadersLike | undefined;
+  /** The time in milliseconds, by which a list's `ttlMs` runs out. Default: `Date.now()`. */
+  now?: number | undefined;
+}
+
+/**
+ * - `unknown`, the default: the published schema decides, except for a pattern whose verdict
+ *   depends on the dialect of regular expressions.
+ * - `absent`: the server may check nothing, so the published schema decides everything.
+ * - `sdk`: it is an `McpServer` of the TypeScript SDK. It gets each call once restored, and a
+ *   repaired call only after it has refused that.
+ */
+export type ServerValidator = "unknown" | "absent" | "sdk";
+
 type SameForm<Message> = Message extends string ? string : Message;
 
 /** What takes the place of a message that is not forwarded as it is. */
@@ -49,6 +74,10 @@ export interface FilterOutcome<Message> {
   deliveries: Delivery<Message>[];
   /** The findings of a list that was not fitted before, or why the message was dropped. */
   findings: Finding[];
+  /** The ticket of the message that was just given, if the filter holds it. */
+  held?: number;
+  /** The tickets of messages that it holds no longer: they are forwarded, answered or cancelled. */
+  released?: number[];
 }
 
 /** One message to send. */
@@ -66,6 +95,10 @@ export interface Delivery<Message> {
   refusal?: RefusalReport;
   /** The HTTP status for an answer to the client, where it is not 200. */
   status?: number;
+  /** The held message that this forwards or answers, or for which it asks for the list. */
+  ticket?: number;
+  /** Set on a request of the filter's own. Its response is for the filter alone. */
+  isOwnRequest?: true;
 }
 
 /** Why a call did not reach the server. It holds none of the model's values. */
@@ -95,52 +128,65 @@ class WasmFilter implements Filter {
   readonly #open: (wasm: Wasm) => FilterHandle;
   #handle: FilterHandle | undefined;
   #instance = engine.instanceNumber;
+  #validator: ServerValidator | undefined;
+  #isClientParsed = false;
 
   constructor(open: (wasm: Wasm) => FilterHandle, handle: FilterHandle) {
     this.#open = open;
     this.#handle = handle;
   }
 
-  clientSent<Message>(
-    message: string | object,
-    options?: { headers?: HeadersLike | undefined },
-  ): FilterOutcome<Message> | null {
-    const headers = options?.headers;
-    return this.#pass(true, message, headers && headerPairs(headers).flat());
+  clientSent<Message>(message: string | object, arrival?: Arrival): FilterOutcome<Message> | null {
+    const handle = this.#current();
+    const isParsed = typeof message !== "string";
+    this.#isClientParsed = isParsed;
+    if (isParsed && !isWatched(handle, true, message)) return null;
+    const text = isParsed ? clientText(message) : message;
+    const headers = arrival?.headers && headerPairs(arrival.headers).flat();
+    const now = Number(arrival?.now ?? Date.now());
+    const outcome = engine.enter((wasm) =>
+      handle.client_sent(post(wasm, text), now, isParsed, headers),
+    );
+    return outcome === undefined ? null : readOutcome(outcome, isParsed);
   }
 
   serverSent<Message>(message: string | object): FilterOutcome<Message> | null {
-    return this.#pass(false, message, undefined);
+    const handle = this.#current();
+    const isParsed = typeof message !== "string";
+    if (isParsed && !isWatched(handle, false, message)) return null;
+    const text = isParsed ? stringify(message, "the message") : message;
+    const outcome = engine.enter((wasm) => handle.server_sent(post(wasm, text)));
+    return outcome === undefined ? null : readOutcome(outcome, isParsed);
+  }
+
+  cancel<Message>(id: string | number): FilterOutcome<Message> {
+    const [handle, text] = [this.#current(), stringify(id, "the id")];
+    const outcome = engine.enter(() => handle.cancel(text));
+    return readOutcome(outcome, this.#isClientParsed);
+  }
+
+  invalidate(): void {
+    const handle = this.#current();
+    engine.enter(() => handle.invalidate());
+  }
+
+  setServerValidator(validator: ServerValidator): void {
+    const handle = this.#current();
+    engine.enter(() => handle.set_server_validator(validator));
+    this.#validator = validator;
   }
 
   fork(): Filter {
     const handle = this.#current();
-    return new WasmFilter(
-      this.#open,
-      engine.enter(() => handle.fork()),
-    );
+    const forked = engine.enter(() => handle.fork());
+    const fork = new WasmFilter(this.#open, forked);
+    fork.#validator = this.#validator;
+    return fork;
   }
 
   close(): void {
     if (this.#instance === engine.instanceNumber) this.#handle?.free();
     this.#handle = undefined;
-  }
-
-  #pass<Message>(
-    isFromClient: boolean,
-    message: string | object,
-    headers: string[] | undefined,
-  ): FilterOutcome<Message> | null {
-    const handle = this.#current();
-    const isParsed = typeof message !== "string";
-    if (isParsed && !isWatched(handle, isFromClient, message)) return null;
-    const text = isParsed ? stringify(message, "the message") : message;
-    const outcome = engine.enter((wasm) =>
-      isFromClient
-        ? handle.client_sent(post(wasm, text), isParsed, headers)
-        : handle.server_sent(post(wasm, text)),
-    );
-    return outcome === undefined ? null : readOutcome(outcome, isParsed);
   }
 
   /** After a trap the filter starts anew, and learns the tools again by listing them. */
@@ -150,6 +196,7 @@ class WasmFilter implements Filter {
     if (this.#instance !== engine.instanceNumber) {
       this.#handle = engine.enter(this.#open);
       this.#instance = engine.instanceNumber;
+      if (this.#validator !== undefined) this.setServerValidator(this.#validator);
     }
     return this.#handle;
   }
@@ -164,14 +211,19 @@ function isWatched(handle: FilterHandle, isFromClient: boolean, message: object 
   return engine.enter(() => handle.watches(isFromClient, method));
 }
 
-/** `answer` in `wasm/src/filter.rs` describes the text. */
-function readOutcome<Message>(answer: string, isParsed: boolean): FilterOutcome<Message> {
-  const outcome = answer.startsWith(">")
-    ? {
-        deliveries: [{ to: "server", message: answer.slice(1), headers: [], repairs: [] }],
-        findings: [],
-      }
-    : JSON.parse(answer);
+/** A model's 1e999 is Infinity once parsed. It is judged as the text would be, not as null. */
+function clientText(message: object): string {
+  const text = stringify(message, "the message");
+  if (!text.includes("null") || !holdsNonFinite(message)) return text;
+  const mark = (_key: string, value: unknown): unknown =>
+    typeof value === "number" && !Number.isFinite(value) ? NON_FINITE : value;
+  return JSON.stringify(message, mark).replaceAll(JSON.stringify(NON_FINITE), "1e999");
+}
+
+const NON_FINITE = "\0a number that is not finite";
+
+function readOutcome<Message>(json: string, isParsed: boolean): FilterOutcome<Message> {
+  const outcome = JSON.parse(json);
   for (const delivery of outcome.deliveries) {
     if (isParsed) delivery.message = JSON.parse(delivery.message);
     delivery.headers = delivery.headers.length === 0 ? {} : Object.fromEntries(delivery.headers);

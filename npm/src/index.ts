@@ -1,11 +1,13 @@
 export { type ErrorKind, ToolshapeError } from "./error.js";
 export {
+  type Arrival,
   createFilter,
   type Delivery,
   type Filter,
   type FilterOptions,
   type FilterOutcome,
   type RefusalReport,
+  type ServerValidator,
 } from "./filter.js";
 export type { HeadersLike } from "./headers.js";
 export { init, type WasmSource } from "./init.js";

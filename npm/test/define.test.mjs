@@ -24,7 +24,9 @@ test("a rounded integer never reaches the handler", async (context) => {
   const handler = context.mock.fn();
   const { run } = define({ input: { properties: { id: { type: "integer" } } }, handler });
   for (const args of ['{"id":9007199254740993}', { id: 2 ** 62 }, { id: "9007199254740993" }]) {
-    assert.match((await run(args)).structuredContent.error, /beyond 2\^53/);
+    const { isError, content } = await run(args);
+    assert.equal(isError, true);
+    assert.match(content[0].text, /beyond 2\^53|too long an integer/);
   }
   assert.equal(handler.mock.callCount(), 0);
 });

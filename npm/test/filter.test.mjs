@@ -31,11 +31,40 @@ test("a batch or a stray value is never taken for such a message", () => {
   }
 });
 
-test("text keeps a long integer, and a parsed message that has lost it is reported", () => {
+test("text keeps a long integer, and a parsed message that has lost it is refused", () => {
   const text = JSON.stringify(call({ id: 0 })).replace('"id":0', '"id":9007199254740993');
   assert.equal(listed().clientSent(text).deliveries[0].message, text.replace("a_b", "a.b"));
-  const [repair] = listed().clientSent(JSON.parse(text)).deliveries[0].repairs;
-  assert.match(repair.message, /may have been rounded/);
+  for (const lost of [text, text.replace("9007199254740993", "1e999")]) {
+    const [{ to, message }] = listed().clientSent(JSON.parse(lost)).deliveries;
+    assert.deepEqual([to, message.result.isError], ["client", true]);
+  }
+});
+
+test("a list expires by the clock, or by the time that the host gives", (context) => {
+  context.mock.timers.enable({ apis: ["Date"], now: 1000 });
+  const filter = createFilter({ target: "anthropic" });
+  filter.clientSent(rpc({ method: "tools/list" }));
+  filter.serverSent(rpc({ result: { tools, ttlMs: 100 } }));
+  const sent = (arrival) =>
+    filter.fork().clientSent(call({}), arrival).deliveries[0].message.method;
+  assert.deepEqual([sent(), sent({ now: 1100 })], ["tools/call", "tools/list"]);
+  context.mock.timers.tick(100);
+  assert.deepEqual([sent(), sent({ now: 1099 })], ["tools/list", "tools/call"]);
+});
+
+test("tickets say what is held, and what a cancellation releases", () => {
+  const filter = listed();
+  filter.invalidate();
+  const { held, deliveries } = filter.clientSent(call({}));
+  assert.deepEqual([deliveries[0].ticket, deliveries[0].isOwnRequest], [held, true]);
+  const ping = rpc({ id: 2, method: "ping" });
+  const behind = filter.clientSent(ping).held;
+  assert.deepEqual(filter.cancel(1), {
+    deliveries: [{ to: "server", message: ping, headers: {}, repairs: [], ticket: behind }],
+    findings: [],
+    released: [held, behind],
+  });
+  assert.throws(() => filter.setServerValidator("zod"), { kind: "invalid-option" });
 });
 
 test("headers come in as Headers and go out as an object", () => {

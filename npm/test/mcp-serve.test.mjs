@@ -209,7 +209,7 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
   };
 
   for (const digits of ["9007199254740993", "1000000000000000000000001"]) {
-    assert.match(await ask(digits), /write it as a string.*"isError":true/);
+    assert.match(await ask(digits), /write its digits as a string.*"isError":true/);
   }
   assert.deepEqual(received, []);
   const answer = await ask('"9007199254740993"');

@@ -1,13 +1,15 @@
 //! `createFilter`.
 
-use toolshape::filter::{Arrival, Filter, Outcome, Side};
+use toolshape::api::to_json;
+use toolshape::filter::{Arrival, Filter, Side};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::inbox;
 use toolshape_wasm_shared::boundary::{self, Thrown};
 
-/// A `length` is that of the message in the inbox. No answer means: forward it.
+/// A `length` is that of the message in the inbox. An answer is an outcome as JSON text, and no
+/// answer means: forward the message.
 #[wasm_bindgen]
 pub struct FilterHandle(Filter);
 
@@ -27,37 +29,36 @@ impl FilterHandle {
         self.0.watches(from, method.as_deref())
     }
 
+    pub fn set_server_validator(&mut self, validator: JsValue) -> Result<(), Thrown> {
+        self.0.set_server_validator(boundary::options(validator)?);
+        Ok(())
+    }
+
+    pub fn invalidate(&mut self) {
+        self.0.invalidate();
+    }
+
+    pub fn cancel(&mut self, id: &str) -> String {
+        to_json(&self.0.cancel(id))
+    }
+
     /// `headers` has names and values in turn.
     pub fn client_sent(
         &mut self,
         length: usize,
-        was_parsed: bool,
+        now_ms: f64,
+        numbers_are_doubles: bool,
         headers: Option<Vec<String>>,
     ) -> Option<String> {
         let pairs: Option<Vec<_>> = headers.map(boundary::pairs);
         let mut arrival = Arrival::default();
         arrival.headers = pairs.as_deref();
-        arrival.was_parsed = was_parsed;
-        inbox::read(length, |message| self.0.client_sent(message, arrival)).map(answer)
+        arrival.now_ms = Some(now_ms as u64);
+        arrival.numbers_are_doubles = numbers_are_doubles;
+        inbox::read(length, |message| self.0.client_sent(message, arrival)).as_ref().map(to_json)
     }
 
     pub fn server_sent(&mut self, length: usize) -> Option<String> {
-        inbox::read(length, |message| self.0.server_sent(message)).map(answer)
-    }
-}
-
-/// The outcome as JSON text or, for just a message to the server, `>` and that message. Most calls
-/// end so, and are spared being escaped and parsed twice.
-fn answer(outcome: Outcome) -> String {
-    match &outcome.deliveries[..] {
-        [only]
-            if only.to == Side::Server
-                && only.headers.is_empty()
-                && only.repairs.is_empty()
-                && outcome.findings.is_empty() =>
-        {
-            [">", &only.message].concat()
-        }
-        _ => toolshape::api::to_json(&outcome),
+        inbox::read(length, |message| self.0.server_sent(message)).as_ref().map(to_json)
     }
 }

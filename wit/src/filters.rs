@@ -24,13 +24,27 @@ impl GuestFilter for Filter {
     }
 
     fn client_sent(&self, message: String, headers: Option<Vec<Header>>) -> Verdict {
-        let mut arrival = Arrival::default();
-        arrival.headers = headers.as_deref();
-        verdict(self.0.borrow_mut().client_sent(&message, arrival))
+        self.take_from_client(&message, headers.as_deref(), None)
+    }
+
+    fn client_sent_at(&self, message: String, headers: Option<Vec<Header>>, now: u64) -> Verdict {
+        self.take_from_client(&message, headers.as_deref(), Some(now))
     }
 
     fn server_sent(&self, message: String) -> Verdict {
         verdict(self.0.borrow_mut().server_sent(&message))
+    }
+
+    fn waiting_requests(&self) -> Vec<String> {
+        self.0.borrow().waiting_requests().map(str::to_owned).collect()
+    }
+
+    fn cancel(&self, id: String) -> Outcome {
+        outcome(self.0.borrow_mut().cancel(&id))
+    }
+
+    fn invalidate(&self) {
+        self.0.borrow_mut().invalidate();
     }
 
     fn fork(&self) -> Handle {
@@ -38,11 +52,27 @@ impl GuestFilter for Filter {
     }
 }
 
-fn verdict(outcome: Option<filter::Outcome>) -> Verdict {
-    outcome.map_or(Verdict::Forward, |outcome| {
-        let deliveries = outcome.deliveries.into_iter().map(delivery).collect();
-        Verdict::Replace(Outcome { deliveries, findings: answers::findings(&outcome.findings) })
-    })
+impl Filter {
+    fn take_from_client(
+        &self,
+        text: &str,
+        headers: Option<&[Header]>,
+        now: Option<u64>,
+    ) -> Verdict {
+        let mut arrival = Arrival::default();
+        arrival.headers = headers;
+        arrival.now_ms = now;
+        verdict(self.0.borrow_mut().client_sent(text, arrival))
+    }
+}
+
+fn verdict(replacement: Option<filter::Outcome>) -> Verdict {
+    replacement.map(outcome).map_or(Verdict::Forward, Verdict::Replace)
+}
+
+fn outcome(outcome: filter::Outcome) -> Outcome {
+    let deliveries = outcome.deliveries.into_iter().map(delivery).collect();
+    Outcome { deliveries, findings: answers::findings(&outcome.findings) }
 }
 
 fn delivery(delivery: filter::Delivery) -> Delivery {

@@ -1,30 +1,118 @@
 //! One `tools/call` request: restored and forwarded, or answered.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::Arrival;
+use super::fetch::Fetched;
 use super::outcome::{Delivery, Side};
-use super::rpc::{self, Failure, Message, Meta};
+use super::retry::Retry;
+use super::rpc::{self, Failure, Id, Message, Meta};
 use super::scan::{self, Unreadable};
-use crate::call::{Call, CallError, CallOptions, Toolset};
+use super::{Arrival, Decision, Filter, MAX_UNANSWERED, ServerValidator};
+use crate::call::{Call, CallError, CallOptions, Refusal, Toolset};
 use crate::fit::tool::headers;
-use crate::json::{self, Json};
 
 /// No tool's name is longer, so no more of an unknown one is repeated.
 const MAX_QUOTED_NAME: usize = 128;
 
-pub(super) struct CallRequest<'a> {
+impl Filter {
+    pub(super) fn decide_call(
+        &self,
+        message: &Message<'_>,
+        id: &str,
+        arrival: Arrival<'_>,
+        fetched: Option<&Fetched>,
+    ) -> Decision {
+        let request = match CallRequest::read(message, id) {
+            Ok(request) => request,
+            Err(failure) => return Delivery::failure(id, &failure).into(),
+        };
+        let target = self.target_for(request.meta);
+        if let Some(fetched) = fetched.filter(|it| it.is_for(target)) {
+            return match (fetched.find(&request.name), &fetched.error) {
+                (Some(page), _) => self.judge(&request, &page.toolset, arrival),
+                (None, Some(error)) => Delivery::error(id, error).into(),
+                (None, None) => request.unknown().into(),
+            };
+        }
+        let cached = (self.cache.lock().find(target, &request.name))
+            .map(|page| (Arc::clone(&page.toolset), page.is_fresh(arrival.now_ms)));
+        if let Some((toolset, is_fresh)) = cached
+            && (is_fresh || self.validator == ServerValidator::Sdk)
+        {
+            // The SDK's validator is never stale, so an expired page may pass a call on to it.
+            let decision = self.judge(&request, &toolset, arrival);
+            if is_fresh || decision.only_restores() {
+                return decision;
+            }
+        }
+        self.needs_list(id, request.meta, target, arrival)
+    }
+
+    fn judge(
+        &self,
+        request: &CallRequest<'_>,
+        toolset: &Toolset,
+        arrival: Arrival<'_>,
+    ) -> Decision {
+        if let Some(message) = arrival.headers.and_then(|it| request.header_mismatch(toolset, it)) {
+            let failure = Failure::new(rpc::HEADER_MISMATCH, message);
+            return request.fail(&failure, "x-mcp-header").bad_request().into();
+        }
+        let options = CallOptions {
+            sent_as_doubles: arrival.numbers_are_doubles,
+            read_as_doubles: arrival.numbers_are_doubles,
+            server_decides_patterns: self.validator != ServerValidator::Absent,
+            ..CallOptions::default()
+        };
+        let call = |options| toolset.call_with(&request.name, request.arguments(), &options);
+        let by_schema = match call(options) {
+            Ok(call) if request.has_nothing_to_add(&call) => return Decision::Forward,
+            Ok(call) => request.forward(call),
+            Err(refusal) => request.refuse(refusal),
+        };
+        let server_decides = self.validator == ServerValidator::Sdk
+            && self.options.validate
+            && self.retries.len() < MAX_UNANSWERED;
+        if by_schema.only_restores() || !server_decides {
+            return by_schema.into();
+        }
+
+        // The server's validator may take what the schema that was made from it does not.
+        let unvalidated =
+            |repair| call(CallOptions { validate: Some(false), repair: Some(repair), ..options });
+        let as_sent = unvalidated(false).ok();
+        // Restoring has slips of its own to mend, such as a map that is not written as a list.
+        let mended = (by_schema.to == Side::Client && self.options.repair)
+            .then(|| unvalidated(true).ok())
+            .flatten();
+        let tool = as_sent.iter().chain(&mended).next().map(|call| call.name.to_string());
+        let tries = as_sent.into_iter().chain(mended).map(|call| request.forward(call));
+        let mut tries: Vec<_> = tries.chain([by_schema.clone()]).collect();
+        tries.dedup_by(|later, earlier| later.message == earlier.message);
+        let mut fallbacks = VecDeque::from(tries);
+        match (tool, fallbacks.pop_front()) {
+            (Some(tool), Some(first)) if !fallbacks.is_empty() => {
+                Decision::Try(Box::new(first), Retry { id: Id::of(request.id), tool, fallbacks })
+            }
+            _ => by_schema.into(),
+        }
+    }
+}
+
+struct CallRequest<'a> {
     text: &'a str,
     id: &'a str,
-    pub(super) name: Cow<'a, str>,
+    name: Cow<'a, str>,
     /// The name and the arguments as they stand in `text`.
     written_name: &'a str,
     arguments: Option<&'a str>,
-    pub(super) meta: Meta<'a>,
+    meta: Meta<'a>,
 }
 
 impl<'a> CallRequest<'a> {
-    pub(super) fn read(message: &Message<'a>, id: &'a str) -> Result<Self, Failure> {
+    fn read(message: &Message<'a>, id: &'a str) -> Result<Self, Failure> {
         let nameless =
             || Failure::new(rpc::INVALID_PARAMS, "tools/call needs the tool's `name` as a string");
         let [name, arguments, meta] =
@@ -38,40 +126,15 @@ impl<'a> CallRequest<'a> {
         Ok(Self { text: message.text, id, name, written_name, arguments, meta: Meta(meta) })
     }
 
-    /// What to send in place of this request. `None` if it can go on as it is.
-    pub(super) fn judge(&self, toolset: &Toolset, arrival: Arrival<'_>) -> Option<Delivery> {
-        if let Some(message) = arrival.headers.and_then(|it| self.header_mismatch(toolset, it)) {
-            let failure = Failure::new(rpc::HEADER_MISMATCH, message);
-            return Some(self.fail(&failure, "x-mcp-header").bad_request());
-        }
-        let options = CallOptions { sent_as_doubles: arrival.was_parsed, ..CallOptions::default() };
-        match toolset.call_with(&self.name, self.arguments(), &options) {
-            Ok(call) if self.has_nothing_to_add(&call) => None,
-            Ok(call) if arrival.was_parsed && would_be_rounded(&call) => {
-                let cause = "an integer in the arguments is too long for this server's JavaScript \
-                             to hold exactly";
-                Some(self.fail(&Failure::new(rpc::INVALID_PARAMS, cause), "precision"))
-            }
-            Ok(call) => Some(self.forward(call)),
-            Err(refusal) => {
-                let answer = rpc::response(self.id, "result", &self.completed(refusal.result));
-                Some(Delivery::new(Side::Client, answer).refusing(&self.name, refusal.errors))
-            }
-        }
+    fn refuse(&self, refusal: Refusal) -> Delivery {
+        let answer = rpc::response(self.id, "result", &self.completed(refusal.result));
+        Delivery::new(Side::Client, answer).refusing(&self.name, refusal.errors)
     }
 
     /// The protocol's answer for a tool that the server does not list.
-    pub(super) fn unknown(&self) -> Delivery {
+    fn unknown(&self) -> Delivery {
         let name: String = self.name.chars().take(MAX_QUOTED_NAME).collect();
         self.fail(&Failure::new(rpc::INVALID_PARAMS, format!("Unknown tool: {name}")), "tool")
-    }
-
-    /// This request, going on as it is.
-    pub(super) fn unchanged(&self) -> Delivery {
-        Delivery {
-            headers: self.routing_headers(&self.name),
-            ..Delivery::new(Side::Server, self.text)
-        }
     }
 
     fn arguments(&self) -> &'a str {
@@ -96,17 +159,10 @@ impl<'a> CallRequest<'a> {
                 vec![(self.written_name, both.into())]
             }
         };
-        let mut headers = self.routing_headers(&call.name);
+        let mut headers = self.meta.routing_headers(rpc::CALL, Some(&call.name));
         headers.extend(call.headers);
         let message = scan::splice(self.text, edits);
         Delivery { headers, repairs: call.repairs, ..Delivery::new(Side::Server, message) }
-    }
-
-    fn routing_headers(&self, name: &str) -> Vec<(String, String)> {
-        if !self.meta.names_revision() {
-            return Vec::new();
-        }
-        vec![("Mcp-Method".into(), rpc::CALL.into()), ("Mcp-Name".into(), headers::encode(name))]
     }
 
     /// Older revisions have no such headers. `Mcp-Name` is checked here because the server will
@@ -142,25 +198,4 @@ impl<'a> CallRequest<'a> {
         let error = CallError::new(keyword, message);
         Delivery::failure(self.id, failure).refusing(&self.name, vec![error])
     }
-}
-
-/// Restoring can bring a long integer out of a string, and the host is about to parse it.
-fn would_be_rounded(call: &Call<'_>) -> bool {
-    fn has_long_integer(value: &Json) -> bool {
-        match value {
-            Json::Number(number) => {
-                let digits = number.text().as_str();
-                number.is_plain_integer() && number.to_f64().to_string() != digits
-            }
-            Json::Array(items) => items.iter().any(has_long_integer),
-            Json::Object(members) => members.values().any(has_long_integer),
-            _ => false,
-        }
-    }
-    // The call was accepted, so its depth is within the limit.
-    let Cow::Owned(arguments) = &call.arguments else { return false };
-    let mut runs = arguments.as_bytes().split(|byte| !byte.is_ascii_digit());
-    runs.any(|digits| digits.len() > 15)
-        && json::parse(arguments, usize::MAX)
-            .is_ok_and(|parsed| parsed.has_unsafe_numbers && has_long_integer(&parsed.value))
 }

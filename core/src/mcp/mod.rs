@@ -1,23 +1,27 @@
 //! An MCP message filter: toolshape between any client and any server, with no I/O of its own.
 
+mod cache;
 mod call;
-mod known;
-mod list;
-mod listing;
+mod client_list;
+mod fetch;
 mod outcome;
+mod pages;
+mod queue;
+mod retry;
 mod rpc;
 mod scan;
-mod walk;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use call::CallRequest;
-use known::{Audience, Shared};
-use list::PendingList;
-pub use outcome::{Delivery, Outcome, RefusalReport, Side};
+use cache::{ClientTarget, SharedCache};
+use client_list::ListRequest;
+use fetch::{Fetch, Fetched, RunningFetch};
+pub use outcome::{Delivery, Outcome, RefusalReport, Side, Ticket};
+use queue::Queue;
+use retry::Retry;
 use rpc::{Failure, Id, Message, Meta};
-use walk::Walk;
+use serde::Deserialize;
 
 use crate::diagnostic::{Code, Error, Grade};
 use crate::fit::options::Options;
@@ -27,6 +31,9 @@ use crate::sources::fit;
 /// The message filter dropped something that it could neither forward nor answer: a line from the
 /// server that is not JSON-RPC, such as a log line, or a `tools/call` without an id.
 const MESSAGE_DROPPED: Code = Code::new("message-dropped", Grade::Warning);
+
+/// How many requests at the server each of the filter's tables keeps track of.
+const MAX_UNANSWERED: usize = 1024;
 
 /// Sits on one MCP connection. It fits `tools/list` results, restores and validates `tools/call`
 /// requests, answers the calls that it refuses, and lets everything else pass.
@@ -51,13 +58,19 @@ const MESSAGE_DROPPED: Code = Code::new("message-dropped", Grade::Warning);
 pub struct Filter {
     options: Arc<Options>,
     targets_by_client: bool,
-    known: Shared,
+    validator: ServerValidator,
+    cache: SharedCache,
     /// The target for the name that `initialize` gave.
-    client: Audience,
+    client_target: ClientTarget,
     /// The client's `tools/list` requests that the server has yet to answer, oldest first.
-    pending: VecDeque<PendingList>,
-    /// The filter's own passes through the list, at most one for each audience and generation.
-    walks: Vec<Walk>,
+    lists: VecDeque<ListRequest>,
+    /// The page after the last that the client got, if it began its list without a cursor.
+    next_client_page: Option<usize>,
+    queue: Queue,
+    /// Runs for the first message in the queue, whenever there is one.
+    fetch: Option<RunningFetch>,
+    retries: Vec<(Ticket, Retry)>,
+    last_ticket: Ticket,
     /// Requests whose responses nothing waits for any more, oldest first.
     abandoned: VecDeque<Id>,
     requests_made: u64,
@@ -70,10 +83,54 @@ pub struct Arrival<'a> {
     /// The HTTP request's headers, on the server's side. With them, a call is refused if its
     /// `Mcp-Param-*`, `Mcp-Method` or `Mcp-Name` headers do not match its body.
     pub headers: Option<&'a [(String, String)]>,
+    /// The time in milliseconds, on one clock for a filter and its forks. Without it, a list that
+    /// has a `ttlMs` counts as expired, and is fetched again for each call.
+    pub now_ms: Option<u64>,
     /// Whether the host holds messages as parsed values whose numbers are doubles. A call is then
-    /// refused if restoring brings out an integer that the host would round.
-    #[doc(hidden)]
-    pub was_parsed: bool,
+    /// refused if one of its integers may have been rounded, or would be once it is restored.
+    pub numbers_are_doubles: bool,
+}
+
+/// What the host knows of how the server checks a call's arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ServerValidator {
+    /// Nothing. The published schema decides, except for a pattern whose verdict depends on the
+    /// dialect of regular expressions, which is left to the server.
+    #[default]
+    Unknown,
+    /// The server may check nothing, so the published schema decides everything.
+    Absent,
+    /// It is an `McpServer` of the TypeScript SDK, which validates before it runs a handler. It
+    /// gets each call once restored, and a repaired call only after it has refused that.
+    Sdk,
+}
+
+/// What is to become of a client's message.
+enum Decision {
+    Forward,
+    Replace(Outcome),
+    /// Send this call, and see whether the server's validator refuses it.
+    Try(Box<Delivery>, Retry),
+    FetchList(Box<Fetch>),
+}
+
+impl Decision {
+    /// Whether a call goes on with nothing in it to repair.
+    fn only_restores(&self) -> bool {
+        match self {
+            Self::Forward => true,
+            Self::Replace(outcome) => outcome.deliveries.iter().all(Delivery::only_restores),
+            Self::Try(..) | Self::FetchList(_) => false,
+        }
+    }
+}
+
+impl From<Delivery> for Decision {
+    fn from(delivery: Delivery) -> Self {
+        Self::Replace(delivery.into())
+    }
 }
 
 impl Filter {
@@ -81,7 +138,7 @@ impl Filter {
     pub fn new(options: &Options) -> Result<Self, Error> {
         // A mistake in the options is reported now, not to the first client.
         fit("[]", options)?;
-        Ok(Self::sharing(Arc::new(options.clone()), false, Shared::default()))
+        Ok(Self::sharing(Arc::new(options.clone()), SharedCache::default()))
     }
 
     /// Whether a client that gives its name gets [`target_for_client`]'s target, in place of the
@@ -95,34 +152,81 @@ impl Filter {
     /// tools, so they must be entitled to the same list. Their request ids are kept apart.
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self::sharing(Arc::clone(&self.options), self.targets_by_client, self.known.clone())
+        Self {
+            targets_by_client: self.targets_by_client,
+            validator: self.validator,
+            ..Self::sharing(Arc::clone(&self.options), self.cache.clone())
+        }
     }
 
-    fn sharing(options: Arc<Options>, targets_by_client: bool, known: Shared) -> Self {
+    fn sharing(options: Arc<Options>, cache: SharedCache) -> Self {
         Self {
             options,
-            targets_by_client,
-            known,
-            client: None,
-            pending: VecDeque::new(),
-            walks: Vec::new(),
+            targets_by_client: false,
+            validator: ServerValidator::default(),
+            cache,
+            client_target: None,
+            lists: VecDeque::new(),
+            next_client_page: None,
+            queue: Queue::default(),
+            fetch: None,
+            retries: Vec::new(),
+            last_ticket: 0,
             abandoned: VecDeque::new(),
             requests_made: 0,
         }
     }
 
+    /// Says how the server checks arguments. It holds for the calls that are judged from now on,
+    /// and for later forks.
+    pub fn set_server_validator(&mut self, validator: ServerValidator) {
+        self.validator = validator;
+    }
+
+    /// Says that the server's tools may have changed. The next call waits for a new list, here and
+    /// in every fork.
+    pub fn invalidate(&mut self) {
+        self.cache.lock().generation += 1;
+    }
+
+    /// Gives up the client's request whose id is the JSON text `id`, as when its connection has
+    /// gone. The outcome has the messages that waited behind it.
+    pub fn cancel(&mut self, id: &str) -> Outcome {
+        let id = Id::of(id);
+        self.lists.retain(|request| request.id != id);
+        let retries = self.retries.extract_if(.., |(_, retry)| retry.id == id);
+        let released = retries.map(|(ticket, _)| ticket).chain(self.queue.remove(&id)).collect();
+        let mut outcome = Outcome { released, ..Outcome::default() };
+        // The next request fetches with its own credentials, and a silent server is asked anew.
+        if let Some(fetch) = self.fetch.take_if(|it| outcome.released.contains(&it.ticket)) {
+            self.abandon(fetch.awaited);
+            self.drain(None, &mut outcome);
+        }
+        outcome
+    }
+
+    /// The ids, as JSON text, of the requests that wait for the list or behind one that does.
+    /// While there are none, no other message waits either.
+    pub fn waiting_requests(&self) -> impl Iterator<Item = &str> {
+        self.queue.request_ids()
+    }
+
     /// Whether the filter needs to see a well-formed message with this method (`None` for a
     /// response) just now. A host that holds parsed messages need not serialise the others.
-    #[doc(hidden)]
     pub fn watches(&self, from: Side, method: Option<&str>) -> bool {
         match (from, method) {
             (Side::Client, Some(rpc::CALL | rpc::LIST | rpc::CANCELLED)) => true,
-            (Side::Client, Some(rpc::INITIALIZE)) => self.targets_by_client,
-            (Side::Server, Some(rpc::LIST_CHANGED)) => true,
+            (Side::Client, Some(rpc::INITIALIZE)) if self.targets_by_client => true,
+            // The server may need these two before it can answer with its list.
+            (Side::Client, None | Some(rpc::PROGRESS)) => false,
+            (Side::Client, Some(_)) => !self.queue.is_empty(),
+            (Side::Server, Some(method)) => method == rpc::LIST_CHANGED,
             (Side::Server, None) => {
-                !(self.pending.is_empty() && self.walks.is_empty() && self.abandoned.is_empty())
+                self.fetch.is_some()
+                    || !self.lists.is_empty()
+                    || !self.retries.is_empty()
+                    || !self.abandoned.is_empty()
             }
-            _ => false,
         }
     }
 
@@ -130,23 +234,75 @@ impl Filter {
     pub fn client_sent(&mut self, text: &str, arrival: Arrival<'_>) -> Option<Outcome> {
         let message = match Message::read(text) {
             Ok(message) => message,
-            Err(failure) => return client_sent_other(text, &failure),
+            Err(failure) => return self.client_sent_other(text, &failure, arrival),
         };
-        match (message.method.as_deref()?, message.id) {
-            (rpc::CALL, Some(id)) => self.call(&message, id, arrival),
-            (rpc::CALL, None) => Some(dropped("the client sent a tools/call without an id")),
-            (rpc::LIST, Some(id)) => self.list(&message, id),
-            (rpc::INITIALIZE, _) => {
-                self.client = self.audience_named(message.param("clientInfo"));
-                None
+        if !self.watches(Side::Client, message.method.as_deref()) {
+            return None;
+        }
+        // It never waits, because the request that it cancels may be what holds up the list.
+        if message.method.as_deref() == Some(rpc::CANCELLED) {
+            let freed = self.cancel(message.param("requestId")?);
+            return (!freed.released.is_empty()).then(|| {
+                let mut outcome = Outcome::from(Delivery::new(Side::Server, text));
+                outcome.append(freed);
+                outcome
+            });
+        }
+        if !self.queue.is_empty() {
+            return Some(self.enqueue(text, message.id, arrival));
+        }
+        match self.decide(&message, arrival, None) {
+            Decision::Forward => None,
+            Decision::Replace(outcome) => Some(outcome),
+            Decision::Try(mut first, retry) => {
+                let ticket = self.next_ticket();
+                first.ticket = Some(ticket);
+                self.retries.push((ticket, retry));
+                Some(Outcome { held: Some(ticket), ..Outcome::from(*first) })
             }
-            (rpc::CANCELLED, _) => {
-                let id = Id::of(message.param("requestId")?);
-                self.pending.retain(|pending| pending.id != id);
-                self.cancel_held(&id);
-                None
+            Decision::FetchList(_) => Some(self.enqueue(text, message.id, arrival)),
+        }
+    }
+
+    /// Takes text from the client that is not one message.
+    fn client_sent_other(
+        &mut self,
+        text: &str,
+        failure: &Failure,
+        arrival: Arrival<'_>,
+    ) -> Option<Outcome> {
+        if text.trim().is_empty() {
+            return Some(Outcome::default());
+        }
+        let Some(batch) = read_batch(text) else {
+            let answer = Delivery::failure(rpc::id_of_unreadable(text), failure);
+            return Some(answer.bad_request().into());
+        };
+        if batch.iter().any(|it| matches!(it.method.as_deref(), Some(rpc::CALL | rpc::LIST))) {
+            return Some(refuse_batch(&batch));
+        }
+        let must_wait = !self.queue.is_empty() && batch.iter().all(|it| it.method.is_some());
+        must_wait.then(|| self.enqueue(text, None, arrival))
+    }
+
+    /// `fetched` is the list that the message has waited for, if it has.
+    fn decide(
+        &mut self,
+        message: &Message<'_>,
+        arrival: Arrival<'_>,
+        fetched: Option<&Fetched>,
+    ) -> Decision {
+        match (message.method.as_deref(), message.id) {
+            (Some(rpc::CALL), Some(id)) => self.decide_call(message, id, arrival, fetched),
+            (Some(rpc::CALL), None) => {
+                Decision::Replace(dropped("the client sent a tools/call without an id"))
             }
-            _ => None,
+            (Some(rpc::LIST), Some(id)) => self.decide_list(message, id, arrival, fetched),
+            (Some(rpc::INITIALIZE), _) => {
+                self.client_target = self.target_named(message.param("clientInfo"));
+                Decision::Forward
+            }
+            _ => Decision::Forward,
         }
     }
 
@@ -179,11 +335,13 @@ impl Filter {
             return None;
         }
         if message.method.is_some() {
-            self.known.lock().generation += 1;
+            self.invalidate();
             return None;
         }
         let id = Id::of(message.id?);
-        self.continue_walk(&id, message).or_else(|| self.listed(&id, message))
+        self.take_page(&id, message)
+            .or_else(|| self.take_list(&id, message))
+            .or_else(|| self.take_verdict(&id, message))
     }
 
     /// A batch that holds a list is taken apart.
@@ -192,70 +350,52 @@ impl Filter {
         outcomes.iter().any(Option::is_some).then(|| {
             let mut all = Outcome::default();
             for (message, outcome) in batch.iter().zip(outcomes) {
-                let one =
-                    outcome.unwrap_or_else(|| Delivery::new(Side::Client, message.text).into());
-                all.deliveries.extend(one.deliveries);
-                all.findings.extend(one.findings);
+                all.append(
+                    outcome.unwrap_or_else(|| Delivery::new(Side::Client, message.text).into()),
+                );
             }
             all
         })
     }
 
-    fn call(&mut self, message: &Message<'_>, id: &str, arrival: Arrival<'_>) -> Option<Outcome> {
-        let request = match CallRequest::read(message, id) {
-            Ok(request) => request,
-            Err(failure) => return Some(Delivery::failure(id, &failure).into()),
-        };
-        let audience = self.audience(request.meta);
-        match self.known.find(audience, &request.name) {
-            Some(toolset) => request.judge(&toolset, arrival).map(Outcome::from),
-            None => Some(self.hold(message, id, audience, arrival)),
-        }
+    fn next_ticket(&mut self) -> Ticket {
+        self.last_ticket += 1;
+        self.last_ticket
     }
 
-    fn audience(&self, meta: Meta<'_>) -> Audience {
+    fn target_for(&self, meta: Meta<'_>) -> ClientTarget {
         if self.targets_by_client {
-            self.audience_named(meta.client_info()).or(self.client)
+            self.target_named(meta.client_info()).or(self.client_target)
         } else {
             None
         }
     }
 
-    fn audience_named(&self, client_info: Option<&str>) -> Audience {
+    fn target_named(&self, client_info: Option<&str>) -> ClientTarget {
         let name = scan::string(scan::member(client_info?, "name")?)?;
         self.targets_by_client.then(|| target_for_client(&name))
     }
 
-    fn options_for(&self, audience: Audience) -> Options {
+    fn options_for(&self, client_target: ClientTarget) -> Options {
         let mut options = Options::clone(&self.options);
-        if let Some(target) = audience {
+        if let Some(target) = client_target {
             options.target = target.into();
         }
         options
     }
 }
 
-/// Takes text from the client that is not one message.
-fn client_sent_other(text: &str, failure: &Failure) -> Option<Outcome> {
-    if text.trim().is_empty() {
-        return Some(Outcome::default());
-    }
-    let Some(batch) = read_batch(text) else {
-        return Some(Delivery::failure(rpc::id_of_unreadable(text), failure).bad_request().into());
-    };
-    if !batch.iter().any(|it| matches!(it.method.as_deref(), Some(rpc::CALL | rpc::LIST))) {
-        return None;
-    }
-    // MCP had batches for one revision only. Their answers would have to be gathered into one.
+/// MCP had batches for one revision only. Their answers would have to be gathered into one.
+fn refuse_batch(batch: &[Message<'_>]) -> Outcome {
     let cause = "tools/list and tools/call cannot be sent in a batch; send each request by itself";
     let error = Failure::new(rpc::INVALID_REQUEST, cause).to_json();
     let ids = batch.iter().filter(|it| it.method.is_some()).filter_map(|it| it.id);
     let answers: Vec<_> = ids.map(|id| rpc::response(id, "error", &error)).collect();
-    Some(if answers.is_empty() {
+    if answers.is_empty() {
         dropped(cause)
     } else {
         Delivery::new(Side::Client, format!("[{}]", answers.join(","))).bad_request().into()
-    })
+    }
 }
 
 fn read_batch(text: &str) -> Option<Vec<Message<'_>>> {

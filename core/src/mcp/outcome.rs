@@ -16,6 +16,10 @@ pub enum Side {
     Server,
 }
 
+/// The number under which a filter holds a client's message. A host can keep what it knows of the
+/// message under it, such as who sent it.
+pub type Ticket = u64;
+
 /// What takes the place of a message that is not forwarded as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -24,10 +28,17 @@ pub struct Outcome {
     pub deliveries: Vec<Delivery>,
     /// The findings of a list that was not fitted before, or why the message was dropped.
     pub findings: Vec<Finding>,
+    /// Set if the filter holds the message that it was just given, until an outcome releases it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<Ticket>,
+    /// The messages that it holds no longer: they are now forwarded, answered or cancelled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub released: Vec<Ticket>,
 }
 
 /// One message to send.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Delivery {
     /// Who gets it.
@@ -45,6 +56,12 @@ pub struct Delivery {
     /// The HTTP status for an answer to the client, where it is not 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
+    /// The held message that this forwards or answers, or for which it asks for the list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
+    /// Whether this is a request of the filter's own. Its response is for the filter alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_own_request: bool,
 }
 
 /// Why the filter answered a call itself.
@@ -59,8 +76,16 @@ pub struct RefusalReport {
 
 impl Delivery {
     pub(super) fn new(to: Side, message: impl Into<String>) -> Self {
-        let (headers, repairs) = (Vec::new(), Vec::new());
-        Self { to, message: message.into(), headers, repairs, refusal: None, status: None }
+        Self {
+            to,
+            message: message.into(),
+            headers: Vec::new(),
+            repairs: Vec::new(),
+            refusal: None,
+            status: None,
+            ticket: None,
+            is_own_request: false,
+        }
     }
 
     /// Answers the client's request `id` with `error`. Both are JSON text.
@@ -76,19 +101,32 @@ impl Delivery {
         Self { refusal: Some(RefusalReport { tool: tool.to_owned(), errors }), ..self }
     }
 
+    /// Whether this forwards a call in which there was nothing to repair.
+    pub(super) fn only_restores(&self) -> bool {
+        self.to == Side::Server && self.repairs.is_empty()
+    }
+
     pub(super) fn bad_request(self) -> Self {
         Self { status: Some(400), ..self }
     }
 }
 
+impl Outcome {
+    pub(super) fn append(&mut self, later: Self) {
+        self.deliveries.extend(later.deliveries);
+        self.findings.extend(later.findings);
+        self.released.extend(later.released);
+    }
+}
+
 impl From<Delivery> for Outcome {
     fn from(delivery: Delivery) -> Self {
-        Self { deliveries: vec![delivery], findings: Vec::new() }
+        Self { deliveries: vec![delivery], ..Self::default() }
     }
 }
 
 impl From<Finding> for Outcome {
     fn from(finding: Finding) -> Self {
-        Self { deliveries: Vec::new(), findings: vec![finding] }
+        Self { findings: vec![finding], ..Self::default() }
     }
 }

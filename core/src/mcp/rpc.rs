@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use super::scan::{self, Unreadable};
+use crate::fit::tool::headers;
 use crate::json::{self, Json, Writer};
 
 pub(super) const CALL: &str = "tools/call";
@@ -12,6 +13,7 @@ pub(super) const CANCELLED: &str = "notifications/cancelled";
 pub(super) const INITIALIZE: &str = "initialize";
 pub(super) const LIST: &str = "tools/list";
 pub(super) const LIST_CHANGED: &str = "notifications/tools/list_changed";
+pub(super) const PROGRESS: &str = "notifications/progress";
 
 const PARSE_ERROR: i32 = -32700;
 pub(super) const INVALID_REQUEST: i32 = -32600;
@@ -68,6 +70,8 @@ impl<'a> Message<'a> {
             Err(not_json_rpc("it must have a `method` that is a string, a `result` or an `error`"))
         } else if name.is_some() && id.is_some_and(|id| !is_id(id)) {
             Err(not_json_rpc("the `id` of a request must be a string or a number"))
+        } else if id.is_some_and(|id| id != "null" && !is_portable_id(id)) {
+            Err(not_json_rpc("the `id` must be well-formed Unicode text or a finite number"))
         } else {
             Ok(Self { text, id, method: name, params, result, error })
         }
@@ -76,6 +80,13 @@ impl<'a> Message<'a> {
     /// One member of `params`.
     pub(super) fn param(&self, name: &'static str) -> Option<&'a str> {
         scan::member(self.params?, name)
+    }
+
+    /// The headers that this message needs over HTTP, if it goes on as it is.
+    pub(super) fn routing_headers(&self) -> Vec<(String, String)> {
+        let Some(method @ (CALL | LIST)) = self.method.as_deref() else { return Vec::new() };
+        let name = self.param("name").filter(|_| method == CALL).and_then(scan::string);
+        Meta(self.param("_meta")).routing_headers(method, name.as_deref())
     }
 }
 
@@ -87,6 +98,12 @@ fn is_id(value: &str) -> bool {
     value.starts_with(|first: char| matches!(first, '"' | '-' | '0'..='9'))
 }
 
+/// Other readers change a lone surrogate, or a number such as `1e999`. A response would then match
+/// no request, and pass unchecked.
+fn is_portable_id(value: &str) -> bool {
+    scan::string(value).is_some() || value.parse().is_ok_and(f64::is_finite)
+}
+
 /// The id to answer with when `text` could not be read as a message.
 pub(super) fn id_of_unreadable(text: &str) -> &str {
     scan::member(text, "id").filter(|id| is_id(id)).unwrap_or("null")
@@ -96,7 +113,7 @@ pub(super) fn id_of_unreadable(text: &str) -> &str {
 pub(super) fn id_of_broken_response(text: &str) -> Option<&str> {
     let is_log_line = scan::pick(text, ["jsonrpc", "result"]) == Ok([None, None]);
     let is_response = !is_log_line && scan::member(text, "method").is_none();
-    scan::member(text, "id").filter(|id| is_response && is_id(id))
+    scan::member(text, "id").filter(|id| is_response && is_portable_id(id))
 }
 
 /// A request's id, equal to itself however the other side spells it.
@@ -125,13 +142,17 @@ impl<'a> Meta<'a> {
 
     /// The same for a request of the filter's own, whose progress the client must not hear of.
     pub(super) fn for_own_request(self) -> Option<String> {
-        let mut kept = Vec::new();
-        scan::members(self.0?, |key, value| {
-            if key != "progressToken" {
-                kept.push(format!("{}:{value}", scan::quote(key)));
-            }
-        })?;
-        (!kept.is_empty()).then(|| format!("{{{}}}", kept.join(",")))
+        scan::edit_members(self.0?, |key, value| (key != "progressToken").then_some(value))
+            .filter(|meta| meta != "{}")
+    }
+
+    /// `Mcp-Method` and `Mcp-Name`, which older revisions do not have.
+    pub(super) fn routing_headers(self, method: &str, name: Option<&str>) -> Vec<(String, String)> {
+        if !self.names_revision() {
+            return Vec::new();
+        }
+        let name = name.map(|name| ("Mcp-Name".into(), headers::encode(name)));
+        [("Mcp-Method".into(), method.into())].into_iter().chain(name).collect()
     }
 
     fn get(self, name: &'static str) -> Option<&'a str> {

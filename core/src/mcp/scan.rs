@@ -1,10 +1,11 @@
 //! Finds the members of a message as slices of its text, and edits it in place.
 //!
 //! No tree is built, so a message of any depth costs one pass and keeps every byte that is not
-//! edited, the digits of its numbers included. `serde_json` reads each key and value.
+//! edited, the digits of its numbers included.
 
 use std::borrow::Cow;
 
+use jiter::{Jiter, Peek};
 use serde::de::IgnoredAny;
 
 /// Why an object could not be read.
@@ -44,19 +45,57 @@ pub(super) fn member<'a>(object: &'a str, name: &'static str) -> Option<&'a str>
 }
 
 /// Visits each key and value. `None` if `object` is not one JSON object.
-pub(super) fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str)) -> Option<()> {
-    Cursor(object).sequence(b'{', b'}', |cursor| {
-        let key = string(cursor.value()?)?;
-        cursor.take(b':')?;
-        cursor.value().map(|value| visit(&key, value))
-    })
+fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str)) -> Option<()> {
+    let (mut text, mut tokens) = (object, Jiter::new(object.as_bytes()));
+    let mut key = String::new();
+    let mut next = tokens.next_object().ok()?;
+    while let Some(name) = next {
+        name.clone_into(&mut key);
+        let peek = tokens.peek().ok()?;
+        visit(&key, skip_value(&mut text, &mut tokens, peek)?);
+        next = tokens.next_key().ok()?;
+    }
+    tokens.finish().ok()
 }
 
 /// The items of a JSON array.
 pub(super) fn items(array: &str) -> Option<Vec<&str>> {
+    let (mut text, mut tokens) = (array, Jiter::new(array.as_bytes()));
     let mut items = Vec::new();
-    Cursor(array).sequence(b'[', b']', |cursor| cursor.value().map(|item| items.push(item)))?;
-    Some(items)
+    let mut next = tokens.next_array().ok()?;
+    while let Some(peek) = next {
+        items.push(skip_value(&mut text, &mut tokens, peek)?);
+        next = tokens.array_step().ok()?;
+    }
+    tokens.finish().ok().map(|()| items)
+}
+
+/// Passes over the next value of `tokens`, which read `text`, and gives it as it is written.
+fn skip_value<'a>(text: &mut &'a str, tokens: &mut Jiter<'a>, peek: Peek) -> Option<&'a str> {
+    let start = tokens.current_index();
+    if tokens.known_skip(peek).is_ok() {
+        return text.get(start..tokens.current_index());
+    }
+    // `jiter` gives up at a lone surrogate and at 200 levels, which JSON allows and `serde_json`
+    // skips. `jiter` has no state but its place, so a new one can go on after the value.
+    let from_value = text.get(start..)?;
+    let mut values = serde_json::Deserializer::from_str(from_value).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    let (value, rest) = from_value.split_at_checked(values.byte_offset())?;
+    (*text, *tokens) = (rest, Jiter::new(rest.as_bytes()));
+    Some(value)
+}
+
+/// `object` with the value that `edit` gives for each member, and without those that get none.
+pub(super) fn edit_members<'a>(
+    object: &'a str,
+    edit: impl Fn(&str, &'a str) -> Option<&'a str>,
+) -> Option<String> {
+    let mut kept = Vec::new();
+    members(object, |key, value| {
+        kept.extend(edit(key, value).map(|value| format!("{}:{value}", quote(key))));
+    })?;
+    Some(format!("{{{}}}", kept.join(",")))
 }
 
 /// What a value that this module found says, if it is a string.
@@ -83,53 +122,6 @@ pub(super) fn splice(text: &str, mut edits: Vec<(&str, Cow<'_, str>)>) -> String
     }
     edited.push_str(text.get(done..).unwrap_or_default());
     edited
-}
-
-/// The text that is still to be read.
-struct Cursor<'a>(&'a str);
-
-impl<'a> Cursor<'a> {
-    /// Reads the whole text as entries between two brackets.
-    fn sequence(
-        mut self,
-        open: u8,
-        close: u8,
-        mut entry: impl FnMut(&mut Self) -> Option<()>,
-    ) -> Option<()> {
-        self.take(open)?;
-        if self.take(close).is_none() {
-            entry(&mut self)?;
-            while self.take(b',').is_some() {
-                entry(&mut self)?;
-            }
-            self.take(close)?;
-        }
-        self.rest().is_empty().then_some(())
-    }
-
-    fn take(&mut self, punctuation: u8) -> Option<()> {
-        let rest = self.rest();
-        rest.get(1..)
-            .filter(|_| rest.as_bytes().first() == Some(&punctuation))
-            .map(|it| self.0 = it)
-    }
-
-    fn value(&mut self) -> Option<&'a str> {
-        let text = self.rest();
-        let (value, rest) = text.split_at_checked(value_length(text)?)?;
-        self.0 = rest;
-        Some(value)
-    }
-
-    fn rest(&self) -> &'a str {
-        let blanks = self.0.bytes().take_while(|it| matches!(it, b' ' | b'\t' | b'\n' | b'\r'));
-        self.0.get(blanks.count()..).unwrap_or_default()
-    }
-}
-
-fn value_length(text: &str) -> Option<usize> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    values.next()?.ok().map(|_| values.byte_offset())
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolshape::Options;
-use toolshape::filter::{Arrival, Delivery, Filter, Outcome, Side};
+use toolshape::filter::{Arrival, Delivery, Filter, Outcome, ServerValidator, Side};
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CLIENT: &str = "io.modelcontextprotocol/clientInfo";
@@ -60,6 +60,12 @@ fn to_server(outcome: Option<Outcome>) -> Value {
     body(&only(Side::Server, outcome))
 }
 
+#[track_caller]
+fn assert_held(outcome: Option<Outcome>) {
+    let outcome = outcome.unwrap();
+    assert!(outcome.held.is_some() && outcome.deliveries.is_empty(), "{outcome:?}");
+}
+
 /// Passes one page through, and returns the result that the client gets.
 #[track_caller]
 fn list(filter: &mut Filter, params: Value, result: Value) -> Value {
@@ -100,8 +106,8 @@ fn other_messages_and_calls_that_need_no_change_pass() {
 #[test]
 fn a_restored_call_keeps_its_digits_and_its_other_members() {
     let mut filter = filter_for("openai-strict");
-    let fitted = list(&mut filter, json!({}), json!({"tools": [tool("a.b")], "ttlMs": 5}));
-    assert_eq!((&fitted["tools"][0]["name"], &fitted["ttlMs"]), (&json!("a_b"), &json!(5)));
+    let fitted = list(&mut filter, json!({}), json!({"tools": [tool("a.b")], "own": 5}));
+    assert_eq!((&fitted["tools"][0]["name"], &fitted["own"]), (&json!("a_b"), &json!(5)));
     let message = |name: &str, rest: &str| {
         format!(
             r#"{{"id":12345678901234567890123,"jsonrpc":"2.0","method":"tools/call","params":{{"arguments":{{"n":9007199254740993{rest}}},"name":"{name}","_meta":{{"x":1.50}}}}}}"#
@@ -145,12 +151,19 @@ fn a_parsed_host_is_never_handed_an_integer_that_it_would_round() {
     let schema = json!({"type": "object", "properties": {"any": {}}, "required": ["any"]});
     let mut filter = listed("openai-strict", json!([{"name": "a", "inputSchema": schema}]));
     let mut parsed = Arrival::default();
-    parsed.was_parsed = true;
+    parsed.numbers_are_doubles = true;
     let long = call(1, "a", json!({"any": "[9007199254740993]"}));
-    assert_eq!(to_client(filter.client_sent(&long, parsed))["error"]["code"], -32602);
+    assert_eq!(to_client(filter.client_sent(&long, parsed))["result"]["isError"], true);
     assert!(only(Side::Server, client(&mut filter, &long)).message.contains("[9007199254740993]}"));
     let short = call(2, "a", json!({"any": "[9007199254740991]"}));
     only(Side::Server, filter.client_sent(&short, parsed));
+
+    for validator in [ServerValidator::Unknown, ServerValidator::Sdk] {
+        let mut filter = listed("mcp", json!([tool("a")]));
+        filter.set_server_validator(validator);
+        let rounded = call(3, "a", json!({"n": 9_007_199_254_740_992_u64}));
+        assert_eq!(to_client(filter.client_sent(&rounded, parsed))["result"]["isError"], true);
+    }
 }
 
 #[test]
@@ -184,7 +197,7 @@ fn calls_wait_for_one_pass_through_every_page() {
     assert_eq!(body(&asked)["params"], json!({"_meta": {VERSION: "2026-07-28"}}));
     assert_eq!(asked.headers, [("Mcp-Method".into(), "tools/list".into())]);
     for waiting in [call(2, "a", json!({"n": 0})), call(3, "c", json!({}))] {
-        assert_eq!(client(&mut filter, &waiting), Some(Outcome::default()));
+        assert_held(client(&mut filter, &waiting));
     }
     let page = json!({"tools": [tool("a")], "nextCursor": "p2"});
     let asked = to_server(answer(&mut filter, &body(&asked), page));
@@ -296,6 +309,9 @@ fn a_cancelled_call_is_never_sent() {
     let mut filter = filter_for("mcp");
     let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
     let cancel = notification("notifications/cancelled", json!({"requestId": 1}));
+    let outcome = client(&mut filter, &cancel);
+    assert_eq!(outcome.as_ref().unwrap().released, [1]);
+    assert_eq!(only(Side::Server, outcome).message, cancel);
     assert_eq!(client(&mut filter, &cancel), None);
     let again = to_server(client(&mut filter, &call(2, "a", json!({"n": 1}))));
     let tools = json!({"tools": [tool("a")]});
@@ -308,19 +324,19 @@ fn the_tables_of_waiting_requests_are_bounded() {
     let mut filter = filter_for("mcp");
     for id in 0..1024 {
         assert_eq!(client(&mut filter, &request(id, "tools/list", json!({}))), None);
-        let held = client(&mut filter, &call(2000 + id, "a", json!({}))).unwrap();
-        assert!(held.deliveries.iter().all(|delivery| delivery.to == Side::Server));
     }
-    assert_eq!(
-        to_client(client(&mut filter, &call(5000, "a", json!({}))))["error"]["code"],
-        -32603
-    );
     let sent = client(&mut filter, &request(5001, "tools/list", json!({}))).unwrap().deliveries;
     assert_eq!(
         (sent[0].to, &body(&sent[0])["id"], sent[1].to),
         (Side::Client, &json!(0), Side::Server)
     );
     assert_eq!(filter.server_sent(&response(0, json!({"tools": []}))), Some(Outcome::default()));
+
+    to_server(client(&mut filter, &call(1, "a", json!({}))));
+    let change = notification("notifications/roots/list_changed", json!({}));
+    (1..16_384).for_each(|_| assert_held(client(&mut filter, &change)));
+    assert_eq!(to_client(client(&mut filter, &call(2, "a", json!({}))))["error"]["code"], -32603);
+    assert_eq!(client(&mut filter, &change).unwrap().findings[0].code, "message-dropped");
 }
 
 #[test]
@@ -490,12 +506,244 @@ fn in_any_order_each_request_gets_one_answer_and_no_bad_call_gets_through() {
 }
 
 #[test]
-fn a_call_after_a_change_does_not_wait_for_a_listing_begun_before_it() {
+fn a_call_after_a_change_is_not_judged_by_a_list_asked_for_before_it() {
     let mut filter = filter_for("mcp");
     let stale = to_server(client(&mut filter, &call(1, "old", json!({"n": 1}))));
     filter.server_sent(&notification("notifications/tools/list_changed", json!({})));
-    let current = to_server(client(&mut filter, &call(2, "new", json!({"n": 1}))));
-    assert_ne!(current["id"], stale["id"]);
-    let listing = response(current["id"].clone(), json!({"tools": [tool("new")]}));
-    assert_eq!(to_server(filter.server_sent(&listing))["params"]["name"], "new");
+    assert_held(client(&mut filter, &call(2, "new", json!({"n": 1}))));
+    let sent = answer(&mut filter, &stale, json!({"tools": [tool("old")]})).unwrap().deliveries;
+    assert_eq!((sent.len(), &body(&sent[0])["id"]), (2, &json!(1)));
+    let current = answer(&mut filter, &body(&sent[1]), json!({"tools": [tool("new")]}));
+    assert_eq!(to_server(current)["params"]["name"], "new");
+}
+
+#[test]
+fn messages_reach_the_server_in_the_order_sent() {
+    let mut filter = listed("mcp", json!([tool("known")]));
+    let sent = [
+        call(1, "new", json!({"n": 1})),
+        notification("notifications/roots/list_changed", json!({})),
+        call(2, "known", json!({"n": 1})),
+        format!("[{}]", request(3, "ping", json!({}))),
+        request(4, "tools/list", json!({})),
+        request(5, "resources/read", json!({"uri": "file:///a"})),
+    ];
+    let asked = only(Side::Server, client(&mut filter, &sent[0]));
+    assert_eq!((asked.ticket, asked.is_own_request), (Some(1), true));
+    sent[1..].iter().for_each(|message| assert_held(client(&mut filter, message)));
+    assert_eq!(Vec::from_iter(filter.waiting_requests()), ["1", "2", "4", "5"]);
+
+    // The server may need any of these before it can list.
+    assert_eq!(filter.server_sent(&request(1, "ping", json!({}))), None);
+    for urgent in [
+        response(1, json!({})),
+        notification("notifications/progress", json!({"progress": 1})),
+        notification("notifications/cancelled", json!({"requestId": 0})),
+    ] {
+        assert_eq!(client(&mut filter, &urgent), None, "{urgent}");
+    }
+
+    let tools = json!({"tools": [tool("known"), tool("new")]});
+    let outcome = answer(&mut filter, &body(&asked), tools).unwrap();
+    let delivered = outcome.deliveries.iter().map(|it| (it.ticket.unwrap(), &it.message));
+    assert_eq!(Vec::from_iter(delivered), Vec::from_iter((1..).zip(&sent)));
+    assert_eq!((outcome.released, filter.waiting_requests().count()), (Vec::from_iter(1..=6), 0));
+}
+
+#[test]
+fn cancelling_a_request_frees_those_behind_it() {
+    let mut filter = filter_for("mcp");
+    let ping = request(2, "ping", json!({}));
+    to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
+    assert_held(client(&mut filter, &ping));
+    assert_held(client(&mut filter, &call(3, "a", json!({"n": 1}))));
+    let Outcome { deliveries, released, .. } = filter.cancel("1");
+    assert_eq!((released, &deliveries[0].message), (vec![1, 2], &ping));
+    let tools = json!({"tools": [tool("a")]});
+    assert_eq!(to_server(answer(&mut filter, &body(&deliveries[1]), tools))["id"], 3);
+
+    filter.fork().invalidate();
+    assert!(only(Side::Server, client(&mut filter, &call(4, "a", json!({})))).is_own_request);
+}
+
+#[test]
+fn a_list_that_fails_spares_a_known_tool_behind_it() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    let asked = to_server(client(&mut filter, &call(1, "b", json!({}))));
+    assert_held(client(&mut filter, &call(2, "a", json!({"n": 1}))));
+    let sent = answer(&mut filter, &asked, json!(null)).unwrap().deliveries;
+    assert_eq!(Vec::from_iter(sent.iter().map(|it| it.to)), [Side::Client, Side::Server]);
+}
+
+#[test]
+fn a_list_expires_after_its_ttl() {
+    let at = |now_ms| {
+        let mut arrival = Arrival::default();
+        arrival.now_ms = now_ms;
+        arrival
+    };
+    let valid = call(1, "a", json!({"n": 1}));
+    for (ttl, listed_at, now, is_fresh) in [
+        (json!(100), Some(1000), Some(1099), true),
+        (json!(100), Some(1000), Some(1100), false),
+        (json!(100), Some(1000), Some(999), false),
+        (json!(100), Some(1000), None, false),
+        (json!(100), None, Some(1), false),
+        (json!(0), Some(1000), Some(1000), false),
+        (json!(-5), Some(1000), Some(1000), false),
+        (json!(1e300), Some(1000), Some(1 << 60), true),
+        (json!(null), None, None, true),
+    ] {
+        let mut filter = filter_for("mcp");
+        filter.client_sent(&request(0, "tools/list", json!({})), at(listed_at));
+        filter.server_sent(&response(0, json!({"tools": [tool("a")], "ttlMs": ttl})));
+        let outcome = filter.client_sent(&valid, at(now));
+        assert_eq!(outcome.is_none(), is_fresh, "{ttl} {listed_at:?} {now:?}");
+        if !is_fresh {
+            // The new list judges the call, though it has expired as well.
+            let mut stricter = tool("a");
+            stricter["inputSchema"]["properties"]["n"]["minimum"] = json!(5);
+            let page = json!({"tools": [stricter], "ttlMs": 0});
+            let refused = to_client(answer(&mut filter, &to_server(outcome), page));
+            assert_eq!(refused["result"]["isError"], true);
+        }
+    }
+}
+
+#[test]
+fn when_listing_fails_an_expired_list_counts_but_not_one_that_has_changed() {
+    for (has_changed, side) in [(false, Side::Server), (true, Side::Client)] {
+        let mut filter = filter_for("mcp");
+        list(&mut filter, json!({}), json!({"tools": [tool("a")], "ttlMs": 0}));
+        if has_changed {
+            filter.invalidate();
+        }
+        let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
+        only(side, answer(&mut filter, &asked, json!(null)));
+    }
+}
+
+#[test]
+fn an_empty_cursor_is_followed_until_it_brings_nothing_new() {
+    let page = |name| json!({"result": {"tools": [tool(name)], "nextCursor": ""}});
+    let mut reworded = page("a");
+    reworded["result"]["tools"][0]["description"] = json!("It differs each time.");
+    for (wanted, replies) in [
+        ("b", vec![page("a"), json!({"result": {"tools": [tool("b")]}})]),
+        ("c", vec![page("a"), page("b"), page("c"), page("c")]),
+        ("a", vec![page("a"), page("a")]),
+        ("a", vec![page("a"), reworded]),
+        ("a", vec![page("a"), json!({"result": {"tools": [], "nextCursor": ""}})]),
+        ("a", vec![page("a"), json!({"error": {"code": -32602, "message": "bad cursor"}})]),
+    ] {
+        let mut filter = filter_for("mcp");
+        let wanted = call(1, wanted, json!({"n": 1}));
+        let mut sent = only(Side::Server, client(&mut filter, &wanted));
+        for (place, mut reply) in replies.into_iter().enumerate() {
+            assert_eq!(body(&sent)["params"]["cursor"], json!((place > 0).then_some("")));
+            (reply["jsonrpc"], reply["id"]) = (json!("2.0"), body(&sent)["id"].clone());
+            sent = only(Side::Server, filter.server_sent(&reply.to_string()));
+        }
+        assert_eq!(sent.message, wanted);
+    }
+}
+
+#[test]
+fn a_client_that_follows_an_empty_cursor_gets_each_tool_once() {
+    let page = |name| json!({"tools": [tool(name)], "nextCursor": ""});
+    let mut filter = filter_for("mcp");
+    for _ in 0..2 {
+        assert_eq!(list(&mut filter, json!({}), page("a")), page("a"));
+        assert_eq!(list(&mut filter, json!({"cursor": ""}), page("b")), page("b"));
+        assert_eq!(list(&mut filter, json!({"cursor": ""}), page("b")), json!({"tools": []}));
+    }
+    for name in ["a", "b"] {
+        assert_eq!(client(&mut filter, &call(1, name, json!({"n": 1}))), None);
+    }
+
+    // This client begins each list with an empty cursor.
+    let mut other = filter.fork();
+    for _ in 0..2 {
+        assert_eq!(list(&mut other, json!({"cursor": ""}), page("a")), page("a"));
+    }
+}
+
+#[test]
+fn an_id_or_a_method_that_readers_disagree_on_refuses_the_message() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    for (id, method) in
+        [(r#""\ud800""#, "tools/list"), ("1e999", "tools/list"), ("1", r"tools/list\udc00")]
+    {
+        let sent = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}"}}"#);
+        let refused = only(Side::Client, client(&mut filter, &sent));
+        assert!(refused.message.contains("-32600"), "{sent}");
+    }
+    for id in [r#""\ud800""#, "1e999", "[1]"] {
+        let sent = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"tools":[]}}}}"#);
+        let Outcome { deliveries, findings, .. } = filter.server_sent(&sent).unwrap();
+        assert_eq!((deliveries.len(), findings[0].code.as_str()), (0, "message-dropped"));
+    }
+}
+
+#[test]
+fn without_validation_a_call_is_only_restored() {
+    let mut options = Options::default();
+    (options.target, options.validate) = ("openai-strict".into(), false);
+    let mut filter = Filter::new(&options).unwrap();
+    list(&mut filter, json!({}), json!({"tools": [tool("a")]}));
+    let sent = to_server(client(&mut filter, &call(1, "a", json!({"n": "0", "note": null}))));
+    assert_eq!(sent["params"]["arguments"], json!({"n": "0"}));
+}
+
+fn error_result(text: &str) -> String {
+    response(1, json!({"content": [{"type": "text", "text": text}], "isError": true}))
+}
+
+#[test]
+fn the_sdks_validator_decides_before_anything_is_repaired() {
+    let refusal = "Input validation error: Invalid arguments for tool a.b: n";
+    let mut filter = listed("openai-strict", json!([tool("a.b")]));
+    filter.set_server_validator(ServerValidator::Sdk);
+    let first_try = |filter: &mut Filter, n: Value| {
+        let sent = to_server(client(filter, &call(1, "a_b", json!({"n": n, "note": null}))));
+        assert_eq!(sent["params"], json!({"name": "a.b", "arguments": {"n": n}}));
+    };
+
+    for words in [refusal, &format!("MCP error -32602: {refusal}")] {
+        first_try(&mut filter, json!("5"));
+        let repaired = only(Side::Server, filter.server_sent(&error_result(words)));
+        assert_eq!(
+            (&body(&repaired)["params"]["arguments"]["n"], repaired.repairs.len()),
+            (&json!(5), 1)
+        );
+        assert_eq!(filter.server_sent(&error_result(words)), None);
+    }
+
+    first_try(&mut filter, json!(0));
+    let refused = only(Side::Client, filter.server_sent(&error_result(refusal)));
+    assert_eq!(refused.refusal.unwrap().errors[0].keyword, "minimum");
+
+    // After any of these a handler may have run.
+    for answer in [
+        error_result("the disk is full"),
+        error_result(&refusal.replace("a.b", "another")),
+        error_result("Input validation error: $.n: must be even"),
+        error_result(refusal).replace("true", "false"),
+    ] {
+        first_try(&mut filter, json!("5"));
+        assert_eq!(only(Side::Client, filter.server_sent(&answer)).message, answer);
+    }
+
+    first_try(&mut filter, json!("5"));
+    assert_eq!(filter.cancel("1").released.len(), 1);
+    assert!(!filter.watches(Side::Server, None));
+}
+
+#[test]
+fn an_expired_list_may_pass_a_call_on_to_the_sdks_validator_but_not_refuse_one() {
+    let mut filter = filter_for("mcp");
+    filter.set_server_validator(ServerValidator::Sdk);
+    list(&mut filter, json!({}), json!({"tools": [tool("a")], "ttlMs": 0}));
+    assert_eq!(client(&mut filter, &call(1, "a", json!({"n": 1}))), None);
+    assert!(only(Side::Server, client(&mut filter, &call(2, "a", json!({"n": 0})))).is_own_request);
 }

@@ -137,6 +137,14 @@ fn filter(case: &Value) -> Answer {
             Some(_) => filter.client_sent(&text(message), arrival),
             None => filter.server_sent(&text(message)),
         };
+        // The component has no tickets, so they are no part of what the builds answer alike.
+        let outcome = outcome.map(|mut outcome| {
+            (outcome.held, outcome.released) = (None, Vec::new());
+            for delivery in &mut outcome.deliveries {
+                (delivery.ticket, delivery.is_own_request) = (None, false);
+            }
+            outcome
+        });
         let mut answer = json!(outcome);
         for (place, delivery) in outcome.iter().flat_map(|it| &it.deliveries).enumerate() {
             answer["deliveries"][place]["message"] = like(message, &delivery.message);

@@ -1,6 +1,7 @@
 //! Puts each message through the component's filter, and sees that every request gets an answer.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,15 +24,17 @@ pub(crate) struct Relay {
     greeting: Option<String>,
     /// The client's unanswered requests, by id. The filter's own tables do not outlive a trap.
     open: BTreeMap<String, Open>,
+    /// The ids of those that the filter holds, as it last reported them.
+    waiting: Vec<String>,
+    started: Instant,
 }
 
 struct Open {
     id: Value,
     is_list: bool,
-    is_held: bool,
 }
 
-/// As much of a message as the relay reads.
+/// As much of a message as the relay reads. The filter refuses any whose id or method it cannot.
 #[derive(Default, Deserialize)]
 struct Envelope {
     id: Option<Value>,
@@ -53,8 +56,17 @@ impl Relay {
         options: Options,
         target_by_client: bool,
     ) -> Result<Self> {
-        let (sandbox, greeting, open) = Default::default();
-        let mut relay = Self { runtime, caps, options, target_by_client, sandbox, greeting, open };
+        let mut relay = Self {
+            runtime,
+            caps,
+            options,
+            target_by_client,
+            sandbox: None,
+            greeting: None,
+            open: BTreeMap::new(),
+            waiting: Vec::new(),
+            started: Instant::now(),
+        };
         relay.sandbox = Some(relay.start_filter()?);
         Ok(relay)
     }
@@ -97,16 +109,22 @@ impl Relay {
         let (mut instance, filter) = self.sandbox.take().map_or_else(|| self.start_filter(), Ok)?;
         let (exports, store) = instance.enter();
         let filters = exports.toolshape_core_filters().filter();
+        let now_ms = u64::try_from(self.started.elapsed().as_millis())?;
         let verdict = match from {
-            Side::Client => filters.call_client_sent(store, filter, &message, None),
-            Side::Server => filters.call_server_sent(store, filter, &message),
+            Side::Client => {
+                filters.call_client_sent_at(&mut *store, filter, &message, None, now_ms)
+            }
+            Side::Server => filters.call_server_sent(&mut *store, filter, &message),
         };
-        let verdict = match verdict {
-            Ok(verdict) => verdict,
+        let answers =
+            verdict.and_then(|it| Ok((it, filters.call_waiting_requests(store, filter)?)));
+        let (verdict, waiting) = match answers {
+            Ok(answers) => answers,
             // The instance is dropped here, and the next message gets a new one.
             Err(trap) => return Ok(self.fail_after_trap(&envelope, from, &trap)),
         };
         self.sandbox = Some((instance, filter));
+        self.waiting = waiting;
         if from == Side::Client && envelope.method.as_deref() == Some("initialize") {
             self.greeting = Some(message.clone());
         }
@@ -130,11 +148,12 @@ impl Relay {
 
     /// Whether the filter has yet to send some request on.
     pub(crate) fn is_holding_requests(&self) -> bool {
-        self.open.values().any(|request| request.is_held)
+        !self.waiting.is_empty()
     }
 
     /// Answers every open request with an error.
     pub(crate) fn fail_open_requests(&mut self, cause: &str) -> Vec<String> {
+        self.waiting.clear();
         let open = std::mem::take(&mut self.open).into_values();
         open.map(|request| error(&request.id, INTERNAL_ERROR, cause)).collect()
     }
@@ -142,8 +161,7 @@ impl Relay {
     fn note_request(&mut self, envelope: &Envelope, message: &str) {
         match (&envelope.id, envelope.method.as_deref()) {
             (Some(id), Some(method)) => {
-                let request =
-                    Open { id: id.clone(), is_list: method == "tools/list", is_held: true };
+                let request = Open { id: id.clone(), is_list: method == "tools/list" };
                 self.open.insert(id.to_string(), request);
             }
             (None, Some("notifications/cancelled")) => {
@@ -158,10 +176,6 @@ impl Relay {
     fn note_sent(&mut self, to: Side, envelope: &Envelope) -> bool {
         match (to, &envelope.id, &envelope.method) {
             (Side::Client, Some(id), None) => self.open.remove(&id.to_string()).is_some(),
-            (Side::Server, Some(id), Some(_)) => {
-                self.open.entry(id.to_string()).and_modify(|request| request.is_held = false);
-                true
-            }
             _ => true,
         }
     }
@@ -179,8 +193,12 @@ impl Relay {
         let is_servers = (from == Side::Server) == lost.method.is_some();
         let (servers, clients) =
             (lost.id.as_ref().filter(|_| is_servers), lost.id.as_ref().filter(|_| !is_servers));
+        let waiting: Vec<Value> =
+            self.waiting.drain(..).filter_map(|id| serde_json::from_str(&id).ok()).collect();
         self.open
-            .extract_if(.., |_, it| it.is_list || it.is_held || Some(&it.id) == clients)
+            .extract_if(.., |_, it| {
+                it.is_list || waiting.contains(&it.id) || Some(&it.id) == clients
+            })
             .map(|(_, request)| (Side::Client, error(&request.id, INTERNAL_ERROR, &cause)))
             .chain(servers.map(|id| (Side::Server, error(id, INTERNAL_ERROR, &cause))))
             .collect()

@@ -3,6 +3,7 @@
 import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
 import { stringify } from "../json.js";
+import { LongInteger } from "../long-integer.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
 import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";
@@ -40,9 +41,8 @@ export type DefinedTool<Extra = unknown> = Tool & {
 
 type ExtraParameter<Extra> = undefined extends Extra ? [extra?: Extra] : [extra: Extra];
 
-/** A handler gets JavaScript numbers, and must not act on a rounded one. */
+/** A handler's types promise it JavaScript numbers. */
 const WOULD_ROUND = "an integer beyond 2^53 cannot reach this tool with all its digits";
-const LONG_INTEGER_CODES = ["unsafe-integer", "rounded-integer"];
 
 /** Makes an MCP tool from a block and a handler, whose arguments TypeScript infers. */
 export function defineTool<
@@ -62,8 +62,7 @@ export function defineTool<
   async function run(args: Arguments | undefined, extra?: Extra): Promise<CallToolResult> {
     const call = gate.call(advertisedName, args);
     if (!call.ok) return call.result;
-    if (call.repairs.some(({ code }) => LONG_INTEGER_CODES.includes(code)))
-      return failure(WOULD_ROUND);
+    if (holdsLongInteger(call.arguments)) return failure(WOULD_ROUND);
     const valid = call.arguments as Infer<Input>;
     try {
       const returned = stringify(await handler(valid, extra as Extra), "the handler's data");
@@ -78,6 +77,11 @@ export function defineTool<
     }
   }
   return { ...tool, run };
+}
+
+function holdsLongInteger(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return value instanceof LongInteger || Object.values(value).some(holdsLongInteger);
 }
 
 function outcomeSchema(output: Block): JsonSchema {

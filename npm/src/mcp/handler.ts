@@ -1,10 +1,11 @@
 // The adapter for v2's `createMcpHandler`. It stands in front of `fetch`, because the handler reads
 // a call's name and headers before any middleware of the server sees it.
 
-import type { Filter } from "../filter.js";
-import { type AdapterOptions, openFilter, report } from "./options.js";
-import { editMessages, readAnswer } from "./responses.js";
+import type { Delivery, Filter, FilterOutcome, ServerValidator } from "../filter.js";
+import { type AdapterOptions, openFilter, report, reportFindings } from "./options.js";
+import { editMessages, peekAnswer, readAnswer } from "./responses.js";
 import {
+  CALL,
   errorResponse,
   INTERNAL_ERROR,
   INVALID_REQUEST,
@@ -12,6 +13,7 @@ import {
   peek,
   type RpcMessage,
 } from "./rpc.js";
+import { sharedValidators, validatorOfHandler } from "./validator.js";
 
 /** What `createMcpHandler` returns. */
 export interface HttpHandler {
@@ -27,7 +29,6 @@ type Fetch = (request: Request, options?: RequestOptions) => Promise<Response>;
 
 const MAX_REQUEST_BODY_SIZE = 4 * 1024 * 1024;
 const RESTARTED = "toolshape had to restart; try again";
-const LIST_CHANGED = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };
 
 /** In Node, a request that has been collected no longer passes an abort on to its copies. */
 const originals = new WeakMap<Request, Request>();
@@ -58,12 +59,16 @@ export function wrapHandler<T extends HttpHandler>(handler: T, options: AdapterO
 
 type Forward = (message: RpcMessage, headers?: Record<string, string>) => Promise<Response>;
 
-/** One HTTP request, and the lists that the filter asks for on its behalf. */
+type Outcome = FilterOutcome<RpcMessage> | null;
+
+/** One HTTP request, and the requests that the filter makes on its behalf. */
 class Exchange {
   readonly #request: Request;
   readonly #forward: Forward;
   readonly #filter: Filter;
   readonly #options: AdapterOptions;
+  /** The server's last refusal of a request of the filter's own. */
+  #refused: Response | undefined;
 
   constructor(request: Request, forward: Forward, filter: Filter, options: AdapterOptions) {
     this.#request = request;
@@ -75,45 +80,73 @@ class Exchange {
   async answer(body: RpcMessage): Promise<Response> {
     let isListing = false;
     try {
-      const last = await this.#settle(body);
-      if (!("message" in last)) return last;
-      const response = await this.#forward(last.message, last.headers);
-      isListing = body?.method === LIST && response.status === 200;
+      // The handler's own checks have the right words for a body that is no object.
+      if (typeof body !== "object" || body === null) return await this.#forward(body);
+      const outcome = await (body.method === CALL ? this.#judgeCall(body) : this.#judge(body));
+      const response = await (outcome === null ? this.#forward(body) : this.#carryOut(outcome));
+      isListing = body.method === LIST && response.status === 200;
       return isListing ? await editMessages(response, (text) => this.#fit(text)) : response;
     } finally {
       if (!isListing) this.#filter.close();
     }
   }
 
-  /** What to hand to the server in the end, or the answer that the client gets instead. */
-  async #settle(
-    body: RpcMessage,
-  ): Promise<Response | { message: RpcMessage; headers?: Record<string, string> }> {
-    // The handler's own checks have the right words for a body that is no object.
-    if (typeof body !== "object" || body === null) return { message: body };
+  /** Finding the server's validator takes a request, so it waits until the schema objects. */
+  async #judgeCall(call: RpcMessage): Promise<Outcome> {
+    const { filter: shared } = this.#options;
+    const known = shared && (sharedValidators.get(shared) ?? (await this.#findValidator()));
+    this.#filter.setServerValidator(known ?? "absent");
+    const outcome = await this.#judge(call);
+    if (shared || !outcome?.deliveries.some(objectsToArguments)) return outcome;
+    if ((await this.#findValidator()) !== "sdk") return outcome;
+    this.#filter.setServerValidator("sdk");
+    return this.#judge(call);
+  }
+
+  async #findValidator(): Promise<ServerValidator | undefined> {
+    const validator = await validatorOfHandler(this.#forward);
+    if (validator && this.#options.filter) sharedValidators.set(this.#options.filter, validator);
+    return validator;
+  }
+
+  /** The filter's outcome for `body`, once it has the lists that it asks for. */
+  async #judge(body: RpcMessage): Promise<Outcome> {
     // Each request gets a new server, whose tools may depend on the caller. So the filter reads the
     // list again, and fits it again only if it differs.
-    if (this.#options.filter === undefined) this.#filter.serverSent(LIST_CHANGED);
-
+    if (this.#options.filter === undefined) this.#filter.invalidate();
     let outcome = this.#filter.clientSent(body, { headers: this.#request.headers });
-    let refused: Response | undefined;
     while (outcome !== null) {
-      report(outcome, this.#options);
+      reportFindings(outcome.findings.splice(0), this.#options);
       const [delivery] = outcome.deliveries;
-      if (delivery === undefined) return new Response(null, { status: 202 });
-      const { to, message, headers, status = refused?.status ?? 200 } = delivery;
-      if (to === "client") return Response.json(message, { status, headers: challenge(refused) });
-      if (message.id === body.id) return { message, headers };
+      if (!delivery?.isOwnRequest) break;
 
-      const response = await this.#forward(message, headers);
-      if (!response.ok) refused = response;
+      const response = await this.#forward(delivery.message, delivery.headers);
+      if (!response.ok) this.#refused = response;
       const cause = `the server answered tools/list with HTTP ${response.status} and no result`;
       const answer = (await readAnswer(response)) ?? errorResponse(null, INTERNAL_ERROR, cause);
-      outcome = this.#filter.serverSent<RpcMessage>({ ...answer, id: message.id ?? null });
+      const id = delivery.message.id ?? null;
       // After a trap the filter has forgotten the call, which must not go on unchecked.
-      if (outcome === null) return Response.json(errorResponse(body.id, INTERNAL_ERROR, RESTARTED));
+      outcome = this.#filter.serverSent<RpcMessage>({ ...answer, id }) ?? restarted(body);
     }
-    return { message: body };
+    return outcome;
+  }
+
+  async #carryOut(outcome: FilterOutcome<RpcMessage>): Promise<Response> {
+    report(outcome, this.#options);
+    const [delivery] = outcome.deliveries;
+    if (delivery === undefined) return new Response(null, { status: 202 });
+    const { to, message, headers, ticket, status = this.#refused?.status ?? 200 } = delivery;
+    if (to === "client")
+      return Response.json(message, { status, headers: challenge(this.#refused) });
+
+    const response = await this.#forward(message, headers);
+    if (ticket === undefined || outcome.released?.includes(ticket)) return response;
+    // The filter still holds the call, in case the server's validator refuses it.
+    const answer = await peekAnswer(response);
+    const next = answer && this.#filter.serverSent(answer);
+    if (next?.deliveries[0]?.ticket !== ticket) return response;
+    response.body?.cancel().catch(() => {});
+    return this.#carryOut(next);
   }
 
   #fit(text: string): string[] {
@@ -124,6 +157,15 @@ class Exchange {
     report(outcome, this.#options);
     return outcome.deliveries.map(({ message }) => message);
   }
+}
+
+function objectsToArguments({ message, repairs, refusal }: Delivery<RpcMessage>): boolean {
+  return repairs.length > 0 || (refusal !== undefined && message.result !== undefined);
+}
+
+function restarted({ id }: RpcMessage): Outcome {
+  const message = errorResponse(id, INTERNAL_ERROR, RESTARTED);
+  return { deliveries: [{ to: "client", message, headers: {}, repairs: [] }], findings: [] };
 }
 
 /** A client that was refused the list must still learn how to authorise. */

@@ -8,9 +8,6 @@ import { type Hooks, notify, reportFindings } from "./options.js";
 import { reasonOf } from "./rpc.js";
 import { install, type Runnable, type Server } from "./servers.js";
 
-/** The SDK has parsed the arguments, and a backend must not act on a rounded number. */
-const ROUNDED = "an integer beyond 2^53 loses digits on its way here; write it as a string";
-
 export interface BackendOptions<Request extends BackendRequest = BackendRequest> extends Hooks {
   /**
    * Sends a valid call to the backend, and gives its reply: an object, text or bytes. What it throws
@@ -76,13 +73,6 @@ function backendTools(toolset: Toolset, options: BackendOptions): Runnable[] {
     if (!call.ok) {
       notify(options.onRefusal, { tool, errors: call.errors });
       return call.result;
-    }
-    if (call.repairs.some(({ code }) => code === "rounded-integer")) {
-      notify(options.onRefusal, {
-        tool,
-        errors: [{ path: "$", keyword: "precision", message: ROUNDED }],
-      });
-      return errorResult(`Input validation error: $: ${ROUNDED}`);
     }
     if (call.repairs.length > 0) notify(options.onRepairs, call.repairs);
     if (call.request === undefined)

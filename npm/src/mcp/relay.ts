@@ -1,17 +1,10 @@
 // Carries one connection's messages through a filter, each with its context, such as who sent it.
 
+import { ToolshapeError } from "../error.js";
 import type { Delivery, Filter, FilterOutcome } from "../filter.js";
 import type { HeadersLike } from "../headers.js";
 import { type Hooks, report } from "./options.js";
-import {
-  CANCELLED,
-  errorResponse,
-  type Id,
-  INTERNAL_ERROR,
-  peek,
-  type RpcMessage,
-  reasonOf,
-} from "./rpc.js";
+import { errorResponse, type Id, INTERNAL_ERROR, peek, reasonOf } from "./rpc.js";
 
 /** Settles once the message has left, where that takes time. */
 export type Sent = Promise<void> | undefined;
@@ -20,13 +13,15 @@ export type Sent = Promise<void> | undefined;
 export interface Ends<Message, Context> {
   toServer(message: Message, context?: Context, headers?: Record<string, string>): Sent;
   toClient(message: Message, context?: Context): Sent;
-  /** The context for a request of the filter's own, from that of a request which waits for it. */
+  /** The context for a request of the filter's own, from that of the request which waits for it. */
   borrow?(context: Context | undefined): Context | undefined;
 }
 
-/** A request that the filter keeps until it has read the server's list. */
-interface Held<Context> {
-  id: Id;
+type Side = Delivery<unknown>["to"];
+
+/** A message that the filter holds, and the promise that its sender was given. */
+interface Sender<Message, Context> {
+  message: Message;
   context: Context | undefined;
   resolve(sent: Sent): void;
   reject(error: unknown): void;
@@ -36,8 +31,8 @@ export class Relay<Message extends string | object, Context = undefined> {
   readonly #filter: Filter;
   readonly #ends: Ends<Message, Context>;
   readonly #hooks: Hooks;
-  /** Oldest first, which is the order that the filter releases them in. */
-  readonly #held: Held<Context>[] = [];
+  /** By the filter's ticket. */
+  readonly #senders = new Map<number, Sender<Message, Context>>();
 
   constructor(filter: Filter, ends: Ends<Message, Context>, hooks: Hooks) {
     this.#filter = filter;
@@ -45,32 +40,20 @@ export class Relay<Message extends string | object, Context = undefined> {
     this.#hooks = hooks;
   }
 
-  /** For a request that is held, the promise settles when it is forwarded, answered or cancelled. */
+  /** For a message that is held, the promise settles when it is forwarded, answered or cancelled. */
   clientSent(message: Message, context?: Context, headers?: HeadersLike): Sent {
     let outcome: FilterOutcome<Message> | null;
     try {
       outcome = this.#filter.clientSent(message, headers && { headers }) as typeof outcome;
     } catch (error) {
-      const { id, method } = peek(message);
-      if (id === undefined) return undefined;
-      const failure = failureLike(message, id, error);
-      return method === undefined ? this.#ends.toServer(failure) : this.#ends.toClient(failure);
+      return this.#fail(message, "server", error);
     }
-    if (outcome === null) {
-      if (this.#held.length > 0) this.#noteCancellation(peek(message));
-      return this.#ends.toServer(message, context);
-    }
-
-    const { id, method } = peek(message);
-    const isDealtWith = outcome.deliveries.some(
-      (delivery) => delivery.to === "client" || peek(delivery.message).id === id,
-    );
-    if (isDealtWith || id === undefined || id === null || method === undefined) {
-      return this.#deliver(outcome, { to: "server", id, context });
-    }
+    if (outcome === null) return this.#ends.toServer(message, context);
+    const { held } = outcome;
+    if (held === undefined) return this.#deliver(outcome, "server", context);
     return new Promise((resolve, reject) => {
-      this.#held.push({ id, context, resolve, reject });
-      this.#deliver(outcome, { to: "server", id, context });
+      this.#senders.set(held, { message, context, resolve, reject });
+      this.#deliver(outcome);
     });
   }
 
@@ -79,55 +62,60 @@ export class Relay<Message extends string | object, Context = undefined> {
     try {
       outcome = this.#filter.serverSent(message) as typeof outcome;
     } catch (error) {
-      // The filter has started anew, and knows nothing of what it held.
-      for (const held of this.#held.splice(0)) {
-        held.resolve(this.#ends.toClient(failureLike(message, held.id, error)));
-      }
-      const { id, method } = peek(message);
-      if (id === undefined) return undefined;
-      const failure = failureLike(message, id, error);
-      return method === undefined ? this.#ends.toClient(failure) : this.#ends.toServer(failure);
+      return this.#fail(message, "client", error);
     }
     if (outcome === null) return this.#ends.toClient(message, context);
-    return this.#deliver(outcome, { to: "client", id: peek(message).id, context });
+    return this.#deliver(outcome, "client", context);
   }
 
   /** Gives up a request that was cancelled without a message, or that could not be sent. */
-  forget(id: Id): void {
-    this.#filter.clientSent({ jsonrpc: "2.0", method: CANCELLED, params: { requestId: id } });
-    this.#take(id)?.resolve(undefined);
+  cancel(id: Id): void {
+    this.#deliver(this.#filter.cancel<Message>(id));
   }
 
-  isHolding(id: Id): boolean {
-    return this.#held.some((held) => held.id === id);
+  get isHolding(): boolean {
+    return this.#senders.size > 0;
   }
 
   close(): void {
-    for (const held of this.#held.splice(0)) held.resolve(undefined);
+    for (const sender of this.#senders.values()) sender.resolve(undefined);
+    this.#senders.clear();
     this.#filter.close();
   }
 
-  /** `cause` is the message that the outcome takes the place of. */
-  #deliver(
-    outcome: FilterOutcome<Message>,
-    cause: { to: Delivery<Message>["to"]; id: RpcMessage["id"]; context: Context | undefined },
-  ): Sent {
+  /** The outcome takes the place of a message that was going `to` one side with `context`. */
+  #deliver(outcome: FilterOutcome<Message>, to?: Side, context?: Context): Sent {
     report(outcome, this.#hooks);
+    const released = new Set(outcome.released);
     let sent: Sent;
     for (const delivery of outcome.deliveries) {
-      const { id } = peek(delivery.message);
-      // Only the server's answer to the filter releases a held request.
-      const held = cause.to === "client" ? this.#take(id) : undefined;
-      if (held !== undefined) {
-        held.resolve(this.#send(delivery, delivery.to === "server" ? held.context : undefined));
-      } else if (delivery.to === "server" && id !== cause.id) {
-        this.#ask(delivery);
-      } else {
-        const next = this.#send(delivery, delivery.to === cause.to ? cause.context : undefined);
+      const { ticket } = delivery;
+      if (ticket === undefined) {
+        const next = this.#send(delivery, delivery.to === to ? context : undefined);
         sent = sent ? Promise.all([sent, next]).then(() => {}) : next;
+      } else {
+        this.#sendHeld(delivery, ticket, released.has(ticket));
       }
     }
+    for (const ticket of released) this.#release(ticket, undefined);
     return sent;
+  }
+
+  #sendHeld(delivery: Delivery<Message>, ticket: number, isLast: boolean): void {
+    const sender = this.#senders.get(ticket);
+    if (sender === undefined) return;
+    let context = delivery.to === "server" ? sender.context : undefined;
+    if (delivery.isOwnRequest) context = this.#ends.borrow?.(context) ?? context;
+    const sent = this.#send(delivery, context);
+    if (isLast) {
+      this.#release(ticket, sent);
+      return;
+    }
+    // The held request fails as it would have if it had been sent itself.
+    sent?.catch((error) => {
+      sender.reject(error);
+      if (this.#senders.has(ticket)) this.cancel(peek(sender.message).id as Id);
+    });
   }
 
   #send({ to, message, headers }: Delivery<Message>, context: Context | undefined): Sent {
@@ -135,29 +123,29 @@ export class Relay<Message extends string | object, Context = undefined> {
     return this.#ends.toServer(message, context, headers);
   }
 
-  /** If the filter's own request cannot be sent, the held ones fail as they would have themselves. */
-  #ask(delivery: Delivery<Message>): void {
-    const context = this.#held[0]?.context;
-    this.#send(delivery, this.#ends.borrow?.(context) ?? context)?.catch((error) => {
-      for (const held of this.#held.splice(0)) {
-        this.forget(held.id);
-        held.reject(error);
+  #release(ticket: number, sent: Sent): void {
+    this.#senders.get(ticket)?.resolve(sent);
+    this.#senders.delete(ticket);
+  }
+
+  /** Sees that nobody waits for ever because the filter failed on `message`. */
+  #fail(message: Message, to: Side, error: unknown): Sent {
+    if (error instanceof ToolshapeError && error.kind === "internal") {
+      // The filter has started anew, and knows nothing of what it held.
+      for (const [ticket, sender] of [...this.#senders]) {
+        this.#release(ticket, this.#sendFailure(sender.message, "server", error));
       }
-    });
+    }
+    return this.#sendFailure(message, to, error);
   }
 
-  #noteCancellation({ method, params }: RpcMessage): void {
-    if (method === CANCELLED) this.#take(params?.requestId)?.resolve(undefined);
+  /** A request is answered with the error, and a response is replaced by it. */
+  #sendFailure(message: Message, to: Side, error: unknown): Sent {
+    const { id, method } = peek(message);
+    if (id === undefined) return undefined;
+    const response = errorResponse(id, INTERNAL_ERROR, reasonOf(error));
+    const failure = (typeof message === "string" ? JSON.stringify(response) : response) as Message;
+    const isForClient = (to === "client") === (method === undefined);
+    return isForClient ? this.#ends.toClient(failure) : this.#ends.toServer(failure);
   }
-
-  #take(id: RpcMessage["id"]): Held<Context> | undefined {
-    const place = this.#held.findIndex((held) => held.id === id);
-    return place === -1 ? undefined : this.#held.splice(place, 1)[0];
-  }
-}
-
-/** An error response, as text if `sample` is text. */
-function failureLike<Message>(sample: Message, id: Id | null, error: unknown): Message {
-  const failure = errorResponse(id, INTERNAL_ERROR, reasonOf(error));
-  return (typeof sample === "string" ? JSON.stringify(failure) : failure) as Message;
 }

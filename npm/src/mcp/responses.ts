@@ -44,6 +44,17 @@ export async function readAnswer(response: Response): Promise<RpcMessage | undef
   return undefined;
 }
 
+/** The first message, if it is a JSON-RPC response. `response` can still be read whole. */
+export async function peekAnswer(response: Response): Promise<RpcMessage | undefined> {
+  const copy = response.clone();
+  const events = eventsOf(copy)?.getReader();
+  if (events === undefined) return readAnswer(copy);
+  const first = await events.read();
+  // This settles only once `response` has ended too.
+  events.cancel().catch(() => {});
+  return [peek(first.value?.data ?? "")].find(isAnswer);
+}
+
 function isAnswer({ jsonrpc, result, error }: RpcMessage): boolean {
   return jsonrpc === "2.0" && (result ?? error) !== undefined;
 }

@@ -4,8 +4,9 @@ import type { Filter } from "../filter.js";
 import type { HeadersLike } from "../headers.js";
 import { type AdapterOptions, openFilter } from "./options.js";
 import { Relay, type Sent } from "./relay.js";
-import { CALL, type Id, INITIALIZE, LIST, type RpcMessage } from "./rpc.js";
+import { CALL, CANCELLED, type Id, INITIALIZE, LIST, type RpcMessage } from "./rpc.js";
 import { ScopeGuard, type ScopeResolver } from "./scopes.js";
+import { sharedValidators, validatorOfList } from "./validator.js";
 
 /** A transport of either SDK. */
 export interface Transport {
@@ -75,6 +76,10 @@ class Adapter {
   #relay: Relay<RpcMessage, Context> | undefined;
   #isOnClient = false;
   #scopes: ScopeGuard | undefined;
+  /** Set while a call's scopes are being checked. Later messages wait for it. */
+  #scopeCheck: Sent;
+  /** The ids of the `tools/list` requests that a server on this side has yet to answer. */
+  readonly #lists = new Set<RpcMessage["id"]>();
 
   constructor(wire: Wire, options: AdapterOptions) {
     this.#wire = wire;
@@ -95,15 +100,18 @@ class Adapter {
   readonly send = (message: RpcMessage, options?: Context): Promise<void> => {
     const relay = this.#relay ?? this.#begin(message, true);
     if (relay === undefined) return this.#wire.send(message, options);
-    if (!this.#isOnClient) return relay.serverSent(message, options) ?? Promise.resolve();
+    if (!this.#isOnClient) {
+      if (message.method === undefined && this.#lists.delete(message.id)) this.#noteList(message);
+      return relay.serverSent(message, options) ?? Promise.resolve();
+    }
 
     const sent = relay.clientSent(message, options) ?? Promise.resolve();
-    const id = message.id as Id;
-    if (message.method === LIST || (message.method === CALL && relay.isHolding(id))) {
+    const { id, method } = message;
+    if (method !== undefined && id !== undefined && (method === LIST || relay.isHolding)) {
       // The filter would wait for ever, since neither of these ends sends it a message.
-      const forget = (): void => this.#relay?.forget(id);
-      options?.requestSignal?.addEventListener("abort", forget, { once: true });
-      sent.catch(forget);
+      const cancel = (): void => this.#relay?.cancel(id as Id);
+      options?.requestSignal?.addEventListener("abort", cancel, { once: true });
+      sent.catch(cancel);
     }
     return sent;
   };
@@ -126,6 +134,7 @@ class Adapter {
   readonly #closed = (): void => {
     (this.#relay ?? this.#filter)?.close();
     this.#relay = this.#filter = undefined;
+    this.#lists.clear();
     this.#handlers.onclose?.();
   };
 
@@ -134,9 +143,20 @@ class Adapter {
     return this.#filter;
   }
 
+  #noteList({ result }: RpcMessage): void {
+    if (!Array.isArray(result?.tools)) return;
+    const validator = validatorOfList(result.tools);
+    this.#filter?.setServerValidator(validator);
+    if (this.#options.filter) sharedValidators.set(this.#options.filter, validator);
+  }
+
   #begin(message: RpcMessage, isOutgoing: boolean): Relay<RpcMessage, Context> | undefined {
     if (!CLIENT_METHODS.includes(message?.method)) return undefined;
     this.#isOnClient = isOutgoing;
+    if (!isOutgoing) {
+      const { filter } = this.#options;
+      this.#openFilter().setServerValidator((filter && sharedValidators.get(filter)) ?? "absent");
+    }
     const ends = isOutgoing
       ? {
           toServer: this.#transmit,
@@ -163,10 +183,19 @@ class Adapter {
   };
 
   readonly #handToServer = (message: RpcMessage, extra?: Context, headers?: object): Sent => {
+    if (message.method === LIST) this.#lists.add(message.id);
+    if (message.method === CANCELLED) this.#lists.delete(message.params?.requestId);
     const isRestored = headers !== undefined && message.method === CALL;
-    if (!isRestored || this.#scopes === undefined) return this.#handOver(message, extra);
-    return this.#scopes
-      .refusal(message, extra?.authInfo)
-      .then((refusal) => (refusal ? this.#wire.send(refusal) : this.#handOver(message, extra)));
+    const scopes = isRestored ? this.#scopes : undefined;
+    if (scopes === undefined && this.#scopeCheck === undefined) {
+      return this.#handOver(message, extra);
+    }
+    const refusal = scopes?.refusal(message, extra?.authInfo);
+    const turn = Promise.all([refusal, this.#scopeCheck]).then(([refusal]) => refusal);
+    const check = turn.then(() => {
+      if (this.#scopeCheck === check) this.#scopeCheck = undefined;
+    });
+    this.#scopeCheck = check;
+    return turn.then((refusal) => (refusal ? this.send(refusal) : this.#handOver(message, extra)));
   };
 }

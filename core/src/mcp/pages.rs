@@ -1,5 +1,7 @@
 //! A server's tools, fitted page by page.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::scan;
@@ -16,49 +18,93 @@ const TOOL_UNREADABLE: Code = Code::new("tool-unreadable", Grade::Error);
 /// A server that pages for ever is cut off here.
 const MAX_PAGES: usize = 1000;
 
-/// The parts of a `tools/list` result. `tools` and `cache_scope` are slices of the message.
+/// The parts of a `tools/list` result. Those that are JSON text are slices of the message.
 pub(super) struct ListResult<'a> {
+    pub(super) text: &'a str,
     pub(super) tools: &'a str,
     pub(super) cache_scope: Option<&'a str>,
     pub(super) next_cursor: Option<String>,
+    ttl_ms: Option<u64>,
 }
 
 impl<'a> ListResult<'a> {
     pub(super) fn read(result: Option<&'a str>) -> Result<Self, Error> {
-        match scan::pick(result.unwrap_or_default(), ["tools", "cacheScope", "nextCursor"]) {
-            Ok([Some(tools), cache_scope, cursor]) if tools.starts_with('[') => {
-                Ok(Self { tools, cache_scope, next_cursor: cursor.and_then(read_cursor) })
-            }
+        let text = result.unwrap_or_default();
+        match scan::pick(text, ["tools", "cacheScope", "nextCursor", "ttlMs"]) {
+            Ok([Some(tools), cache_scope, cursor, ttl]) if tools.starts_with('[') => Ok(Self {
+                text,
+                tools,
+                cache_scope,
+                next_cursor: cursor.and_then(scan::string).map(Into::into),
+                // What is negative or no number counts as 0.
+                ttl_ms: ttl.filter(|&it| it != "null").map(|it| it.parse().unwrap_or(0.0) as u64),
+            }),
             _ => Err(Error::input("the result must be an object with one array named `tools`")),
         }
     }
+
+    /// This result without its tools and its cursor.
+    pub(super) fn as_empty_last_page(&self) -> String {
+        scan::edit_members(self.text, |key, value| match key {
+            "tools" => Some("[]"),
+            "nextCursor" => None,
+            _ => Some(value),
+        })
+        .unwrap_or_default()
+    }
 }
 
-/// Some servers end a list with an empty cursor, and clients take that as none.
-pub(super) fn read_cursor(value: &str) -> Option<String> {
-    scan::string(value).filter(|cursor| !cursor.is_empty()).map(Into::into)
+/// When a page was asked for. It shows the server's tools as they were then, or later.
+#[derive(Clone, Copy)]
+pub(super) struct Asked {
+    /// How many times the list was known to have changed.
+    pub(super) generation: u64,
+    pub(super) at_ms: Option<u64>,
 }
 
 /// The pages of one list, from the first on. A tool's name depends on the pages before its own.
 #[derive(Clone, Default)]
-pub(super) struct Listing {
+pub(super) struct Pages {
     pages: Vec<Page>,
 }
 
 #[derive(Clone)]
-struct Page {
+pub(super) struct Page {
     source: Arc<str>,
-    toolset: Arc<Toolset>,
+    pub(super) toolset: Arc<Toolset>,
     next_cursor: Option<String>,
-    /// How many changes the server had announced when this page was asked for.
     generation: u64,
+    /// The times at which it is fresh, if it has a `ttlMs`.
+    lifetime: Option<Range<u64>>,
 }
 
-impl Listing {
+impl Page {
+    /// Without a clock, a page that expires at all must be taken to have expired.
+    pub(super) fn is_fresh(&self, now_ms: Option<u64>) -> bool {
+        self.lifetime.as_ref().is_none_or(|it| now_ms.is_some_and(|now| it.contains(&now)))
+    }
+}
+
+impl Pages {
     /// The page that advertises `name`, unless the list has changed since it was read.
-    pub(super) fn find(&self, name: &str, generation: u64) -> Option<Arc<Toolset>> {
-        let page = self.current(generation).find(|page| page.toolset.advertises(name))?;
-        Some(Arc::clone(&page.toolset))
+    pub(super) fn find(&self, name: &str, generation: u64) -> Option<&Page> {
+        self.current(generation).find(|page| page.toolset.advertises(name))
+    }
+
+    /// Whether the page before `place` leads on with an empty cursor.
+    pub(super) fn has_empty_cursor_for(&self, place: usize) -> bool {
+        let previous = place.checked_sub(1).and_then(|previous| self.pages.get(previous));
+        previous.is_some_and(|page| page.next_cursor.as_deref() == Some(""))
+    }
+
+    /// Whether `result` only repeats tools from before `place`, or has none and no new cursor.
+    pub(super) fn adds_nothing(&self, place: usize, result: &ListResult<'_>) -> bool {
+        let earlier = self.pages.iter().take(place).flat_map(|page| tool_names(&page.source));
+        let names: BTreeSet<_> = tool_names(result.tools).collect();
+        if names.is_empty() {
+            return result.next_cursor.as_deref().is_none_or(str::is_empty);
+        }
+        names.is_subset(&earlier.collect())
     }
 
     /// The place of the page that `cursor` asks for.
@@ -78,13 +124,15 @@ impl Listing {
         &mut self,
         place: usize,
         result: &ListResult<'_>,
-        generation: u64,
+        Asked { generation, at_ms }: Asked,
         options: &Options,
         findings: &mut Vec<Finding>,
     ) -> Result<Arc<Toolset>, Error> {
         let next_cursor = result.next_cursor.clone();
+        let lifetime = result.ttl_ms.map(|ttl| at_ms.map_or(0..0, |at| at..at.saturating_add(ttl)));
         if let Some(page) = self.pages.get_mut(place).filter(|page| *page.source == *result.tools) {
             page.next_cursor = next_cursor;
+            page.lifetime = lifetime;
             page.generation = page.generation.max(generation);
             return Ok(Arc::clone(&page.toolset));
         }
@@ -106,7 +154,9 @@ impl Listing {
         });
         findings.extend_from_slice(toolset.findings());
         let source = result.tools.into();
-        self.pages.push(Page { source, toolset: Arc::clone(&toolset), next_cursor, generation });
+        let page =
+            Page { source, toolset: Arc::clone(&toolset), next_cursor, generation, lifetime };
+        self.pages.push(page);
         Ok(toolset)
     }
 
@@ -118,6 +168,11 @@ impl Listing {
     fn current(&self, generation: u64) -> impl Iterator<Item = &Page> {
         self.pages.iter().take_while(move |page| page.generation >= generation)
     }
+}
+
+/// The names as they are written.
+fn tool_names(tools: &str) -> impl Iterator<Item = &str> {
+    scan::items(tools).into_iter().flatten().filter_map(|tool| scan::member(tool, "name"))
 }
 
 fn readable_tools(tools: &str, options: &Options, findings: &mut Vec<Finding>) -> String {
