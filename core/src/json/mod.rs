@@ -3,18 +3,19 @@
 //! It differs from `serde_json::Value` where this crate needs it to: strings are slices of the
 //! input, numbers keep their digits, and a clone is a reference count.
 
-mod instance;
 mod map;
+mod number;
 mod parse;
 pub(crate) mod pointer;
 mod write;
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-pub(crate) use instance::Instance;
-pub(crate) use map::Map;
+pub(crate) use map::{Iter as Members, Map};
+pub(crate) use number::{MAX_SAFE_INTEGER, Number};
 pub(crate) use parse::{Ambiguity, Parsed, parse, parse_leniently};
 pub(crate) use pointer::{Step, join_pointer, push_token};
 pub(crate) use write::Writer;
@@ -33,9 +34,6 @@ macro_rules! text {
 }
 pub(crate) use text;
 
-/// The largest integer that a double, and so JavaScript, tells apart from the next one.
-pub(crate) const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Json {
     #[default]
@@ -45,47 +43,6 @@ pub(crate) enum Json {
     String(Text),
     Array(Arc<Vec<Json>>),
     Object(Arc<Map<Json>>),
-}
-
-/// A finite number, as it was written.
-#[derive(Clone, Debug)]
-pub(crate) struct Number(Text);
-
-impl Number {
-    pub(crate) fn text(&self) -> &Text {
-        &self.0
-    }
-
-    pub(crate) fn to_f64(&self) -> f64 {
-        self.0.parse().unwrap_or_default()
-    }
-
-    /// Whether it is written with neither a fraction nor an exponent.
-    pub(crate) fn is_plain_integer(&self) -> bool {
-        !self.0.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
-    }
-
-    pub(crate) fn is_whole(&self) -> bool {
-        self.is_plain_integer() || self.to_f64().fract() == 0.0
-    }
-
-    /// Whether it is an integer that a double may round. From 1e21 on, only plain digits count: an
-    /// exponent there is how doubles are written.
-    pub(crate) fn is_long_integer(&self) -> bool {
-        self.is_unsafe() && (self.is_plain_integer() || self.to_f64().abs() < 1e21)
-    }
-
-    /// Whether it lies where doubles no longer hold every integer.
-    pub(crate) fn is_unsafe(&self) -> bool {
-        self.to_f64().abs() > MAX_SAFE_INTEGER
-    }
-}
-
-impl PartialEq for Number {
-    fn eq(&self, other: &Self) -> bool {
-        let both_exact = self.is_plain_integer() && other.is_plain_integer() && self.is_unsafe();
-        self.0 == other.0 || (!both_exact && self.to_f64() == other.to_f64())
-    }
 }
 
 impl Json {
@@ -162,7 +119,18 @@ impl Json {
         }
     }
 
-    /// A copy for libraries that need one. Integers past 64 bits become doubles.
+    /// About how many bytes its text has.
+    pub(crate) fn size(&self) -> usize {
+        2 + match self {
+            Self::Null | Self::Bool(_) => 2,
+            Self::Number(number) => number.text().len(),
+            Self::String(text) => text.len(),
+            Self::Array(items) => items.iter().map(Self::size).sum(),
+            Self::Object(members) => members.iter().map(|(key, it)| key.len() + it.size()).sum(),
+        }
+    }
+
+    /// A copy for libraries that need one. Integers beyond 64 bits become doubles.
     pub(crate) fn to_serde(&self) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,
@@ -174,6 +142,29 @@ impl Json {
             Self::Array(items) => items.iter().map(Self::to_serde).collect(),
             Self::Object(members) => {
                 members.iter().map(|(key, value)| (key.as_str(), value.to_serde())).collect()
+            }
+        }
+    }
+}
+
+impl Eq for Json {}
+
+/// As with equality, neither the order of members nor the spelling of a number counts.
+impl Hash for Json {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Null => {}
+            Self::Bool(value) => value.hash(state),
+            Self::Number(number) => number.hash(state),
+            Self::String(text) => text.hash(state),
+            Self::Array(items) => items.hash(state),
+            Self::Object(members) => {
+                // What was hashed so far has the table's random seed in it.
+                let each = foldhash::quality::FixedState::with_seed(state.finish());
+                state.write_u64(
+                    members.iter().map(|it| each.hash_one(it)).fold(0, u64::wrapping_add),
+                );
             }
         }
     }

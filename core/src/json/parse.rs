@@ -24,7 +24,7 @@ pub(crate) struct Parsed {
     pub(crate) ambiguity: Option<(Ambiguity, Vec<Step>)>,
     /// Whether some number lies where doubles no longer hold every integer.
     pub(crate) has_unsafe_numbers: bool,
-    /// Where the first array or object past the depth limit opens.
+    /// Where the first array or object beyond the depth limit opens.
     too_deep: Option<usize>,
 }
 
@@ -139,12 +139,13 @@ impl Parser<'_> {
         let start = self.tokens.current_index();
         self.tokens.known_number_bytes(peek)?;
         let number = Number(self.source.substr(start..self.tokens.current_index()));
-        if (number.0.len() > 15 || !number.is_plain_integer()) && number.is_unsafe() {
-            if !number.to_f64().is_finite() {
+        if number.0.len() > 15 || !number.is_plain_integer() {
+            let is_unsafe = number.is_unsafe();
+            if (is_unsafe || number.0.len() > 20) && !number.is_in_range() {
                 let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
                 return Err(JiterError { error_type, index: start });
             }
-            self.parsed.has_unsafe_numbers = true;
+            self.parsed.has_unsafe_numbers |= is_unsafe;
         }
         Ok(Json::Number(number))
     }
@@ -156,8 +157,12 @@ impl Parser<'_> {
             let from = self.tokens.current_index();
             let item = self.value(peek, room)?;
             self.trace_ambiguity(from, || Step::Index(items.len()));
-            items.push(item);
             next = self.tokens.array_step()?;
+            // With the usual room for four, `[[[…]]]` would take 70 times its text.
+            if next.is_none() && items.is_empty() {
+                items.reserve_exact(1);
+            }
+            items.push(item);
         }
         Ok(Json::Array(Arc::new(items)))
     }
@@ -195,7 +200,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Passes over one value of any depth, without recursion.
+    /// Skips one value of any depth, without recursion.
     #[cold]
     fn skip(&mut self, first: Peek) -> Result<(), JiterError> {
         let mut open = Vec::new();
@@ -272,7 +277,9 @@ mod tests {
 
     #[test]
     fn a_number_that_no_double_holds_is_refused() {
-        assert!(parse("1e999", 8).err().unwrap().to_string().contains("number out of range"));
+        for text in ["1e999", "1e-9223372036854775808"] {
+            assert!(parse(text, 8).err().unwrap().to_string().contains("number out of range"));
+        }
     }
 
     #[test]

@@ -1,144 +1,168 @@
-//! What a `pattern` is made of, as far as vendors' regular expression engines care.
+//! Regular expressions: what a `pattern` is made of, and whether it matches, within a number of steps.
 
-use serde::{Deserialize, Serialize};
+mod cache;
+#[cfg(test)]
+mod differential;
+mod engine;
+mod foreign;
+mod spelling;
+mod syntax;
 
-const LOOKAROUNDS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
+use std::sync::atomic::AtomicU64;
 
-/// A piece of regular expression syntax that some vendor lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Construct {
-    Lookaround,
-    Backreference,
-    WordBoundary,
-    UnicodeProperty,
-    InlineFlags,
-    /// `\d`, `\s`, `\w` and their opposites.
-    ClassEscape,
-    LazyQuantifier,
-    /// A group that does not capture, or that has a name.
-    SpecialGroup,
+pub(crate) use foreign::respelled;
+pub(crate) use syntax::Construct;
+
+use self::engine::{Matcher, Spend};
+use self::spelling::{Reading, Spelling};
+use self::syntax::Facts;
+
+/// The most ranges of characters in a pattern for keys, with each repetition written out. The
+/// validator compiles those itself, into about 70 bytes for each range.
+const MOST_KEY_RANGES: u64 = 250_000;
+
+/// What can be done with a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Support {
+    Matchable,
+    /// It is a regular expression, but too large or with syntax that no engine here has.
+    Unsupported,
+    Invalid,
+}
+
+/// What can be done with a pattern, which is one of `patternProperties` if `is_for_keys`.
+pub(crate) fn support(pattern: &str, is_for_keys: bool) -> Support {
+    match facts(pattern) {
+        Facts { support: Support::Matchable, ranges, .. }
+            if is_for_keys && ranges > MOST_KEY_RANGES =>
+        {
+            Support::Unsupported
+        }
+        facts => facts.support,
+    }
+}
+
+/// Whether a match of `pattern` always spans the whole string, and it says so with `^` and `$`.
+pub(crate) fn is_anchored(pattern: &str) -> bool {
+    pattern.starts_with('^') && pattern.ends_with('$') && facts(pattern).is_anchored
 }
 
 impl Construct {
-    /// Errs towards yes: vendors scan patterns too, and may not see that a bracket is escaped.
     pub(crate) fn is_in(self, pattern: &str) -> bool {
-        let followed_by = |start: &str, ends: &[&str]| {
-            pattern.split(start).skip(1).any(|rest| ends.iter().any(|end| rest.starts_with(end)))
-        };
-        match self {
-            Self::Lookaround => LOOKAROUNDS.iter().any(|opening| pattern.contains(opening)),
-            Self::Backreference => {
-                followed_by("\\", &["1", "2", "3", "4", "5", "6", "7", "8", "9", "k<"])
-            }
-            Self::WordBoundary => followed_by("\\", &["b", "B"]),
-            Self::UnicodeProperty => followed_by("\\", &["p{", "P{"]),
-            Self::InlineFlags => followed_by("(?", &["i", "m", "s", "x", "-"]),
-            Self::ClassEscape => followed_by("\\", &["d", "D", "s", "S", "w", "W"]),
-            Self::LazyQuantifier => {
-                ["*?", "+?", "??", "}?"].iter().any(|lazy| pattern.contains(lazy))
-            }
-            Self::SpecialGroup => pattern.contains("(?"),
-        }
+        facts(pattern).constructs & self.bit() != 0
     }
 }
 
-/// Whether it is a regular expression of ECMA-262, or one that the validator reads all the same.
-pub(crate) fn is_pattern(pattern: &str) -> bool {
-    jsonschema_regex::is_valid_ecma_regex(pattern) || crate::validate::can_match(pattern)
+fn facts(pattern: &str) -> Facts {
+    cache::with(pattern, &AtomicU64::default(), |entry| entry.facts)
 }
 
-/// How the time of a match can grow, where that is not linearly.
+/// Whose reading of a pattern decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PatternDialect {
+    /// ECMA-262 with the `u` flag, as JSON Schema says.
+    #[default]
+    Ecma,
+    /// The server's, which is unknown. A match on which dialects differ never causes a refusal.
+    Server,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cost {
-    /// Up to the validator's limit on backtracking.
-    Backtracking,
-    /// It may also read the rest of the string from each place in it, which that limit misses.
-    Quadratic,
+pub(crate) enum Verdict {
+    Matches(bool),
+    /// Dialects differ on this string, or the pattern is not supported.
+    LeftToServer,
+    OutOfSteps,
 }
 
-impl Cost {
-    pub(crate) fn of(pattern: &str) -> Option<Self> {
-        let looks_around = Construct::Lookaround.is_in(pattern);
-        let backtracks = looks_around || Construct::Backreference.is_in(pattern);
-        if !backtracks || !operators(pattern).any(|(_, rest)| rest.starts_with(['*', '+', '{'])) {
-            return None;
-        }
-        let starts_anywhere = !pattern.starts_with('^') || has_alternatives(pattern);
-        // For each open group: whether it is a lookaround, and whether that is tried at many places.
-        let mut open: Vec<(bool, bool)> = Vec::new();
-        let (mut looks, mut far_looks, mut has_moved) = (0, 0, false);
-        for (_, rest) in operators(pattern) {
-            if rest.starts_with('(') {
-                let is_look = LOOKAROUNDS.iter().any(|it| rest.starts_with(it));
-                let is_far = is_look && (has_moved || !open.is_empty());
-                open.push((is_look, is_far));
-                (looks, far_looks) = (looks + u32::from(is_look), far_looks + u32::from(is_far));
-            } else if let Some((is_look, is_far)) = open.pop_if(|_| rest.starts_with(')')) {
-                (looks, far_looks) = (looks - u32::from(is_look), far_looks - u32::from(is_far));
-            } else if rest.starts_with(['*', '+']) || rest.starts_with(",}") {
-                if far_looks > 0 || (starts_anywhere && looks_around) {
-                    return Some(Self::Quadratic);
-                }
-                has_moved |= looks == 0;
+/// A pattern to match many strings against. What it compiles to is in a cache of bounded size.
+pub(crate) struct Pattern {
+    source: Box<str>,
+    /// Where the cache last had it.
+    slot: AtomicU64,
+}
+
+impl Pattern {
+    pub(crate) fn new(source: &str) -> Self {
+        Self { source: source.into(), slot: AtomicU64::default() }
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// `spend` is told of the steps as they are taken, and answers whether there were that many.
+    pub(crate) fn test(&self, subject: &str, dialect: PatternDialect, spend: Spend<'_>) -> Verdict {
+        cache::with(&self.source, &self.slot, |entry| {
+            if entry.facts.has_set_operator && dialect == PatternDialect::Server {
+                return Verdict::LeftToServer;
             }
-        }
-        Some(Self::Backtracking)
+            let mut read = |reading, subject: &str| match entry.matcher(&self.source, reading) {
+                None => Verdict::LeftToServer,
+                Some(it) => {
+                    it.is_match(subject, spend).map_or(Verdict::OutOfSteps, Verdict::Matches)
+                }
+            };
+            let ecma = read(Reading::Ecma, subject);
+            let (Verdict::Matches(matches), PatternDialect::Server) = (ecma, dialect) else {
+                return ecma;
+            };
+            if spend(subject.len() as u64 / 8)
+                && subject.bytes().all(|it| matches!(it, b' '..=b'~'))
+            {
+                return ecma;
+            }
+            let opposed = Reading::Bound { is_upper: !matches, is_ascii: subject.is_ascii() };
+            let mut other = read(opposed, subject);
+            // .NET, and JavaScript without the `u` flag, see two characters in one beyond U+FFFF.
+            let is_pair = |character| character > '\u{ffff}';
+            if other == ecma && subject.contains(is_pair) {
+                other = read(opposed, &subject.replace(is_pair, "\u{e000}\u{e000}"));
+            }
+            if other == ecma || other == Verdict::OutOfSteps {
+                other
+            } else {
+                Verdict::LeftToServer
+            }
+        })
     }
 }
 
-/// Whether a match of `pattern` always spans the whole string.
-pub(crate) fn is_anchored(pattern: &str) -> bool {
-    let ends_anchored = operators(pattern).last().is_some_and(|(_, rest)| rest == "$");
-    pattern.starts_with('^') && ends_anchored && !has_alternatives(pattern)
+/// A pattern of `patternProperties`, which the validator matches with engines of its own.
+pub(crate) struct KeyPattern {
+    pub(crate) source: Box<str>,
+    /// What to give the validator, for it to read as ECMA-262 does. None if it is not supported.
+    pub(crate) for_validator: Option<String>,
+    /// The same pattern, in a form that takes as many steps here as it will take there.
+    pub(crate) rehearsal: Pattern,
+    /// See [`MOST_KEY_RANGES`].
+    pub(crate) ranges: u64,
 }
 
-fn has_alternatives(pattern: &str) -> bool {
-    operators(pattern).any(|(groups, rest)| groups == 0 && rest.starts_with('|'))
-}
-
-/// For each character that is neither escaped nor in a class: how many groups are open after it,
-/// and the pattern from it on.
-fn operators(pattern: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (mut groups, mut in_class, mut escaped) = (0_usize, false, false);
-    pattern.char_indices().filter_map(move |(at, character)| {
-        let is_operator = !escaped && !in_class;
-        match character {
-            _ if escaped => escaped = false,
-            '\\' => escaped = true,
-            '[' => in_class = true,
-            ']' => in_class = false,
-            _ if in_class => {}
-            '(' => groups += 1,
-            ')' => groups = groups.saturating_sub(1),
-            _ => {}
-        }
-        Some((groups, pattern.get(at..)?)).filter(|_| is_operator)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn anchors_must_bind_every_alternative() {
-        for pattern in ["^a$", "^(a|b)$", "^[|]$", r"^a\|b$", r"^a\\$"] {
-            assert!(is_anchored(pattern), "{pattern}");
-        }
-        for pattern in ["a", "^a", "a$", "^a|b$", r"^a\$", "^(a)|(b)$"] {
-            assert!(!is_anchored(pattern), "{pattern}");
-        }
+impl KeyPattern {
+    pub(crate) fn new(source: &str) -> Self {
+        let facts = facts(source);
+        let has = |construct: Construct| facts.constructs & construct.bit() != 0;
+        let for_validator = match support(source, true) {
+            Support::Matchable if facts.is_ecma && !has(Construct::WordBoundary) => {
+                Some(source.to_owned())
+            }
+            Support::Matchable => syntax::parse(source)
+                .and_then(|tree| Spelling::of(&[&tree], Reading::Ecma))
+                .map(|spelling| spelling.for_backtracking(None)),
+            _ => None,
+        };
+        // The validator does not take lookarounds apart, and an alternative keeps us from it.
+        let rehearsal = match has(Construct::Lookaround) {
+            true => Pattern::new(&format!("{source}|^[]")),
+            false => Pattern::new(source),
+        };
+        let ranges = if for_validator.is_some() { facts.ranges } else { 0 };
+        Self { source: source.into(), for_validator, rehearsal, ranges }
     }
+}
 
-    #[test]
-    fn a_lookaround_is_quadratic_where_it_is_tried_at_many_places() {
-        let linear = ["^(a+)+$", "(?=a)b", r"(?=a)[*]\+"];
-        let backtracking = [r"^(?=.*a)(?=.*\d).{8,}$", "^(?:(?!ab).)*$", r"(a+)\1", "^(?!-)a+$"];
-        let quadratic =
-            ["(?=.*a)b", "^a|(?=.*a)b", "^(?:(?=.*a).)*$", "^.*(?=.*a)b", "^(?!.*(?=.{2,}a))"];
-        assert_eq!(linear.map(Cost::of), [None; 3]);
-        assert_eq!(backtracking.map(Cost::of), [Some(Cost::Backtracking); 4]);
-        assert_eq!(quadratic.map(Cost::of), [Some(Cost::Quadratic); 5]);
-    }
+/// The matcher of one reading. None if the pattern cannot be compiled.
+fn compile(source: &str, reading: Reading) -> Option<Matcher> {
+    Matcher::new(&syntax::parse(source)?, reading)
 }

@@ -1,27 +1,42 @@
 //! The part of reading that checks and tidies the members which hold no subschema.
 
 use super::dialect::{DIALECT_UPGRADED, KEYWORD_IGNORED};
-use super::flavour::respelled;
 use super::link::REFERENCE_RESPELLED;
 use super::read::Reader;
 use super::resolve::Scope;
 use super::{Keyword, Node, Nullable, Operand, Place, Types};
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text};
+use crate::pattern::{Support, respelled};
 
 /// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
 /// `{,n}` or `[\w-.]`, or `[^]` or escaped surrogates.
 const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
 
+/// A pattern is too large to compile, or has syntax that toolshape cannot match. It is left to the
+/// server, and no call is refused because of it.
+const PATTERN_UNCHECKED: Code = Code::new("pattern-unchecked", Grade::Warning);
+
 impl Reader<'_> {
-    pub(super) fn pattern(&mut self, written: &Text, place: Place) -> Result<Text, PendingFinding> {
+    pub(super) fn pattern(
+        &mut self,
+        written: &Text,
+        place: Place,
+        is_for_keys: bool,
+    ) -> Result<Text, PendingFinding> {
         let respelled = respelled(written).map(Text::from);
         if respelled.is_some() {
             self.findings.add(PATTERN_RESPELLED, place, "written as plain ECMA-262");
         }
         let pattern = respelled.unwrap_or_else(|| written.clone());
-        let expected = "a regular expression of ECMA-262";
-        if (self.is_pattern)(&pattern) { Ok(pattern) } else { Err(self.invalid(place, expected)) }
+        match (self.pattern_support)(&pattern, is_for_keys) {
+            Support::Matchable => {}
+            Support::Unsupported => {
+                (PATTERN_UNCHECKED, place, "cannot be compiled, so only the server checks it");
+            }
+            Support::Invalid => return Err(self.invalid(place, "a regular expression of ECMA-262")),
+        }
+        Ok(pattern)
     }
 
     pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), PendingFinding> {

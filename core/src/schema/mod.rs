@@ -4,7 +4,6 @@ pub(crate) mod bare_map;
 mod data;
 mod dialect;
 mod findings;
-mod flavour;
 mod height;
 mod keyword;
 mod link;

@@ -8,6 +8,7 @@ use super::resolve::Scope;
 use super::{Findings, Id, Keyword, Node, Operand, Place, Tree, Types};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, text};
+use crate::pattern::Support;
 
 /// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
 /// 2020-12. The tool is left out, since its calls could not be checked.
@@ -23,21 +24,25 @@ pub(crate) fn read(
     field: Text,
     limits: &Limits,
 ) -> Result<(Tree, Findings), PendingFinding> {
-    read_with(schema, field, limits, crate::pattern::is_pattern)
+    read_with(schema, field, limits, crate::pattern::support)
 }
 
 /// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the
 /// validator out of the generators' wasm module.
 #[cfg(feature = "graphql")]
 pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, PendingFinding> {
-    Ok(read_with(schema, field, &Limits::default(), jsonschema_regex::is_valid_ecma_regex)?.0)
+    let support = |pattern: &str, _| match jsonschema_regex::is_valid_ecma_regex(pattern) {
+        true => Support::Matchable,
+        false => Support::Invalid,
+    };
+    Ok(read_with(schema, field, &Limits::default(), support)?.0)
 }
 
 fn read_with(
     schema: &Json,
     field: Text,
     limits: &Limits,
-    is_pattern: fn(&str) -> bool,
+    pattern_support: fn(&str, bool) -> Support,
 ) -> Result<(Tree, Findings), PendingFinding> {
     let meant = (field == "inputSchema").then(|| meant_schema(schema)).flatten();
     let (schema, mut tree) = (meant.as_ref().unwrap_or(schema), Tree::default());
@@ -60,7 +65,7 @@ fn read_with(
         root,
         dialect,
         limits,
-        is_pattern,
+        pattern_support,
         is_bare_map: meant.is_some(),
         subschemas: 0,
         links: None,
@@ -81,7 +86,7 @@ pub(super) struct Reader<'a> {
     pub(super) root: Place,
     pub(super) dialect: Dialect,
     limits: &'a Limits,
-    pub(super) is_pattern: fn(&str) -> bool,
+    pub(super) pattern_support: fn(&str, bool) -> Support,
     /// The source has the root's properties directly in the root.
     is_bare_map: bool,
     subschemas: usize,
@@ -187,7 +192,7 @@ impl Reader<'_> {
             (K::Ref, Json::String(reference)) => return self.refer(node, key, reference, scope),
             (K::Pattern, Json::String(pattern)) => {
                 let place = self.tree.place(node.place, key.clone());
-                Operand::Data(Json::String(self.pattern(pattern, place)?))
+                Operand::Data(Json::String(self.pattern(pattern, place, false)?))
             }
             (K::Type, _) => return self.types(node, key, value),
             (K::AdditionalProperties | K::UnevaluatedProperties | K::UnevaluatedItems, _) => {
@@ -218,7 +223,7 @@ impl Reader<'_> {
                 for (name, member) in members.iter() {
                     let place = self.tree.place(table, name.clone());
                     let name = match keyword {
-                        K::PatternProperties => self.pattern(name, place)?,
+                        K::PatternProperties => self.pattern(name, place, true)?,
                         _ => name.clone(),
                     };
                     ids.insert(name, self.subschema(member, place, scope)?);

@@ -1,95 +1,208 @@
-//! Compiles schemas with the `jsonschema` crate.
+//! Compiles schemas with the `jsonschema` crate, and runs them under a budget.
 
-use jsonschema::{Draft, PatternCache, PatternOptions, Registry, ValidationError};
-use serde::Deserialize;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use jsonschema::{Draft, PatternOptions, Registry, ValidationError};
+use serde_json::Value;
 
 use super::Budget;
-use crate::json::{Instance, Json};
-use crate::schema::Keyword;
+use super::instance::{Instance, Pass};
+use super::keywords::{Check, EXACT_CONST, EXACT_ENUM};
+use super::prepare::prepare;
+use crate::json::{Json, Set, Step, Text, parse};
+use crate::pattern::{KeyPattern, Pattern, Verdict};
 
-/// Steps that one match may take back. Patterns without lookaround or backreference take none.
-const BACKTRACK_LIMIT: usize = 100_000;
+type Compiled = jsonschema::Validator<Instance>;
 
-/// A compiled schema.
-pub(crate) struct Validator(jsonschema::Validator<Instance>);
-
-impl Validator {
-    /// False once the budget is exhausted.
-    pub(crate) fn is_valid(&self, value: &Json, budget: &Budget) -> bool {
-        self.0.is_valid(value) && budget.spend(1)
-    }
-
-    /// Why `value` is invalid: the first errors only, where there are thousands.
-    ///
-    /// Patterns, bounds, `multipleOf`, `enum` and `const` may come as `ValidationErrorKind::Custom`,
-    /// so ask [`keyword_of`] what failed, and take its value from the schema. An error's `instance`
-    /// is not filled in: follow its `instance_path`.
-    pub(crate) fn errors(&self, value: &Json, budget: &Budget) -> Vec<ValidationError<'static>> {
-        let errors = self.0.iter_errors(value).take_while(|_| budget.spend(100));
-        errors.map(ValidationError::to_owned).collect()
-    }
-}
-
-/// The JSON Schema keyword that failed.
-pub(crate) fn keyword_of<'a>(error: &'a ValidationError<'_>) -> &'a str {
-    error.kind().keyword()
-}
-
-/// Whether a pattern of `patternProperties` surely matches `key`. False if that is left to the
-/// server, or if the budget is exhausted.
-pub(crate) fn key_matches(pattern: &str, key: &str, budget: &Budget) -> bool {
-    let validator = Compiler::default().keyword(Keyword::Pattern, &Json::string(pattern));
-    validator.is_some_and(|validator| validator.is_valid(&Json::string(key), budget))
-}
+/// The most ranges of characters in the patterns for keys of a validator that a toolset keeps.
+const KEPT_KEY_RANGES: u64 = 3000;
+/// How many [`Variant`]s a thread keeps.
+const VARIANTS: usize = 4;
 
 /// What the validators of one toolset have in common.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Compiler {
-    patterns: PatternCache,
     asserts_formats: bool,
 }
 
 impl Compiler {
     pub(crate) fn new(asserts_formats: bool) -> Self {
-        Self { asserts_formats, ..Self::default() }
+        Self { asserts_formats }
+    }
+
+    pub(super) fn compile_text(&self, schema: &str) -> Result<Validator, String> {
+        // The schema's depth was limited when it was read.
+        let parsed = parse(schema, usize::MAX).map_err(|error| error.to_string())?;
+        let prepared = prepare(&parsed.value, &Set::default());
+        let key_ranges = prepared.key_patterns.iter().map(|pattern| pattern.ranges).sum();
+        Ok(Validator {
+            kept: (key_ranges <= KEPT_KEY_RANGES)
+                .then(|| self.compile(&prepared.schema))
+                .transpose()?,
+            source: (*self, if prepared.has_patterns { schema } else { "" }.into()),
+            key_patterns: prepared.key_patterns,
+            key_ranges,
+        })
     }
 
     /// On wasm, `jsonschema` compiles the root's metaschema anew for every validator, and that of
     /// 2020-12 takes longer than most tools. Ours were checked when they were read, so they are
     /// reached through a root of draft 4, whose metaschema is the smallest.
-    fn compile(&self, schema: &serde_json::Value) -> Result<Validator, String> {
+    fn compile(&self, schema: &Value) -> Result<Compiled, String> {
         const URI: &str = "urn:toolshape:schema";
         let registry = Registry::new()
             .add(URI, Draft::Draft202012.create_resource_ref(schema))
             .and_then(|builder| builder.draft(Draft::Draft202012).prepare())
             .map_err(|error| error.to_string())?;
-        jsonschema::options_for::<Instance>()
+        // These are for keys, whose matches have been made under the budget before the crate's turn.
+        let for_keys = PatternOptions::fancy_regex()
+            .backtrack_limit(4 << 20)
+            .size_limit(32 << 20)
+            .dfa_size_limit(256 << 10);
+        let mut options = jsonschema::options_for::<Instance>()
             .with_draft(Draft::Draft4)
             .with_registry(&registry)
             .should_validate_formats(self.asserts_formats)
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
-            .with_pattern_cache(self.patterns.clone())
-            .build(&serde_json::json!({ "$ref": URI }))
-            .map(Validator)
-            .map_err(|error| error.to_string())
-    }
-
-    pub(super) fn compile_text(&self, schema: &str) -> Result<Validator, String> {
-        let mut reader = serde_json::Deserializer::from_str(schema);
-        // The schema's depth was limited when it was read.
-        reader.disable_recursion_limit();
-        self.compile(
-            &serde_json::Value::deserialize(&mut reader).map_err(|error| error.to_string())?,
-        )
-    }
-
-    /// A validator for one keyword that holds data.
-    pub(super) fn keyword(&self, keyword: Keyword, value: &Json) -> Option<Validator> {
-        self.compile(&serde_json::json!({ keyword.name(): value.to_serde() })).ok()
+            .with_pattern_options(for_keys);
+        for name in Check::names() {
+            options = options.with_keyword(name, move |_, operand, _| {
+                match operand.as_str().and_then(|operand| Check::new(name, operand)) {
+                    Some(check) => Ok(Box::new(check)),
+                    None => Err(ValidationError::custom(format!("`{name}` has a bad value"))),
+                }
+            });
+        }
+        options.build(&serde_json::json!({ "$ref": URI })).map_err(|error| error.to_string())
     }
 }
 
-/// Whether the validator can run this pattern.
-pub(crate) fn can_match(pattern: &str) -> bool {
-    Compiler::default().keyword(Keyword::Pattern, &Json::string(pattern)).is_some()
+/// A compiled schema.
+pub(crate) struct Validator {
+    /// None if its patterns for keys make it too large to keep.
+    kept: Option<Compiled>,
+    /// What a [`Variant`] is made from. The text is empty if the schema has no patterns.
+    source: (Compiler, Arc<str>),
+    key_patterns: Vec<KeyPattern>,
+    key_ranges: u64,
+}
+
+/// A validator that no toolset keeps: one that is large, or relaxed for some undecided patterns.
+struct Variant {
+    source: (Compiler, Arc<str>),
+    undecided: Set<Text>,
+    /// None if there was nothing to relax.
+    compiled: Option<Rc<Compiled>>,
+}
+
+thread_local! {
+    /// The one that was used last is last.
+    static RECENT: RefCell<Vec<Variant>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Validator {
+    /// False once the budget is exhausted.
+    pub(crate) fn is_valid(&self, value: &Json, budget: &Budget) -> bool {
+        let pass = Pass::new(budget, &self.key_patterns);
+        let mut is_valid = self.with_exact(budget, |it| it.is_valid(pass.of(value))) == Some(true);
+        // A match that was left to the server may have caused the refusal, as under `not`. The relaxed
+        // schema reads on where the last one gave up, and may meet more such patterns.
+        let mut known = 0;
+        while !is_valid && pass.undecided.borrow().len() > known {
+            let undecided: Set<Text> = pass.undecided.borrow().iter().cloned().collect();
+            known = undecided.len();
+            is_valid =
+                self.variant(&undecided, budget).is_some_and(|it| it.is_valid(pass.of(value)));
+        }
+        if let Some(path) = pass.exhausted_on.get().and_then(|address| path_to(address, value)) {
+            budget.exhausted_at.get_or_init(|| path);
+        }
+        budget.spend(1) && is_valid
+    }
+
+    /// Why `value` is invalid. Ask it only of keywords that hold no subschema: the crate collects
+    /// every error of every branch of a union, at every level, and cannot be stopped.
+    ///
+    /// Patterns, bounds, `multipleOf`, `enum` and `const` may come as `ValidationErrorKind::Custom`,
+    /// so ask [`keyword_of`] what failed, and take its value from the schema. An error's `instance`
+    /// is not filled in.
+    pub(crate) fn errors(&self, value: &Json, budget: &Budget) -> Vec<ValidationError<'static>> {
+        let pass = Pass::new(budget, &self.key_patterns);
+        let collect =
+            |it: &Compiled| it.iter_errors(pass.of(value)).map(ValidationError::to_owned).collect();
+        self.with_exact(budget, collect).filter(|_| budget.spend(1)).unwrap_or_default()
+    }
+
+    fn with_exact<T>(&self, budget: &Budget, work: impl FnOnce(&Compiled) -> T) -> Option<T> {
+        let variant;
+        Some(work(match &self.kept {
+            Some(compiled) => compiled,
+            None => {
+                variant = self.variant(&Set::default(), budget)?;
+                &variant
+            }
+        }))
+    }
+
+    #[cold]
+    fn variant(&self, undecided: &Set<Text>, budget: &Budget) -> Option<Rc<Compiled>> {
+        let (compiler, schema) = &self.source;
+        RECENT.with_borrow_mut(|recent| {
+            let known =
+                recent.iter().position(|it| it.undecided == *undecided && it.source == self.source);
+            let variant = match known {
+                Some(index) => recent.remove(index),
+                None => {
+                    budget.spend(4 * schema.len() as u64).then_some(())?;
+                    recent.drain(..recent.len().saturating_sub(VARIANTS - 1));
+                    let prepared = prepare(&parse(schema, usize::MAX).ok()?.value, undecided);
+                    let mut compiled = None;
+                    if prepared.is_relaxed || undecided.is_empty() {
+                        budget
+                            .spend(20 * schema.len() as u64 + 40 * self.key_ranges)
+                            .then_some(())?;
+                        compiled = compiler.compile(&prepared.schema).ok().map(Rc::new);
+                    }
+                    Variant { source: self.source.clone(), undecided: undecided.clone(), compiled }
+                }
+            };
+            recent.push(variant);
+            recent.last()?.compiled.clone()
+        })
+    }
+}
+
+/// The path to the string at `address`, or to the object whose key it is.
+#[cold]
+fn path_to(address: usize, value: &Json) -> Option<Vec<Step>> {
+    let is_it = |text: &Text| text.as_ptr().addr() == address;
+    let (step, mut path) = match value {
+        Json::Array(items) => (0..).zip(&**items).find_map(|(index, item)| {
+            path_to(address, item).map(|path| (Step::Index(index), path))
+        })?,
+        Json::Object(members) if members.keys().any(is_it) => return Some(Vec::new()),
+        Json::Object(members) => members.iter().find_map(|(key, member)| {
+            path_to(address, member).map(|path| (Step::Key(key.clone()), path))
+        })?,
+        _ => return value.as_text().is_some_and(is_it).then(Vec::new),
+    };
+    path.insert(0, step);
+    Some(path)
+}
+
+/// The JSON Schema keyword that failed.
+pub(crate) fn keyword_of<'a>(error: &'a ValidationError<'_>) -> &'a str {
+    match error.kind().keyword() {
+        EXACT_ENUM => "enum",
+        EXACT_CONST => "const",
+        keyword => keyword,
+    }
+}
+
+/// Whether a pattern of `patternProperties` surely matches `key`. False if that is left to the
+/// server, or if the budget is exhausted.
+pub(crate) fn key_matches(pattern: &str, key: &str, budget: &Budget) -> bool {
+    budget.spend(10 + pattern.len() as u64 / 8)
+        && budget.test(&Pattern::new(pattern), key) == Verdict::Matches(true)
 }

@@ -4,8 +4,10 @@
 mod applied;
 mod budget;
 mod compile;
-mod cost;
 mod explain;
+mod instance;
+mod keywords;
+mod prepare;
 mod union;
 mod validators;
 mod violation;
@@ -18,7 +20,7 @@ use foldhash::HashMap;
 pub(crate) use crate::json::Step;
 pub(crate) use applied::Applied;
 pub(crate) use budget::{Budget, PatternDialect};
-pub(crate) use compile::{Compiler, Validator, can_match};
+pub(crate) use compile::{Compiler, Validator};
 pub(crate) use validators::Validators;
 pub(crate) use violation::{Kind, LISTED, Violation};
 
@@ -71,7 +73,6 @@ impl<'a> Validation<'a> {
             return Err(Violation::new(&[], Kind::TooDeepForSchema(safe_depth)));
         }
         self.check_budget()?;
-        self.cost(Id::ROOT, arguments)?;
         let is_valid = arguments.as_object().is_some() && whole.is_valid(arguments, &self.budget);
         let at_its_place = |it| Violation { path: self.budget.exhausted_at().to_vec(), ..it };
         self.check_budget().map(|()| is_valid).map_err(at_its_place)
@@ -124,10 +125,10 @@ impl<'a> Validation<'a> {
 
     /// The reason to refuse a call whose budget is exhausted.
     pub(crate) fn check_budget(&self) -> Result<(), Violation> {
-        match self.budget.exhausted_at() {
+        match self.budget.ran_out_in_pattern() {
             _ if !self.is_exhausted() => Ok(()),
-            [] => Err(Violation::new(&[], Kind::TooCostly)),
-            _ => Err(Violation::new(&[], Kind::PatternTooCostly)),
+            false => Err(Violation::new(&[], Kind::TooCostly)),
+            true => Err(Violation::new(&[], Kind::PatternTooCostly)),
         }
     }
 }

@@ -20,7 +20,6 @@ pub(crate) struct Validators {
     subschemas: OnceLock<Option<Validator>>,
     constraints: OnceLock<Option<Validator>>,
     safe_depth: OnceLock<usize>,
-    pub(super) costly: OnceLock<super::cost::CostlyPatterns>,
 }
 
 impl Validators {

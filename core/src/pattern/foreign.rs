@@ -1,5 +1,5 @@
-//! Patterns in other flavours of regular expression, and the corners of ECMA-262 that the validator
-//! cannot run, respelled into what both take.
+//! Syntax of other dialects, and the corners of ECMA-262 that the parser does not read, respelled
+//! into what both take.
 
 use std::ops::RangeInclusive;
 
@@ -22,7 +22,7 @@ const SPELLINGS: [(&str, &str); 9] = [
 ];
 
 /// The pattern with the same meaning, if it has anything to respell.
-pub(super) fn respelled(pattern: &str) -> Option<String> {
+pub(crate) fn respelled(pattern: &str) -> Option<String> {
     let (mut written, mut rest) = (String::new(), pattern);
     // Where the members of the open class begin in `written`.
     let mut class = None;
@@ -100,7 +100,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn other_flavours_are_respelled() {
+    fn other_dialects_are_respelled() {
         for (from, to) in [
             (r"\A[\w-.]{,3}\Z", r"^[\w\-.]{0,3}$"),
             (r"^[^]*[a-\d]$", r"^[\s\S]*[a\-\d]$"),
