@@ -35,6 +35,23 @@ describe("check", { concurrency: 3, timeout: 180_000 }, () => {
     }
   });
 
+  test("fails on an empty list, live or saved, and on a saved first page", async (context) => {
+    assert.equal((await check(context, { first: { tools: [] } })).status, 1);
+    for (const [saved, status] of [
+      [[], 1],
+      [page("a", "2"), 1],
+      [page("a", ""), 1],
+      [page("a"), 0],
+    ]) {
+      const input = JSON.stringify(saved);
+      assert.equal(
+        (await run(context, ["check", "-", "-t", "mcp"], { input })).status,
+        status,
+        input,
+      );
+    }
+  });
+
   test("fails on a list that never ends", async (context) => {
     const { status, stderr } = await check(context, { first: page("a", "2"), 2: page("b", "2") });
     assert.equal(status, 2);

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { FIXTURE } from "./graphql/sets.mjs";
+import { closedUrl } from "./mcp/support.mjs";
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), "toolshape-"));
@@ -19,6 +20,7 @@ function toolshape(line, { input, mappings = "" } = {}) {
     env,
     input,
     encoding: "utf8",
+    maxBuffer: 1 << 27,
   });
 }
 
@@ -115,4 +117,19 @@ test("it writes only a catalog that fit reads under the same limit", () => {
   const refused = tiny(bytes - 1);
   assert.deepEqual([refused.status, refused.stdout], [2, ""]);
   assert.match(refused.stderr, /was not written.*inputBytes/);
+});
+
+const LINEAR = fileURLToPath(new URL("../../../shared/corpus/large/linear", import.meta.url));
+const skip = !existsSync(LINEAR) && "../shared is absent";
+
+test("fit and serve read the catalog of Linear's API", { skip }, async () => {
+  cpSync(LINEAR, join(cwd, ".linear"), { recursive: true });
+  const made = toolshape("graphql --schema .linear/schema.graphql .linear/operations.graphql");
+  assert.equal(made.status, 0, made.stderr);
+  writeFileSync(join(cwd, "linear.json"), made.stdout);
+  const { length } = names(made);
+  assert.ok(length > 100);
+  assert.equal(names(toolshape("fit linear.json")).length, length);
+  const served = toolshape(`serve linear.json --endpoint ${await closedUrl()}`, { input: "" });
+  assert.match(served.stderr, new RegExp(`serving ${length} tools`));
 });
