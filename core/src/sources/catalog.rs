@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-
+use super::references;
 use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding};
 use crate::fit::tool::headers::is_token;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map, Writer, join_pointer, text};
@@ -207,20 +206,13 @@ fn replace(outer: Map<Json>, keyword: &str, mut inner: Map<Json>) -> Map<Json> {
 }
 
 fn drop_unreached_definitions(schema: &mut Json) {
-    let definitions = schema.get("$defs").and_then(Json::as_object).cloned().unwrap_or_default();
-    let mut unreached: HashMap<_, _> = definitions.into_iter().collect();
-    let mut pending: Vec<Json> = schema.get("properties").cloned().into_iter().collect();
-    while let Some(node) = pending.pop() {
-        let target = node.get("$ref").and_then(|target| target.as_str()?.strip_prefix("#/$defs/"));
-        pending.extend(target.and_then(|target| unreached.remove(target.split('/').next()?)));
-        pending.extend(node.as_array().into_iter().flatten().cloned());
-        pending.extend(node.as_object().into_iter().flat_map(Map::values).cloned());
-    }
     let Some(root) = schema.as_object_mut() else { return };
-    let Some(definitions) = root.get_mut("$defs").and_then(Json::as_object_mut) else { return };
-    definitions.retain(|name, _| !unreached.contains_key(name));
-    if definitions.is_empty() {
-        root.remove("$defs");
+    let Some(mut definitions) = root.remove("$defs") else { return };
+    let Some(entries) = definitions.as_object_mut() else { return };
+    let reached = references::reached(root.clone().into(), entries);
+    entries.retain(|name, _| reached.contains(name));
+    if !entries.is_empty() {
+        root.insert(text!("$defs"), definitions);
     }
 }
 

@@ -1,5 +1,11 @@
-//! Finds the `$ref`s in a schema that is about to become part of another.
+//! Finds the `$ref`s in a schema, and the definitions that they need.
 
+use std::collections::HashSet;
+use std::convert::Infallible;
+
+use percent_encoding::percent_decode_str;
+
+use crate::json::pointer::unescape;
 use crate::json::{Json, Map, Text};
 use crate::schema::SCHEMA_TABLES;
 
@@ -31,4 +37,33 @@ pub(super) fn for_each_reference<E>(
         }
     }
     Ok(())
+}
+
+/// The names of the definitions that `schema` needs, directly or through others.
+pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text> {
+    let mut names = HashSet::new();
+    let mut pending = Vec::new();
+    let mut uses_anchors = false;
+    loop {
+        let Ok(()) = for_each_reference::<Infallible>(&mut schema, &mut |reference| {
+            match definition_name(reference).map(Text::from) {
+                Some(name) if names.insert(name.clone()) => pending.extend(definitions.get(&name)),
+                Some(_) => {}
+                None => uses_anchors = true,
+            }
+            Ok(())
+        });
+        match pending.pop() {
+            // An anchor or an `$id` could be in any of them.
+            _ if uses_anchors => return definitions.keys().cloned().collect(),
+            Some(next) => schema = next.clone(),
+            None => return names,
+        }
+    }
+}
+
+/// The definition that `reference` points at, or into.
+pub(super) fn definition_name(reference: &str) -> Option<String> {
+    let token = reference.strip_prefix("#/$defs/")?.split('/').next()?;
+    Some(unescape(&percent_decode_str(token).decode_utf8_lossy()))
 }

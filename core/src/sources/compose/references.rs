@@ -1,14 +1,11 @@
 //! Keeps `$ref`s pointing at the same schemas when a block becomes part of another schema.
 
-use std::collections::HashSet;
-use std::convert::Infallible;
-
 use percent_encoding::percent_decode_str;
 
 use crate::diagnostic::Error;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text, join_pointer};
-use crate::sources::references::for_each_reference;
+use crate::sources::references::{definition_name, for_each_reference};
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
 
@@ -50,29 +47,6 @@ pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
 /// What `reference`, from a [`Detached`] schema, points at.
 pub(super) fn definition<'a, V>(definitions: &'a Map<V>, reference: &str) -> Option<&'a V> {
     definitions.get(definition_name(reference)?.as_str())
-}
-
-/// The names of the definitions that `schema` needs, directly or through others.
-pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text> {
-    let mut names = HashSet::new();
-    let mut pending = Vec::new();
-    let mut uses_anchors = false;
-    loop {
-        let Ok(()) = for_each_reference::<Infallible>(&mut schema, &mut |reference| {
-            match definition_name(reference).map(Text::from) {
-                Some(name) if names.insert(name.clone()) => pending.extend(definitions.get(&name)),
-                Some(_) => {}
-                None => uses_anchors = true,
-            }
-            Ok(())
-        });
-        match pending.pop() {
-            // An anchor or an `$id` could be in any of them.
-            _ if uses_anchors => return definitions.keys().cloned().collect(),
-            Some(next) => schema = next.clone(),
-            None => return names,
-        }
-    }
 }
 
 struct Mover<'a> {
@@ -131,10 +105,6 @@ fn without_frame(root: &Json) -> Json {
         keywords.retain(|key, _| !matches!(&**key, "$schema" | "$id" | "$defs" | "definitions"));
     }
     schema
-}
-
-fn definition_name(reference: &str) -> Option<String> {
-    Some(unescape(&percent_decode_str(reference.strip_prefix("#/$defs/")?).decode_utf8_lossy()))
 }
 
 /// FNV-1a, because the names must be the same in every build.

@@ -1,9 +1,9 @@
 //! A flat object schema taken apart, and the ways to join and to trim one.
 
 use super::condition::{Reach, WHOLE_OBJECT_KEYWORDS, Wanted};
-use super::references;
 use crate::diagnostic::Error;
 use crate::json::{Json, Map, Set, Text, text};
+use crate::sources::references;
 
 /// Keywords that speak of one block as it was written, and are untrue of anything made from it.
 const SELF_DESCRIBING_KEYWORDS: [&str; 5] = ["title", "default", "examples", "$comment", "id"];
@@ -74,7 +74,7 @@ impl Shape {
         Ok(())
     }
 
-    /// Keeps the properties that pass `is_kept`, and the conditions and definitions that they need.
+    /// Keeps the properties for which `is_kept` holds, and the conditions and definitions that they need.
     pub(super) fn retain(mut self, is_kept: impl Fn(&str) -> bool) -> Result<Self, Error> {
         for condition in std::mem::take(&mut self.conditions) {
             let Reach { names, unbounded_by } = Reach::of(&condition.value);

@@ -40,6 +40,7 @@ fn a_malformed_mask_is_refused_under_every_encoding() {
             assert!(field_mask_to_paths(text).is_err(), "{text}");
             assert_eq!(tool.refusal(&json!({"mask": text})).0, "$.mask");
         }
+        assert!(tool.refusal(&json!({"mask": "a,".repeat(40_000) + "a"})).1.contains("bytes"));
         assert_eq!(tool.refusal(&json!({"mask": {"paths": ["a"]}})).0, "$.mask");
     }
 }

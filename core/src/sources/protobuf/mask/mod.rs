@@ -14,6 +14,9 @@ use super::types::{MessageId, Types};
 use crate::diagnostic::Error;
 use crate::json::{Json, Step};
 
+/// Far more than any mask needs. Each path costs many times its length to read.
+const MAX_BYTES: usize = 64 << 10;
+
 /// The paths of a mask: `"vibe,someField"` has `vibe` and `some_field`. It knows no message, so it
 /// takes a name for a field's unless it is in backticks, as in ``labels.`teamName` ``.
 ///
@@ -99,7 +102,7 @@ impl<'a> Masks<'a> {
 
     /// The paths for the backend, or the requirement that `text` breaks, which quotes none of it.
     pub(super) fn to_paths(self, text: &str) -> Result<Vec<String>, String> {
-        self.read(syntax::paths(text), false)
+        self.read(text, false)
     }
 
     /// The text for a model. A malformed path is kept whole, in backticks.
@@ -116,19 +119,20 @@ impl<'a> Masks<'a> {
         let joined = listed(mask)?.join(",");
         // A path that names no field is still respelled, so that the refusal is about that path.
         let unchecked = Self { checks_paths: false, ..self };
-        Some(self.to_text(&unchecked.read(syntax::paths(&joined).map(str::trim), true).ok()?))
+        Some(self.to_text(&unchecked.read(&joined, true).ok()?))
     }
 
-    fn read<'t>(
-        self,
-        paths: impl Iterator<Item = &'t str>,
-        takes_snake_case: bool,
-    ) -> Result<Vec<String>, String> {
+    /// With `is_lenient`, it takes snake_case, and blanks around commas.
+    fn read(self, text: &str, is_lenient: bool) -> Result<Vec<String>, String> {
+        if text.len() > MAX_BYTES {
+            return Err(format!("must have at most {MAX_BYTES} bytes"));
+        }
+        let paths = syntax::paths(text).map(|path| if is_lenient { path.trim() } else { path });
         let paths: Vec<_> = paths.collect();
         if paths == [EVERYTHING] {
             return Ok(vec![EVERYTHING.to_owned()]);
         }
-        let read = |(path, place)| self.read_path(path, place, takes_snake_case);
+        let read = |(path, place)| self.read_path(path, place, is_lenient);
         paths.into_iter().zip(1..).map(read).collect()
     }
 
@@ -167,7 +171,8 @@ impl<'a> Masks<'a> {
 
     fn write_path(self, path: &str) -> String {
         let segments = syntax::segments(path);
-        if !segments.iter().all(|&it| it == EVERYTHING || syntax::is_segment(it)) {
+        let is_segment = |&it: &&str| it == EVERYTHING || syntax::is_segment(it);
+        if path.len() > MAX_BYTES || !segments.iter().all(is_segment) {
             return in_backticks(path);
         }
         let readings = self.readings(&segments);

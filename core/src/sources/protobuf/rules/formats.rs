@@ -125,7 +125,7 @@ fn decimal(text: &str) -> Option<u16> {
     text.parse().ok().filter(|number: &u16| number.to_string() == text)
 }
 
-/// The width of the address in `address/length`, and its bits past the prefix.
+/// The width of the address in `address/length`, and its bits after the prefix.
 fn block(text: &str) -> Option<(u16, u128)> {
     let (address, length) = text.split_once('/')?;
     let (width, bits) = match address.parse::<Ipv4Addr>() {

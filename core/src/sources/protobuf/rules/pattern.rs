@@ -20,10 +20,11 @@ impl Pattern {
         Some(Self { translated, is_portable, compiled: OnceLock::new() })
     }
 
-    /// False for a pattern that is too large to compile.
+    /// True for a pattern that is too large to compile. That is no fault of the call, and the backend
+    /// checks it again.
     pub(super) fn is_match(&self, text: &str) -> bool {
         let compiled = self.compiled.get_or_init(|| Regex::new(&self.translated).ok());
-        compiled.as_ref().is_some_and(|regex| regex.is_match(text))
+        compiled.as_ref().is_none_or(|regex| regex.is_match(text))
     }
 }
 
@@ -132,5 +133,10 @@ mod tests {
             assert!(pattern.is_match(matching) && !pattern.is_match(other), "{source}");
         }
         assert!(Pattern::new("(").is_none());
+    }
+
+    #[test]
+    fn a_pattern_too_large_to_compile_is_left_to_the_backend() {
+        assert!(Pattern::new("^((a{1000}){1000}){1000}$").unwrap().is_match("b"));
     }
 }
