@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::call::Request;
 use crate::diagnostic::{Error, Limits};
-use crate::fit::repair::Repair;
+use crate::fit::repair::Repairs;
 use crate::json::Json;
 use crate::validate::Violation;
 
@@ -22,8 +22,14 @@ pub enum Reply<'a> {
 pub(crate) trait Backend: Send + Sync {
     /// Makes the repairs that only this backend knows of. It runs, before the general repairs, on
     /// arguments that failed validation or [`Self::request`], and leaves their valid parts alone.
-    /// `is_rounded` says that an integer beyond 2^53 may have lost digits before it got here.
-    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair>;
+    /// `sent_as_doubles` says that an integer beyond 2^53 may have lost digits before it got here.
+    fn repair(
+        &self,
+        tool: &str,
+        arguments: &mut Json,
+        sent_as_doubles: bool,
+        repairs: &mut Repairs,
+    );
 
     /// Checks what a schema cannot say, and builds the request. `None` for a tool it does not bind.
     fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>>;

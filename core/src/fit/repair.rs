@@ -49,10 +49,6 @@ impl Repairs {
         }
     }
 
-    pub(crate) fn extend(&mut self, listed: Vec<Repair>) {
-        self.append(Self { count: listed.len(), listed });
-    }
-
     pub(crate) fn append(&mut self, later: Self) {
         self.count += later.count;
         self.listed.extend(later.listed.into_iter().take(LISTED - self.listed.len()));

@@ -2,11 +2,11 @@
 
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
 mod catalog;
-#[cfg(any(feature = "graphql", feature = "protobuf"))]
-mod coercion;
 pub mod compose;
 #[cfg(feature = "graphql")]
 pub mod graphql;
+#[cfg(any(feature = "graphql", feature = "protobuf"))]
+mod integers;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
 mod references;

@@ -85,7 +85,7 @@ impl<'a> PendingCall<'a> {
         let (before, sent_as_doubles) = (self.repairs.count(), self.options.sent_as_doubles);
         let arguments = &mut self.restored.value;
         if let Some(backend) = self.toolset.backend.as_ref().filter(|_| self.may_repair) {
-            self.repairs.extend(backend.repair(&self.tool.source_name, arguments, sent_as_doubles));
+            backend.repair(&self.tool.source_name, arguments, sent_as_doubles, &mut self.repairs);
         }
         if self.validates && (self.may_repair || sent_as_doubles) {
             let rules = Rules {

@@ -17,7 +17,7 @@ use super::{Scalars, response};
 use crate::call::backend::{Backend, Reply};
 use crate::call::request::{GraphqlRequest, Request};
 use crate::diagnostic::{Error, Limits};
-use crate::fit::repair::Repair;
+use crate::fit::repair::Repairs;
 use crate::json::{Json, Map, Text, text};
 use crate::validate::Violation;
 
@@ -110,11 +110,17 @@ pub(crate) fn open(
 }
 
 impl Backend for Server {
-    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair> {
-        let Some(Operation { variables, .. }) = self.operations.get(tool) else {
-            return Vec::new();
-        };
-        Coercion::new(&self.inputs, self.limits.depth).repair(arguments, variables, is_rounded)
+    fn repair(
+        &self,
+        tool: &str,
+        arguments: &mut Json,
+        sent_as_doubles: bool,
+        repairs: &mut Repairs,
+    ) {
+        if let Some(Operation { variables, .. }) = self.operations.get(tool) {
+            let coercion = Coercion::new(&self.inputs, self.limits.depth);
+            coercion.repair(arguments, variables, sent_as_doubles, repairs);
+        }
     }
 
     fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>> {

@@ -1,9 +1,9 @@
 //! The input coercions of GraphQL that an input schema does not advertise.
 
 use crate::diagnostic::{Code, Grade};
-use crate::fit::repair::Repair;
+use crate::fit::repair::Repairs;
 use crate::json::{self, Json};
-use crate::sources::coercion::{integer_digits, report};
+use crate::sources::integers::integer_digits;
 use crate::validate::Step;
 
 /// A GraphQL `ID` was given as an integer, and is passed on as its digits, as a server reads it.
@@ -16,26 +16,26 @@ const GRAPHQL_LIST: Code = Code::new("repair-graphql-list", Grade::Exact);
 pub(super) struct Coercion<'a> {
     inputs: &'a Json,
     max_depth: usize,
-    repairs: Option<Vec<Repair>>,
+    repairs: Option<&'a mut Repairs>,
     /// Whether an integer beyond 2^53 may have lost digits already.
-    is_rounded: bool,
+    sent_as_doubles: bool,
     path: Vec<Step>,
 }
 
 impl<'a> Coercion<'a> {
     pub(super) fn new(inputs: &'a Json, max_depth: usize) -> Self {
-        Self { inputs, max_depth, repairs: None, is_rounded: false, path: Vec::new() }
+        Self { inputs, max_depth, repairs: None, sent_as_doubles: false, path: Vec::new() }
     }
 
     pub(super) fn repair(
         mut self,
         arguments: &mut Json,
         variables: &Json,
-        is_rounded: bool,
-    ) -> Vec<Repair> {
-        (self.repairs, self.is_rounded) = (Some(Vec::new()), is_rounded);
+        sent_as_doubles: bool,
+        repairs: &'a mut Repairs,
+    ) {
+        (self.repairs, self.sent_as_doubles) = (Some(repairs), sent_as_doubles);
         self.members(arguments, variables);
-        self.repairs.unwrap_or_default()
     }
 
     /// Valid arguments, with `7.0` as `7` for an `Int`: JSON Schema takes both, but many servers not.
@@ -94,7 +94,7 @@ impl<'a> Coercion<'a> {
             return self.members(value, fields);
         }
         let Json::Number(number) = value else { return };
-        let is_in_doubt = self.is_rounded && number.is_unsafe();
+        let is_in_doubt = self.sent_as_doubles && number.is_unsafe();
         let Some(digits) = integer_digits(number).filter(|_| !is_in_doubt) else { return };
         if name == "ID" && self.allows(GRAPHQL_ID, "an integer was turned into its digits") {
             *value = Json::string(digits);
@@ -106,7 +106,7 @@ impl<'a> Coercion<'a> {
     /// Whether repairs are being made. If so, this one is recorded.
     fn allows(&mut self, code: Code, message: &'static str) -> bool {
         if let Some(repairs) = &mut self.repairs {
-            report(repairs, &self.path, code, message);
+            repairs.push(&self.path, code, message);
         }
         self.repairs.is_some()
     }

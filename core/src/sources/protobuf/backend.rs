@@ -7,17 +7,18 @@ use serde::Deserialize;
 
 use super::codec::encode::encode;
 use super::codec::pbjson;
-use super::codec::walk::{Visitor, walk};
+use super::codec::walk::{Visitor, walk, walk_arguments};
 use super::load::{self, Api};
 use super::mask::{self, Masks};
 use super::methods::{Method, VALUE_KEY};
+use super::repair::Repairer;
 use super::types::{Kind, Types};
-use super::{Encoding, repair, reply};
+use super::{Encoding, reply};
 use crate::call::backend::{Backend, Reply};
 use crate::call::request::{Body, ProtobufRequest, Request};
 use crate::call::result;
 use crate::diagnostic::{Error, ErrorKind, Limits};
-use crate::fit::repair::Repair;
+use crate::fit::repair::Repairs;
 use crate::json::{Json, Map, Text, text};
 use crate::validate::{Step, Violation};
 
@@ -84,15 +85,17 @@ struct Protobuf {
 }
 
 impl Backend for Protobuf {
-    fn repair(&self, tool: &str, arguments: &mut Json, is_rounded: bool) -> Vec<Repair> {
-        let Some(method) = self.methods.get(tool) else { return Vec::new() };
-        let repair = |value| repair::repair(self.masks(method), method.input, value, is_rounded);
-        if method.input.is_object() {
-            return repair(arguments);
+    fn repair(
+        &self,
+        tool: &str,
+        arguments: &mut Json,
+        sent_as_doubles: bool,
+        repairs: &mut Repairs,
+    ) {
+        if let Some(method) = self.methods.get(tool) {
+            let mut repairer = Repairer { masks: self.masks(method), sent_as_doubles, repairs };
+            walk_arguments(&self.types, method.input, arguments, &mut repairer);
         }
-        let value = arguments.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY));
-        let made = value.into_iter().flat_map(repair);
-        made.map(|repair| Repair { path: under_value(repair.path), ..repair }).collect()
     }
 
     fn request(&self, tool: &str, arguments: &Json) -> Result<Option<Request>, Vec<Violation>> {
@@ -100,9 +103,11 @@ impl Backend for Protobuf {
         let body = if method.input.is_object() {
             self.body(method, arguments)?
         } else {
-            let wrap = |fault: Violation| Violation { path: under_value(fault.path), ..fault };
-            self.body(method, arguments.get(VALUE_KEY).unwrap_or(&Json::Null))
-                .map_err(|faults| faults.into_iter().map(wrap).collect::<Vec<_>>())?
+            let message = arguments.get(VALUE_KEY).unwrap_or(&Json::Null);
+            self.body(method, message).map_err(|mut faults| {
+                faults.iter_mut().for_each(|it| it.path.insert(0, Step::Key(text!(VALUE_KEY))));
+                faults
+            })?
         };
         let (service, method) = (method.service.clone(), method.name.clone());
         Ok(Some(Request::Protobuf(ProtobufRequest { service, method, body })))
@@ -152,9 +157,4 @@ impl Visitor for ProtojsonMasks<'_> {
         }
         true
     }
-}
-
-fn under_value(mut path: Vec<Step>) -> Vec<Step> {
-    path.insert(0, Step::Key(text!(VALUE_KEY)));
-    path
 }

@@ -2,13 +2,12 @@
 //! spelling that the schemas describe.
 
 use super::codec::scalar::Scalar;
-use super::codec::walk::{Visitor, walk};
+use super::codec::walk::Visitor;
 use super::mask::Masks;
 use super::types::{Kind, Message, Primitive, Types};
 use crate::diagnostic::{Code, Grade};
-use crate::fit::repair::Repair;
+use crate::fit::repair::Repairs;
 use crate::json::{Json, Map, Text};
-use crate::sources::coercion::report;
 use crate::validate::Step;
 
 /// A field mask was sent as `{"paths": [...]}`, as a list, in snake_case or with blanks. It was
@@ -22,29 +21,17 @@ const PROTO_NAME: Code = Code::new("repair-proto-name", Grade::Exact);
 /// 64-bit integer or an enum, or null for an unset field. It was rewritten or left out.
 const PROTO_VALUE: Code = Code::new("repair-proto-value", Grade::Exact);
 
-/// Respells `value`, and returns the changes. With `is_rounded`, a number beyond 2^53 is left alone:
-/// as a string it would look exact.
-pub(super) fn repair(
-    masks: Masks<'_>,
-    kind: Kind,
-    value: &mut Json,
-    is_rounded: bool,
-) -> Vec<Repair> {
-    let mut repairer = Repairer { masks, is_rounded, repairs: Vec::new() };
-    walk(masks.types, kind, value, &mut repairer);
-    repairer.repairs
-}
-
-struct Repairer<'a> {
-    masks: Masks<'a>,
-    is_rounded: bool,
-    repairs: Vec<Repair>,
+pub(super) struct Repairer<'a> {
+    pub(super) masks: Masks<'a>,
+    /// If so, a number beyond 2^53 is left alone: as a string it would look exact.
+    pub(super) sent_as_doubles: bool,
+    pub(super) repairs: &'a mut Repairs,
 }
 
 impl Visitor for Repairer<'_> {
     fn message(&mut self, message: &Message, members: &mut Map<Json>, path: &[Step]) {
         respell_members(message, members, |name, code, words| {
-            report(&mut self.repairs, path.iter().chain([&Step::Key(name.clone())]), code, words);
+            self.repairs.push(&[path, &[Step::Key(name.clone())]].concat(), code, words);
         });
     }
 
@@ -54,7 +41,7 @@ impl Visitor for Repairer<'_> {
                 let text = self.masks.at(path).repaired(value);
                 (text.map(Json::string), FIELD_MASK, "was rewritten as one string of paths")
             }
-            (_, Json::Number(number)) if self.is_rounded && number.is_unsafe() => return true,
+            (_, Json::Number(number)) if self.sent_as_doubles && number.is_unsafe() => return true,
             _ => {
                 let scalar = respelled_scalar(self.masks.types, kind, value);
                 (scalar, PROTO_VALUE, "was rewritten as protojson writes it")
@@ -62,7 +49,7 @@ impl Visitor for Repairer<'_> {
         };
         if let Some(respelled) = respelled.filter(|respelled| respelled != value) {
             *value = respelled;
-            report(&mut self.repairs, path, code, words);
+            self.repairs.push(path, code, words);
         }
         true
     }

@@ -49,6 +49,7 @@ fn every_item_is_repaired_and_few_are_reported() {
     let call = toolset().0.call("Q", &text).unwrap();
     assert_eq!(call.arguments, json!({"ids": vec!["1"; 20_000]}).to_string());
     assert!((1..=101).contains(&call.repairs.len()));
+    assert_eq!(call.repairs.last().unwrap().code, "repairs-truncated");
 }
 
 #[test]

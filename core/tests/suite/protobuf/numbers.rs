@@ -43,4 +43,5 @@ fn every_item_is_repaired_and_few_are_reported() {
     let call = Tool::new(&source, json!({})).repairing.call("Echo", &text).unwrap();
     assert_eq!(call.arguments, json!({"byName": {key: {"ids": vec!["1"; 20_000]}}}).to_string());
     assert!((1..=101).contains(&call.repairs.len()));
+    assert_eq!(call.repairs.last().unwrap().code, "repairs-truncated");
 }

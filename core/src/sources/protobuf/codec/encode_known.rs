@@ -5,7 +5,7 @@ use super::scalar::Scalar;
 use super::wire::Payload;
 use super::{TYPE_KEY, time};
 use crate::json::{Json, Map, Number, text};
-use crate::sources::coercion::integer_digits;
+use crate::sources::integers::integer_digits;
 use crate::sources::protobuf::Encoding;
 use crate::sources::protobuf::mask::{Masks, join_as_protojson};
 use crate::sources::protobuf::rules::Rules;

@@ -2,6 +2,7 @@
 
 use super::TYPE_KEY;
 use crate::json::{Json, Map, text};
+use crate::sources::protobuf::methods::VALUE_KEY;
 use crate::sources::protobuf::types::{Field, Kind, Message, Shape, Types};
 use crate::validate::Step;
 
@@ -16,6 +17,17 @@ pub(crate) trait Visitor {
 /// Passes over whatever does not have the shape of its type.
 pub(crate) fn walk(types: &Types, kind: Kind, value: &mut Json, visitor: &mut dyn Visitor) {
     Walk { types, visitor, path: Vec::new() }.value(kind, value);
+}
+
+/// As [`walk`], for a call's arguments, in which a message that is no object is the member `value`.
+pub(crate) fn walk_arguments(
+    types: &Types,
+    kind: Kind,
+    arguments: &mut Json,
+    visitor: &mut dyn Visitor,
+) {
+    let mut walk = Walk { types, visitor, path: Vec::new() };
+    if kind.is_object() { walk.value(kind, arguments) } else { walk.wrapped(kind, arguments) }
 }
 
 struct Walk<'a> {
@@ -34,12 +46,14 @@ impl Walk<'_> {
         }
         match value.get(TYPE_KEY).and_then(|url| self.types.of_url(url.as_str()?)) {
             Some(Kind::Message(id)) => self.message(&self.types[id], value),
-            Some(packed) => {
-                if let Some(inner) = value.as_object_mut().and_then(|any| any.get_mut("value")) {
-                    self.step(Step::Key(text!("value")), packed, inner);
-                }
-            }
+            Some(packed) => self.wrapped(packed, value),
             None => {}
+        }
+    }
+
+    fn wrapped(&mut self, kind: Kind, wrapper: &mut Json) {
+        if let Some(value) = wrapper.as_object_mut().and_then(|it| it.get_mut(VALUE_KEY)) {
+            self.step(Step::Key(text!(VALUE_KEY)), kind, value);
         }
     }
 

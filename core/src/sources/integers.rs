@@ -1,25 +1,9 @@
-//! What backends share in respelling arguments.
+//! Whole numbers by their digits.
 
-use crate::diagnostic::Code;
-use crate::fit::repair::Repair;
-use crate::json::{Number, Step};
-
-/// Each report copies its path, and no one reads more. Further repairs are made without one.
-const MAX_REPORTED: usize = 100;
+use crate::json::Number;
 
 /// More than any integer type has, and few enough that an exponent cannot make a call much longer.
 const MAX_EXPANDED_DIGITS: usize = 40;
-
-pub(super) fn report<'a>(
-    repairs: &mut Vec<Repair>,
-    path: impl IntoIterator<Item = &'a Step>,
-    code: Code,
-    message: &'static str,
-) {
-    if repairs.len() < MAX_REPORTED {
-        repairs.push(Repair { path: path.into_iter().cloned().collect(), code, message });
-    }
-}
 
 /// The plain digits of a whole number, however it is written: `1.2e3` gives `1200`.
 pub(super) fn integer_digits(number: &Number) -> Option<String> {
