@@ -32,7 +32,11 @@ impl Reader<'_> {
         match (self.pattern_support)(&pattern, is_for_keys) {
             Support::Matchable => {}
             Support::Unsupported => {
-                (PATTERN_UNCHECKED, place, "cannot be compiled, so only the server checks it");
+                self.findings.add(
+                    PATTERN_UNCHECKED,
+                    place,
+                    "cannot be compiled, so only the server checks it",
+                );
             }
             Support::Invalid => return Err(self.invalid(place, "a regular expression of ECMA-262")),
         }
