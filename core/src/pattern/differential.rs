@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 
-use super::{Pattern, PatternDialect, Verdict};
+use super::{Pattern, PatternDialect, Support, Verdict, support};
 
 /// Each reads `[patterns, strings]`, and writes for each pattern its verdicts, or null if it is bad.
 pub(super) const NODE: [&str; 3] = [
@@ -92,7 +92,10 @@ pub(super) fn cases() -> (Vec<String>, Vec<String>) {
 
 #[test]
 fn ecma_is_what_node_does_and_python_is_never_contradicted() {
-    let (patterns, strings) = cases();
+    let (mut patterns, strings) = cases();
+    // The parser refuses a repeated empty group, such as `(?:)*`.
+    patterns.retain(|pattern| support(pattern, false) != Support::Unsupported);
+    assert!(patterns.len() > 780, "{}", patterns.len());
     let answers = ask(NODE, &patterns, &strings).into_iter().zip(ask(PYTHON, &patterns, &strings));
     let (mut compared, mut differences, mut faults) = (0, 0, Vec::new());
     for (source, (node, python)) in patterns.iter().zip(answers) {

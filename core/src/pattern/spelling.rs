@@ -103,6 +103,8 @@ pub(super) struct Spelling {
     syntax: String,
     classes: Vec<ClassUnicode>,
     ranges: usize,
+    /// Whether more of the pattern may come after the part that is being written.
+    is_followed: bool,
     pub(super) has_backreference: bool,
 }
 
@@ -110,14 +112,29 @@ impl Spelling {
     /// Of `parts` one after another. None if they have syntax that is not supported.
     pub(super) fn of(parts: &[&Expr], reading: Reading) -> Option<Self> {
         let mut spelling = Self::default();
-        parts.iter().try_for_each(|part| spelling.write(part, reading))?;
+        spelling.sequence(parts.iter().copied(), reading)?;
         Some(spelling)
     }
 
+    fn sequence<'a>(
+        &mut self,
+        mut parts: impl ExactSizeIterator<Item = &'a Expr>,
+        reading: Reading,
+    ) -> Option<()> {
+        let is_followed = self.is_followed;
+        while let Some(part) = parts.next() {
+            self.is_followed = is_followed || parts.len() > 0;
+            self.write(part, reading)?;
+        }
+        Some(())
+    }
+
     fn write(&mut self, expr: &Expr, reading: Reading) -> Option<()> {
+        let is_followed = self.is_followed;
+        self.is_followed |= matches!(expr, Expr::Repeat { .. } | Expr::LookAround(..));
         match expr {
             Expr::Empty => {}
-            Expr::Concat(parts) => parts.iter().try_for_each(|part| self.write(part, reading))?,
+            Expr::Concat(parts) => self.sequence(parts.iter(), reading)?,
             Expr::Alt(parts) => {
                 for (index, part) in parts.iter().enumerate() {
                     self.syntax.push_str(if index == 0 { "(?:" } else { "|" });
@@ -152,6 +169,7 @@ impl Spelling {
             Expr::Assertion(assertion) => self.assertion(*assertion, reading)?,
             _ => self.class(class(expr, reading)?)?,
         }
+        self.is_followed = is_followed;
         Some(())
     }
 
@@ -176,7 +194,12 @@ impl Spelling {
             // Python and .NET also end before a last line feed, and Java before any last line break.
             (Assertion::EndText, Reading::Bound { is_upper: true, .. }) => {
                 let end = Expr::parse_tree(r"(?:\r\n|[\n\r\x85\u2028\u2029])?$").ok()?;
-                self.write(&end.expr, Reading::Ecma)?;
+                // That takes the line break, which what follows may need. Any line's end covers it.
+                self.group(
+                    if self.is_followed { "(?:(?m:$)|" } else { "(?:" },
+                    &end.expr,
+                    Reading::Ecma,
+                )?;
             }
             (Assertion::EndText, _) => self.syntax.push('$'),
             (Assertion::StartLine { .. }, _) => self.syntax.push_str("(?Rm:^)"),
