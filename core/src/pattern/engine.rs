@@ -18,7 +18,7 @@ const MOST_ATOMS: u64 = 100_000;
 const STATE_BYTES: usize = 256 << 10;
 /// `fancy-regex` does not say how far it backtracked, so a match is tried under each of these limits
 /// in turn, and is charged for those that it needed.
-const BACKTRACK_LIMITS: [usize; 5] = [64, 512, 4096, 32_768, 262_144];
+const BACKTRACK_LIMITS: [usize; 6] = [64, 512, 4096, 16_384, 65_536, 262_144];
 
 const START: &Expr = &Expr::Assertion(Assertion::StartText);
 const END: &Expr = &Expr::Assertion(Assertion::EndText);

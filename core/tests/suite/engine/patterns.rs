@@ -155,6 +155,12 @@ fn many_matches_share_one_budget() {
 }
 
 #[test]
+fn a_pattern_that_reads_ahead_from_every_place_takes_ten_thousand_bytes() {
+    let text = "b".repeat(9998) + "ax";
+    assert!(tool(&json!({ "pattern": "(?=.*x)a" })).call(&json!({ "x": text })).is_ok());
+}
+
+#[test]
 fn linear_patterns_take_long_and_many_strings() {
     for (pattern, value) in [
         (r"^(?=.*\d)(?!-).{8,}$", json!(vec!["password1"; 20_000])),
