@@ -686,6 +686,18 @@ fn an_id_or_a_method_that_readers_disagree_on_refuses_the_message() {
 }
 
 #[test]
+fn a_pattern_that_depends_on_the_dialect_is_left_to_a_server_that_may_check_it() {
+    let properties = json!({"who": {"type": "string", "pattern": r"^\w+$"}});
+    let tools = json!([{"name": "a", "inputSchema": {"type": "object", "properties": properties}}]);
+    let mut filter = listed("mcp", tools);
+    let greet = |who| call(1, "a", json!({"who": who}));
+    assert_eq!(client(&mut filter, &greet("José")), None);
+    only(Side::Client, client(&mut filter, &greet("a b")));
+    filter.set_server_validator(ServerValidator::Absent);
+    only(Side::Client, client(&mut filter, &greet("José")));
+}
+
+#[test]
 fn without_validation_a_call_is_only_restored() {
     let mut options = Options::default();
     (options.target, options.validate) = ("openai-strict".into(), false);
