@@ -55,9 +55,20 @@ fn collect_unsafe(value: &Json, into: &mut Set<Text>) {
     }
 }
 
+/// Whether [`check`] has anything to look at. It is quick, since every call asks.
+pub(super) fn has_unsafe_number(value: &Json) -> bool {
+    match value {
+        Json::Number(number) => {
+            (number.text().len() > 15 || !number.is_plain_integer()) && number.is_unsafe()
+        }
+        Json::Array(items) => items.iter().any(has_unsafe_number),
+        Json::Object(members) => members.values().any(has_unsafe_number),
+        Json::Null | Json::Bool(_) | Json::String(_) => false,
+    }
+}
+
 fn may_hold_long_integer(value: &Json) -> bool {
-    matches!(value, Json::Array(_) | Json::Object(_))
-        || matches!(value, Json::Number(number) if number.is_unsafe())
+    matches!(value, Json::Array(_) | Json::Object(_)) || has_unsafe_number(value)
 }
 
 impl Search<'_, '_> {

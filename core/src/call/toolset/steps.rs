@@ -8,7 +8,7 @@ use crate::call::repair::{Rules, repair};
 use crate::call::{CallOptions, Refusal, Request, defaults, precision};
 use crate::fit::Restored;
 use crate::fit::repair::Repairs;
-use crate::json::{Json, Parsed};
+use crate::json::Json;
 use crate::schema::Id;
 use crate::validate::{Kind, PatternDialect, Validation, Violation};
 
@@ -21,10 +21,9 @@ pub(super) struct PendingCall<'a> {
     may_repair: bool,
     depth: usize,
     validation: Validation<'a>,
-    sent: Parsed,
+    sent: Json,
     /// The arguments in the source's terms, as they stand.
     restored: Restored,
-    repairs: Repairs,
     /// What kept repair from going further.
     obstacle: Option<Violation>,
     long_integers: Repairs,
@@ -46,7 +45,7 @@ impl<'a> PendingCall<'a> {
         }
         let usual = &toolset.settings.options;
         let (may_repair, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
-        let mut restored = tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, depth);
+        let restored = tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, depth);
         if !restored.violations.is_empty() {
             return Err(Refusal::new(&tool.tree, restored.violations));
         }
@@ -54,7 +53,6 @@ impl<'a> PendingCall<'a> {
             true => PatternDialect::Server,
             false => PatternDialect::Ecma,
         };
-        let repairs = std::mem::take(&mut restored.repairs);
         Ok(Self {
             toolset,
             tool,
@@ -63,8 +61,7 @@ impl<'a> PendingCall<'a> {
             may_repair,
             depth,
             validation: toolset.validation(tool, dialect),
-            sent,
-            repairs,
+            sent: sent.value,
             restored,
             obstacle: None,
             long_integers: Repairs::default(),
@@ -82,10 +79,10 @@ impl<'a> PendingCall<'a> {
     /// Whether anything was changed.
     #[cold]
     pub(super) fn repair(&mut self) -> bool {
-        let (before, sent_as_doubles) = (self.repairs.count(), self.options.sent_as_doubles);
-        let arguments = &mut self.restored.value;
+        let Restored { value: arguments, repairs, .. } = &mut self.restored;
+        let (before, sent_as_doubles) = (repairs.count(), self.options.sent_as_doubles);
         if let Some(backend) = self.toolset.backend.as_ref().filter(|_| self.may_repair) {
-            backend.repair(&self.tool.source_name, arguments, sent_as_doubles, &mut self.repairs);
+            backend.repair(&self.tool.source_name, arguments, sent_as_doubles, repairs);
         }
         if self.validates && (self.may_repair || sent_as_doubles) {
             let rules = Rules {
@@ -98,21 +95,18 @@ impl<'a> PendingCall<'a> {
             self.obstacle = obstacle.filter(|_| self.may_repair);
             if let Some(repaired) = repaired {
                 *arguments = repaired.value;
-                self.repairs.append(repaired.repairs);
+                repairs.append(repaired.repairs);
             }
         }
-        self.repairs.count() > before
+        repairs.count() > before
     }
 
     /// Refuses arguments that are invalid, inexact, or not what the model meant.
     pub(super) fn refuse_unless(&mut self, is_valid: bool) -> Result<(), Refusal> {
         let (validation, arguments) = (&self.validation, &self.restored.value);
         // This comes first, since rounding may be what made an integer invalid.
-        if self.sent.has_unsafe_numbers
-            || self.restored.has_unsafe_numbers
-            || self.repairs.count() > 0
-        {
-            let checked = precision::check(validation, &self.sent.value, arguments, self.options);
+        if precision::has_unsafe_number(arguments) {
+            let checked = precision::check(validation, &self.sent, arguments, self.options);
             self.long_integers = checked.map_err(|violations| self.refuse(violations))?;
         }
         let violations = match self.obstacle.take() {
@@ -123,8 +117,12 @@ impl<'a> PendingCall<'a> {
             }
             Some(ambiguous @ Violation { kind: Kind::Ambiguous(_), .. }) => vec![ambiguous],
             obstacle => {
-                let obstacle = obstacle.filter(|_| !validation.is_exhausted());
-                obstacle.into_iter().chain(validation.explain(arguments)).collect()
+                let mut found = validation.explain(arguments);
+                // One error about the budget is enough.
+                if found.first() != validation.check_budget().err().as_ref() {
+                    found.splice(0..0, obstacle);
+                }
+                found
             }
         };
         if is_valid && violations.is_empty() { Ok(()) } else { Err(self.refuse(violations)) }
@@ -139,9 +137,11 @@ impl<'a> PendingCall<'a> {
         self.validation.check_budget().map_err(|it| self.refuse(vec![it]))?;
         if filled != self.restored.value {
             let unfilled = std::mem::replace(&mut self.restored.value, filled);
-            if !self.validate()? {
-                self.restored.value = unfilled;
+            if self.validate()? {
+                // A default may be a long integer too.
+                return self.refuse_unless(true);
             }
+            self.restored.value = unfilled;
         }
         Ok(())
     }
@@ -167,9 +167,9 @@ impl<'a> PendingCall<'a> {
         request: Option<Request>,
     ) -> Call<'t> {
         let (source_name, arguments): (_, &Json) = (&self.tool.source_name, &self.restored.value);
-        let is_unchanged = arguments.is_copy_of(&self.sent.value) && !text.starts_with('\u{feff}');
+        let is_unchanged = arguments.is_copy_of(&self.sent) && !text.starts_with('\u{feff}');
         let mut repairs = Vec::new();
-        self.repairs.report(source_name, &mut repairs);
+        self.restored.repairs.report(source_name, &mut repairs);
         self.long_integers.report(source_name, &mut repairs);
         Call {
             name: if source_name == name { name.into() } else { source_name.to_string().into() },
@@ -188,7 +188,7 @@ impl<'a> PendingCall<'a> {
     #[cold]
     fn refuse(&self, mut violations: Vec<Violation>) -> Refusal {
         let Tool { tree, fitted, .. } = self.tool;
-        violations.iter_mut().for_each(|it| fitted.plan.translate(tree, &self.sent.value, it));
+        violations.iter_mut().for_each(|it| fitted.plan.translate(tree, &self.sent, it));
         Refusal::new(tree, violations)
     }
 }

@@ -17,7 +17,6 @@ pub(crate) struct Restored {
     /// In the model's terms.
     pub(crate) violations: Vec<Violation>,
     pub(crate) repairs: Repairs,
-    pub(crate) has_unsafe_numbers: bool,
     /// Values that matched no branch of their union, with the source branch that each was restored for.
     guesses: Vec<(Option<usize>, Id)>,
     /// The places of the guesses, each as a step from an earlier one or from the root.
@@ -123,10 +122,6 @@ impl Inbound<'_> {
         self.depth.saturating_sub(self.source_path.len())
     }
 
-    pub(crate) fn saw_unsafe_numbers(&mut self, saw: bool) {
-        self.restored.has_unsafe_numbers |= saw;
-    }
-
     pub(crate) fn guessed(&mut self, branch: Id) {
         for step in self.source_path.iter().skip(self.known_places.len()) {
             self.restored.places.push((self.known_places.last().copied(), step.clone()));
@@ -157,7 +152,9 @@ impl Inbound<'_> {
 
     pub(crate) fn parse(&mut self, text: &str) -> Result<Json, crate::diagnostic::Error> {
         let parsed = parse(text, self.room())?;
-        self.saw_unsafe_numbers(parsed.has_unsafe_numbers);
+        if let Some((ambiguity, inner)) = &parsed.ambiguity {
+            self.refuse_at(inner, Kind::Ambiguous(*ambiguity));
+        }
         Ok(parsed.value)
     }
 

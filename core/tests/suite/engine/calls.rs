@@ -35,6 +35,9 @@ fn text_that_parsers_read_differently_is_refused() {
             let refusal = toolset.call("t", &format!(r#"{{"x":{x}}}"#)).unwrap_err();
             assert_eq!(refusal.to_string(), expected);
         }
+        // As JSON text that the target asks for.
+        let as_text = fit(&taking(json!({ "not": { "properties": { "n": false } } })), "gemini");
+        assert_eq!(as_text.refusal(json!({ "x": object })), expected);
     }
 }
 

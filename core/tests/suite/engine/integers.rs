@@ -78,6 +78,7 @@ fn an_integer_that_its_reader_would_round_is_refused() {
     for (schema, x, sent_as_doubles, expected) in [
         (&integer, LONG, false, NO_WAY),
         (&integer, QUOTED, true, NO_WAY),
+        (&integer, "9007199254740993.0", false, NO_WAY),
         // A double holds 2^62, but is written as the second number, which it does not hold.
         (&integer, "4611686018427387904", false, NO_WAY),
         (&integer, "4611686018427388000", false, NO_WAY),
@@ -88,5 +89,19 @@ fn an_integer_that_its_reader_would_round_is_refused() {
         (&json!({ "type": "number" }), "6.02e+23", true, "6.02e+23"),
     ] {
         assert_eq!(outcome(schema, x, sent_as_doubles, true), expected, "{schema} {x}");
+    }
+}
+
+#[test]
+fn an_integer_that_restoring_or_a_default_brings_in_is_checked_too() {
+    let mut reading = CallOptions::default();
+    reading.read_as_doubles = true;
+    let x = json!({ "enum": [1, 9_007_199_254_740_993_u64], "default": 9_007_199_254_740_993_u64 });
+    let schema = json!({ "type": "object", "properties": { "x": x } });
+    let toolset = fit(&schema, json!({ "target": "gemini", "applyDefaults": true })).toolset;
+    for sent in [r#"{"x":"9007199254740993"}"#, "{}"] {
+        assert_eq!(toolset.call("t", sent).unwrap().repairs[0].code, "unsafe-integer");
+        let refusal = toolset.call_with("t", sent, &reading).unwrap_err();
+        assert_eq!(refusal.errors[0].keyword, "precision");
     }
 }
