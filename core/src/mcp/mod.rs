@@ -241,12 +241,7 @@ impl Filter {
         }
         // It never waits, because the request that it cancels may be what holds up the list.
         if message.method.as_deref() == Some(rpc::CANCELLED) {
-            let freed = self.cancel(message.param("requestId")?);
-            return (!freed.released.is_empty()).then(|| {
-                let mut outcome = Outcome::from(Delivery::new(Side::Server, text));
-                outcome.append(freed);
-                outcome
-            });
+            return self.client_cancelled(text, message.param("requestId")?);
         }
         if !self.queue.is_empty() {
             return Some(self.enqueue(text, message.id, arrival));
@@ -262,6 +257,23 @@ impl Filter {
             }
             Decision::FetchList(_) => Some(self.enqueue(text, message.id, arrival)),
         }
+    }
+
+    /// Takes the notification `text`, in which `id` is the cancelled request's.
+    fn client_cancelled(&mut self, text: &str, id: &str) -> Option<Outcome> {
+        let fetch = self.fetch.as_ref().map(|it| (it.ticket, it.awaited.to_json()));
+        let freed = self.cancel(id);
+        if freed.released.is_empty() {
+            return None;
+        }
+        let mut outcome = Outcome::from(Delivery::new(Side::Server, text));
+        // What the server is working on in that request's place is the filter's own list.
+        if let Some((_, own_id)) = fetch.filter(|(ticket, _)| freed.released.contains(ticket)) {
+            let cancellation = scan::splice(text, vec![(id, own_id.into())]);
+            outcome.deliveries.push(Delivery::new(Side::Server, cancellation));
+        }
+        outcome.append(freed);
+        Some(outcome)
     }
 
     /// Takes text from the client that is not one message.

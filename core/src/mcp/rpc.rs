@@ -124,6 +124,10 @@ impl Id {
     pub(super) fn of(value: &str) -> Self {
         Self(json::parse(value, 0).map_or_else(|_| Json::string(value), |parsed| parsed.value))
     }
+
+    pub(super) fn to_json(&self) -> String {
+        self.0.to_string()
+    }
 }
 
 /// The `_meta` of a request. Since 2026-07-28 it says what `initialize` used to say.

@@ -309,9 +309,10 @@ fn a_cancelled_call_is_never_sent() {
     let mut filter = filter_for("mcp");
     let asked = to_server(client(&mut filter, &call(1, "a", json!({"n": 1}))));
     let cancel = notification("notifications/cancelled", json!({"requestId": 1}));
-    let outcome = client(&mut filter, &cancel);
-    assert_eq!(outcome.as_ref().unwrap().released, [1]);
-    assert_eq!(only(Side::Server, outcome).message, cancel);
+    let Outcome { deliveries, released, .. } = client(&mut filter, &cancel).unwrap();
+    let own = notification("notifications/cancelled", json!({"requestId": asked["id"]}));
+    assert_eq!(Vec::from_iter(deliveries.iter().map(|it| &it.message)), [&cancel, &own]);
+    assert_eq!(released, [1]);
     assert_eq!(client(&mut filter, &cancel), None);
     let again = to_server(client(&mut filter, &call(2, "a", json!({"n": 1}))));
     let tools = json!({"tools": [tool("a")]});
