@@ -6,6 +6,7 @@ export type TargetName =
   | "portable"
   | "openai"
   | "openai-strict"
+  | "azure-openai"
   | "anthropic"
   | "anthropic-strict"
   | "gemini"
@@ -14,7 +15,10 @@ export type TargetName =
   | "bedrock"
   | "xai"
   | "moonshot"
+  | "mistral"
   | "llama-cpp"
+  | "vllm"
+  | "ollama"
   | "codex"
   | (string & {});
 

@@ -129,7 +129,7 @@ test("any two targets give what both accept, or say why nothing does", () => {
     }
   }
   const strictWith = (other) => [`openai-strict+${other}`, `anthropic-strict+${other}`];
-  assert.deepEqual(impossible, ["gemini", "vertex", "bedrock"].flatMap(strictWith));
+  assert.deepEqual(impossible, ["gemini", "vertex", "bedrock", "ollama"].flatMap(strictWith));
 });
 
 describe("a bad profile is refused, and the error names", () => {

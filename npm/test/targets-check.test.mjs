@@ -100,6 +100,10 @@ const CASES = {
       tool(object({}), { description: undefined }),
     ],
   ],
+  "max-description": (most) => {
+    const saying = (length) => ({ ...taking(STRING), description: "é".repeat(length) });
+    return [[saying(most + 1), "/description", saying(most)]];
+  },
   "object-root": () => [[tool({ properties: {} }), ROOT, tool({ type: "object" })]],
   "root-properties": () => [[tool({ type: "object" }), ROOT, tool(object({}))]],
   "root-without": (keywords) =>
@@ -208,6 +212,23 @@ const CASES = {
       taking({ pattern }),
       `${VALUE}/pattern`,
       taking({ pattern: "^(a|b)$" }),
+    ]),
+  "no-lengths-with-patterns": () =>
+    [{ pattern: "^a+$" }, { format: "date" }].map((it) => [
+      taking({ ...STRING, ...it, maxLength: 12 }),
+      `${VALUE}/maxLength`,
+      taking({ ...STRING, maxLength: 12 }),
+    ]),
+  "safe-numbers": () =>
+    Object.entries({
+      maximum: (it) => it,
+      minimum: (it) => -it,
+      default: (it) => it,
+      enum: (it) => [1, it],
+    }).map(([keyword, value]) => [
+      taking({ ...INTEGER, [keyword]: value(2 ** 63) }),
+      `${VALUE}/${keyword}`,
+      taking({ ...INTEGER, [keyword]: value(Number.MAX_SAFE_INTEGER) }),
     ]),
   "max-value": ({ keywords, most }) =>
     keywords.map((it) => [taking({ [it]: most + 1 }), `${VALUE}/${it}`, taking({ [it]: most })]),

@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from "node:util";
 import { check, fit, targets } from "toolshape";
 import { corpusIsMissing, readServers, SHARED } from "./targets/corpus.mjs";
 import { brokenPromises, withCalls } from "./targets/promises.mjs";
-import { faults, OPENCODE, RULES } from "./targets/rules.mjs";
+import { FURTHER_RULES, faults, OPENCODE, RULES } from "./targets/rules.mjs";
 import { follow, placesIn } from "./targets/walk.mjs";
 
 const isError = ({ grade }) => grade === "error";
@@ -51,7 +51,10 @@ describe("the tools of real servers", { skip: corpusIsMissing }, () => {
   const breaches = (target, tool, { mangles = false } = {}) =>
     target in RULES
       ? faults([...RULES[target].refuses, ...(mangles ? RULES[target].mangles : [])], tool)
-      : judge.faults(target, { name: tool.name, schema: tool.inputSchema });
+      : [
+          ...judge.faults(target, { name: tool.name, schema: tool.inputSchema }),
+          ...faults(FURTHER_RULES[target] ?? [], tool),
+        ];
 
   test("nearly all have valid calls to try", (context) => {
     const sources = servers.flatMap((server) => server.sources);

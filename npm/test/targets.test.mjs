@@ -22,6 +22,7 @@ describe("declarations", () => {
     portable: source,
     openai: flat(open, { strict: false }),
     "openai-strict": flat(closed, { strict: true }),
+    "azure-openai": flat(open, { strict: false }),
     anthropic: { ...head, input_schema: open },
     "anthropic-strict": { ...head, input_schema: closed, strict: true },
     gemini: { ...head, parameters: open },
@@ -30,7 +31,10 @@ describe("declarations", () => {
     bedrock: { toolSpec: { ...head, inputSchema: { json: open } } },
     xai: flat(open),
     moonshot: chat(open),
+    mistral: chat(open),
     "llama-cpp": chat(open),
+    vllm: chat(open),
+    ollama: chat(open),
     codex: source,
   };
   const declare = (tools, target, options) => fit(tools, { target }).declarations(options);

@@ -1,6 +1,7 @@
 //! An `inputSchema` that is only the map of its properties, such as `{"sql": {"type": "string"}}`.
 
-use super::{SCHEMA_TABLES, Types};
+use super::mend::{types_meant, types_named};
+use super::{Keyword, SCHEMA_TABLES};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, text};
 
@@ -14,7 +15,7 @@ const ABOUT_KEYS: [&str; 3] = ["additionalProperties", "unevaluatedProperties", 
 const AMBIGUOUS: [&str; 6] = ["not", "if", "then", "else", "const", "default"];
 
 /// The schema that was meant, if `schema` is a bare map.
-pub(crate) fn meant_schema(schema: &Json) -> Option<Json> {
+pub(super) fn meant_schema(schema: &Json) -> Option<Json> {
     let members = schema.as_object()?;
     let is_keyword = |key: &str, value: &Json| match value {
         Json::Object(_) => matches!(key, "$defs" | "definitions") && !is_surely_schema(value),
@@ -22,14 +23,23 @@ pub(crate) fn meant_schema(schema: &Json) -> Option<Json> {
         Json::Bool(_) => key == "additionalProperties",
         _ => key == "$schema",
     };
+    // As in `{"city": "string"}`.
+    let is_type_name = |key: &str, value: &Json| {
+        value.as_str().is_some_and(|name| {
+            Keyword::named(key) == Keyword::Extension && types_named(name).is_some()
+        })
+    };
     let is_property = |key: &str, value: &Json| {
         // An object schema alone under `properties` may as well be the whole schema, misplaced.
         let is_misplaced = key == "properties" && members.len() == 1 && value.get(key).is_some();
         let is_table = SCHEMA_TABLES.contains(&key) && !is_surely_schema(value);
-        value.as_object().is_some() && !(is_table || is_misplaced || ABOUT_KEYS.contains(&key))
+        (value.as_object().is_some() || is_type_name(key, value))
+            && !(is_table || is_misplaced || ABOUT_KEYS.contains(&key))
     };
     let is_telling = |(key, value): (&Text, &Json)| {
-        is_surely_schema(value) && !key.starts_with("x-") && !AMBIGUOUS.contains(&key.as_str())
+        (is_surely_schema(value) || is_type_name(key, value))
+            && !key.starts_with("x-")
+            && !AMBIGUOUS.contains(&key.as_str())
     };
     if !members.iter().all(|(key, value)| is_keyword(key, value) || is_property(key, value))
         || !members.iter().any(is_telling)
@@ -45,13 +55,11 @@ pub(crate) fn meant_schema(schema: &Json) -> Option<Json> {
 }
 
 /// Whether it has a keyword whose value is no schema, so that it cannot be a table of schemas.
-fn is_surely_schema(value: &Json) -> bool {
-    let is_type = |name: &Json| name.as_str().and_then(Types::named).is_some();
+pub(super) fn is_surely_schema(value: &Json) -> bool {
     let has_list = |key: &&str| value.get(key).and_then(Json::as_array).is_some();
     let has_text = |key: &&str| value.get(key).and_then(Json::as_str).is_some();
     match value.get("type") {
-        Some(Json::Array(names)) => names.iter().all(is_type),
-        Some(name) => is_type(name),
+        Some(names) => types_meant(names).is_some(),
         None => {
             ["enum", "anyOf", "oneOf", "allOf"].iter().any(has_list)
                 || ["$ref", "const", "description"].iter().any(has_text)

@@ -2,11 +2,12 @@
 
 use super::dialect::{DIALECT_UPGRADED, KEYWORD_IGNORED};
 use super::link::REFERENCE_RESPELLED;
+use super::mend::{self, SCHEMA_MENDED};
 use super::read::Reader;
 use super::resolve::Scope;
 use super::{Keyword, Node, Nullable, Operand, Place, Types};
 use crate::diagnostic::{Code, Grade, PendingFinding};
-use crate::json::{Json, Map, Set, Text};
+use crate::json::{Json, Map, Set, Text, text};
 use crate::pattern::{Support, respelled};
 
 /// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
@@ -49,6 +50,22 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Leaves out a value that only says "not set". Any other that is not as `expected` is an error.
+    pub(super) fn unset(
+        &mut self,
+        keyword: Keyword,
+        value: &Json,
+        place: Place,
+        expected: &str,
+    ) -> Result<(), PendingFinding> {
+        if !mend::is_unset(keyword, value) {
+            return Err(self.invalid(place, expected));
+        }
+        let message = format!("must be {expected}, and was read as not set");
+        self.findings.add(SCHEMA_MENDED, place, message);
+        Ok(())
+    }
+
     pub(super) fn without_repeats(&mut self, place: Place, key: &Text, list: &Json) -> Json {
         let names = list.as_array().unwrap_or_default();
         if names.len() < 2 {
@@ -73,11 +90,21 @@ impl Reader<'_> {
             .iter()
             .try_fold(Types::NONE, |all, name| Some(all | Types::named(name.as_str()?)?));
         let Some(types) = types.filter(|&types| types != Types::NONE) else {
+            let expected =
+                "string, number, integer, boolean, array, object or null, or a list of these";
             let place = self.tree.place(node.place, key.clone());
-            return Err(self.invalid(
-                place,
-                "string, number, integer, boolean, array, object or null, or a list of these",
-            ));
+            let Some(meant) = mend::types_meant(value) else {
+                return self.unset(Keyword::Type, value, place, expected);
+            };
+            node.types = meant;
+            node.entries.extend(
+                (meant != Types::ALL).then(|| (Keyword::Type, Operand::Data(meant.to_json()))),
+            );
+            let reading =
+                if meant == Types::ALL { "any type".into() } else { meant.joined(" or ") };
+            let message = format!("must be a type of JSON Schema, and was read as {reading}");
+            self.findings.add(SCHEMA_MENDED, place, message);
+            return Ok(());
         };
         node.types = types;
         let mut written = self.without_repeats(node.place, key, value);
@@ -88,6 +115,33 @@ impl Reader<'_> {
         }
         node.set_data(Keyword::Type, written);
         Ok(())
+    }
+
+    /// Mends what is said of an object in the wrong place: among its properties, or on each of them.
+    pub(super) fn gather_misplaced(
+        &mut self,
+        node: &mut Node,
+        members: &Map<Json>,
+        misplaced: &[(&Text, &Json)],
+    ) {
+        let table = members.get("properties").and_then(Json::as_object).into_iter().flatten();
+        let is_marked = |schema: &Json| schema.get("required").and_then(mend::as_boolean);
+        let marked = table.filter(|(_, schema)| is_marked(schema) == Some(true));
+        let mut names: Vec<&Text> = marked.map(|(name, _)| name).collect();
+        for &(key, value) in misplaced {
+            let table = self.tree.place(node.place, text!("properties"));
+            let message = "must stand beside `properties`, and was read as if it did";
+            self.findings.add_at(SCHEMA_MENDED, table, key.clone(), message);
+            names.extend(value.as_array().unwrap_or_default().iter().filter_map(Json::as_text));
+            if *value == Json::Bool(false) && !node.has(Keyword::AdditionalProperties) {
+                let nothing = Node { was_boolean: true, ..Node::typed(table, Types::NONE) };
+                node.set(Keyword::AdditionalProperties, Operand::One(self.tree.add(nothing)));
+            }
+        }
+        if !names.is_empty() {
+            let names: Set<Text> = node.required().chain(names).cloned().collect();
+            node.set_data(Keyword::Required, Json::array(names.into_iter().map(Json::String)));
+        }
     }
 
     /// A member that is not kept as a keyword of 2020-12.

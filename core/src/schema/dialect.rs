@@ -22,7 +22,8 @@ pub(super) enum Dialect {
 impl Dialect {
     /// Without a `$schema` it is 2020-12, but older spellings are read in every dialect.
     pub(super) fn of(schema: &Json) -> Option<Self> {
-        let Some(uri) = schema.get("$schema").and_then(Json::as_str) else {
+        let Some(uri) = schema.get("$schema").and_then(Json::as_str).filter(|it| !it.is_empty())
+        else {
             return Some(Self::Draft2020);
         };
         if uri.starts_with("https://spec.openapis.org/oas/3.") {

@@ -33,6 +33,10 @@ impl Findings {
         self.0.truncate(length);
     }
 
+    pub(crate) fn retain(&mut self, keeps: impl Fn(Code) -> bool) {
+        self.0.retain(|(code, ..)| keeps(*code));
+    }
+
     /// Each once, though a definition may have been inlined many times.
     pub(crate) fn with_pointers(&self, tree: &Tree) -> Set<PendingFinding> {
         let all = self.0.iter().map(|(code, place, key, message)| {

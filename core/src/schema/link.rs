@@ -5,14 +5,17 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::dialect::Dialect;
+use super::mend::SCHEMA_MENDED;
 use super::read::Reader;
-use super::resolve::{Resolver, Scope, Target, Unresolved};
-use super::{Id, Keyword, Node, Operand};
+use super::resolve::{Resolver, Scope, Unresolved};
+use super::stray::{Stray, Strays};
+use super::{Id, Keyword, Node, Operand, Place};
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::Names;
 
-/// A `$ref` points at nothing in the schema. The tool is left out.
+/// A `$ref` points at nothing, and the tool has no definition of that name, or several that differ.
+/// The tool is left out.
 const REFERENCE_DANGLING: Code = Code::new("reference-dangling", Grade::Error);
 
 /// A `$ref` points at another document, and nothing is ever fetched. The tool is left out; copy the
@@ -30,7 +33,9 @@ pub(super) struct Links {
     resolver: Resolver,
     names: Names,
     targets: HashMap<(Vec<Text>, Scope), (Text, Id)>,
-    unread: VecDeque<(Id, Target, Scope)>,
+    unread: VecDeque<(Id, Json, Scope)>,
+    /// Made at the first reference that points at nothing.
+    strays: Option<Strays>,
 }
 
 impl Reader<'_> {
@@ -47,7 +52,7 @@ impl Reader<'_> {
                 .flat_map(Map::keys)
                 .for_each(|name| names.reserve(name));
             let targets = [(root, (names.fresh("Root"), Id::ROOT))].into_iter().collect();
-            Box::new(Links { resolver, names, targets, unread: VecDeque::new() })
+            Box::new(Links { resolver, names, targets, unread: VecDeque::new(), strays: None })
         })
     }
 
@@ -65,14 +70,10 @@ impl Reader<'_> {
 
     /// Reads what the references point at, and what those refer to in turn.
     pub(super) fn read_targets(&mut self) -> Result<(), PendingFinding> {
-        while let Some((id, target, scope)) =
+        while let Some((id, schema, scope)) =
             self.links.as_mut().and_then(|links| links.unread.pop_front())
         {
-            let place = target
-                .path
-                .into_iter()
-                .fold(self.root, |place, token| self.tree.place(place, token));
-            let node = self.node(&target.schema, place, &scope)?;
+            let node = self.node(&schema, self.tree[id].place, &scope)?;
             self.tree.replace(id, node);
         }
         Ok(())
@@ -88,7 +89,14 @@ impl Reader<'_> {
         let root = self.schema;
         let resolver = &self.links().resolver;
         let scope = &resolver.or_root(root, scope);
-        let (target, scope) = match resolver.resolve(reference, key != "$ref", scope) {
+        let found = resolver.resolve(reference, key != "$ref", scope);
+        let found = found.map(|(target, scope)| (self.root, target.path, target.schema, scope));
+        let found = found.or_else(|why| {
+            let stray = self.stray(node.place, key, reference).ok_or(why)?;
+            let start = if stray.is_in_tool { Place::TOOL } else { self.root };
+            Ok((start, stray.path, stray.schema, scope.clone()))
+        });
+        let (start, path, schema, scope) = match found {
             Ok(found) => found,
             Err(why) => {
                 let (code, fault) = match why {
@@ -105,14 +113,16 @@ impl Reader<'_> {
                 return Err(self.tree.finding(code, place, format!("`{reference}` {fault}")));
             }
         };
-        let identity = (target.path.clone(), scope);
+        let identity = (path, scope);
         let (name, id) = match self.links().targets.get(&identity) {
             Some(known) => known.clone(),
             None => {
-                let id = self.tree.add(Node::any(node.place));
+                let steps = identity.0.iter().cloned();
+                let place = steps.fold(start, |place, token| self.tree.place(place, token));
+                let id = self.tree.add(Node::any(place));
                 let links = self.links();
-                let name = links.names.for_definition(&target.path);
-                links.unread.push_back((id, target, identity.1.clone()));
+                let name = links.names.for_definition(&identity.0);
+                links.unread.push_back((id, schema, identity.1.clone()));
                 links.targets.insert(identity, (name.clone(), id));
                 (name, id)
             }
@@ -133,6 +143,17 @@ impl Reader<'_> {
             node.set(Keyword::Ref, operand);
         }
         Ok(())
+    }
+
+    /// The definition that was meant by a reference which points at nothing.
+    fn stray(&mut self, place: Place, key: &Text, reference: &str) -> Option<Stray> {
+        let (root, tool, pointer) = (self.schema, self.tool, self.tree.pointer(place));
+        let from = pointer.strip_prefix(&self.tree.pointer(self.root)).unwrap_or_default();
+        let strays = self.links().strays.get_or_insert_with(|| Strays::new(root, tool));
+        let found = strays.find(reference, from)?;
+        let message = "must point at where its definition is, and was read as if it did";
+        self.findings.add_at(SCHEMA_MENDED, place, key.clone(), message);
+        Some(found)
     }
 
     pub(super) fn report_unused_definitions(&mut self) {

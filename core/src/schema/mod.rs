@@ -1,6 +1,6 @@
 //! Schemas as a typed tree: one dialect, references resolved, and null as a flag.
 
-pub(crate) mod bare_map;
+mod bare_map;
 mod data;
 mod dialect;
 mod findings;
@@ -8,6 +8,7 @@ mod height;
 mod keyword;
 mod link;
 mod measure;
+mod mend;
 pub(crate) mod names;
 mod node;
 mod null;
@@ -17,6 +18,7 @@ mod recursion;
 mod resolve;
 mod settle;
 mod sketch;
+mod stray;
 mod terms;
 mod types;
 mod values;
@@ -28,14 +30,16 @@ use std::sync::{LazyLock, Mutex};
 
 use foldhash::HashMap;
 
+pub(crate) use bare_map::BARE_PROPERTIES;
 pub(crate) use findings::Findings;
 pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
+pub(crate) use mend::SCHEMA_MENDED;
 pub(crate) use node::{Node, Operand};
 pub use null::Nullable;
-pub(crate) use read::read;
 #[cfg(feature = "graphql")]
 pub(crate) use read::read_option;
+pub(crate) use read::{Root, read};
 pub(crate) use recursion::Recursion;
 pub(crate) use sketch::Detail;
 pub(crate) use terms::Terms;

@@ -47,8 +47,10 @@ impl Sketch<'_> {
             {
                 return None;
             }
+            // The range of a machine's type tells a model nothing.
             (K::Minimum | K::Maximum, Operand::Data(Json::Number(bound)))
-                if bound.to_f64().abs() >= crate::json::MAX_SAFE_INTEGER =>
+                if bound.to_f64().abs() >= crate::json::MAX_SAFE_INTEGER
+                    && (bound.to_f64() > 0.0) == (keyword == K::Maximum) =>
             {
                 return None;
             }

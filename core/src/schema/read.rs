@@ -4,27 +4,49 @@
 use super::bare_map::{BARE_PROPERTIES, meant_schema};
 use super::dialect::{DIALECT_UPGRADED, Dialect, KEYWORD_IGNORED, upgrade};
 use super::link::Links;
+use super::mend::{self, SCHEMA_MENDED};
 use super::resolve::Scope;
 use super::{Findings, Id, Keyword, Node, Operand, Place, Tree, Types};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, text};
 use crate::pattern::Support;
 
-/// The schema is not valid JSON Schema, or names a dialect other than draft 4, 6, 7, 2019-09 or
-/// 2020-12. The tool is left out, since its calls could not be checked.
+/// The schema is not valid JSON Schema and has no one reading, or names a dialect other than
+/// draft 4, 6, 7, 2019-09 or 2020-12. The tool is left out, since its calls could not be checked.
 pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error);
 
 /// `true` is written as `{}` and `false` as `{"not": {}}`, or as `maxItems` where it ends a list.
 /// Several hosts lose all of a server's tools over one boolean schema.
 const BOOLEAN_RESPELLED: Code = Code::new("boolean-respelled", Grade::Exact);
 
-/// Reads the schema in the member `field` of a tool. An error is the reason to leave it out.
+/// The schema that a member of a tool holds, however it is wrapped.
+pub(crate) struct Root {
+    pub(crate) schema: Json,
+    /// The source has the root's properties directly in the root.
+    pub(crate) is_bare_map: bool,
+    /// The key of the wrapper that it was in.
+    pub(crate) wrapper: Option<Text>,
+    was_wrapped: bool,
+}
+
+impl Root {
+    pub(crate) fn of(member: &Json, field: &str, limits: &Limits) -> Self {
+        let unwrapped = mend::unwrapped(member, limits.depth);
+        let was_wrapped = unwrapped.is_some();
+        let (schema, wrapper) = unwrapped.unwrap_or_else(|| (member.clone(), None));
+        let meant = (field == "inputSchema").then(|| meant_schema(&schema)).flatten();
+        Self { is_bare_map: meant.is_some(), schema: meant.unwrap_or(schema), wrapper, was_wrapped }
+    }
+}
+
+/// Reads `schema`, which is the member `field` of `tool`. An error is the reason to leave it out.
 pub(crate) fn read(
     schema: &Json,
     field: Text,
+    tool: &Map<Json>,
     limits: &Limits,
 ) -> Result<(Tree, Findings), PendingFinding> {
-    read_with(schema, field, limits, crate::pattern::support)
+    read_with(schema, field, tool, limits, crate::pattern::support)
 }
 
 /// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the
@@ -35,20 +57,30 @@ pub(crate) fn read_option(schema: &Json, field: Text) -> Result<Tree, PendingFin
         true => Support::Matchable,
         false => Support::Invalid,
     };
-    Ok(read_with(schema, field, &Limits::default(), support)?.0)
+    let (tree, mut found) = read_with(schema, field, &Map::default(), &Limits::default(), support)?;
+    // It is copied into tools as it was written, so its author must mend it.
+    found.retain(|code| code == SCHEMA_MENDED);
+    let Some(mended) = found.with_pointers(&tree).into_iter().next() else { return Ok(tree) };
+    let fault = mended.message.split(", and was read").next().unwrap_or_default();
+    Err(SCHEMA_INVALID.at(mended.pointer.clone(), fault.to_owned()))
 }
 
 fn read_with(
     schema: &Json,
     field: Text,
+    tool: &Map<Json>,
     limits: &Limits,
     pattern_support: fn(&str, bool) -> Support,
 ) -> Result<(Tree, Findings), PendingFinding> {
-    let meant = (field == "inputSchema").then(|| meant_schema(schema)).flatten();
-    let (schema, mut tree) = (meant.as_ref().unwrap_or(schema), Tree::default());
-    let root = tree.place(Place::TOOL, field);
-    let mut findings = Findings::default();
-    if meant.is_some() {
+    let Root { ref schema, is_bare_map, wrapper, was_wrapped } = Root::of(schema, &field, limits);
+    let (mut tree, mut findings) = (Tree::default(), Findings::default());
+    let member = tree.place(Place::TOOL, field);
+    let root = wrapper.map_or(member, |key| tree.place(member, key));
+    if was_wrapped {
+        let message = "must be the schema itself, and was read as the one that it holds";
+        findings.add(SCHEMA_MENDED, member, message);
+    }
+    if is_bare_map {
         let message = "is only a map of properties, and was read as those of an object";
         findings.add(BARE_PROPERTIES, root, message);
     }
@@ -66,7 +98,8 @@ fn read_with(
         dialect,
         limits,
         pattern_support,
-        is_bare_map: meant.is_some(),
+        is_bare_map,
+        tool,
         subschemas: 0,
         links: None,
         tables: Vec::new(),
@@ -83,11 +116,11 @@ pub(super) struct Reader<'a> {
     pub(super) tree: Tree,
     pub(super) findings: Findings,
     pub(super) schema: &'a Json,
+    pub(super) tool: &'a Map<Json>,
     pub(super) root: Place,
     pub(super) dialect: Dialect,
     limits: &'a Limits,
     pub(super) pattern_support: fn(&str, bool) -> Support,
-    /// The source has the root's properties directly in the root.
     is_bare_map: bool,
     subschemas: usize,
     /// Made at the first reference or identifier, since most schemas have neither.
@@ -123,10 +156,24 @@ impl Reader<'_> {
                 let types = if *takes_all { Types::ALL } else { Types::NONE };
                 return Ok(Node { was_boolean: true, ..Node::typed(place, types) });
             }
-            _ => return Err(self.invalid(place, "a schema: an object, true or false")),
+            _ => {
+                let expected = "a schema: an object, true or false";
+                let meant = mend::as_schema(schema).ok_or_else(|| self.invalid(place, expected))?;
+                let message = format!("must be a schema, and was read as {meant}");
+                self.findings.add(SCHEMA_MENDED, place, message);
+                return self.node(&meant, place, outer);
+            }
         };
         let inner = self.scope_begun_by(schema, outer);
         let scope = inner.as_ref().unwrap_or(outer);
+        if let Some(meant) = mend::unnested(members) {
+            let place = self.tree.place(place, text!("properties"));
+            let message =
+                "must be a map of properties, and was read as the whole schema that it is";
+            self.findings.add(SCHEMA_MENDED, place, message);
+            return self.node(&meant, place, scope);
+        }
+        let misplaced = mend::misplaced_keywords(members);
         let hides_siblings =
             self.dialect == Dialect::Draft7 && members.contains_key("$ref") && place != self.root;
         let mut node = Node { entries: Vec::with_capacity(members.len()), ..Node::any(place) };
@@ -153,9 +200,23 @@ impl Reader<'_> {
                 let (then, otherwise) =
                     (part(text!("then")).transpose()?, part(text!("else")).transpose()?);
                 node.set(keyword, Operand::Conditional { when, then, otherwise });
+            } else if keyword == Keyword::Properties && !misplaced.is_empty() {
+                let mut table = value.as_object().cloned().unwrap_or_default();
+                table.retain(|name, _| misplaced.iter().all(|(key, _)| *key != name));
+                self.entry(&mut node, keyword, key, &table.into(), scope)?;
             } else if !(matches!(key.as_str(), "then" | "else") && members.contains_key("if")) {
                 self.entry(&mut node, keyword, key, value, scope)?;
             }
+        }
+        if node.has(Keyword::Properties) {
+            self.gather_misplaced(&mut node, members, &misplaced);
+        }
+        if node.types == Types::OBJECT
+            && node.data(Keyword::Default).is_some_and(mend::is_empty_list)
+        {
+            let message = "is a list where an object belongs, and was read as {}";
+            self.findings.add_at(KEYWORD_IGNORED, place, Keyword::Default, message);
+            node.set_data(Keyword::Default, Json::object([]));
         }
         self.end_closed_list(&mut node);
         Ok(node)
@@ -187,8 +248,14 @@ impl Reader<'_> {
         let operand = match (keyword, value) {
             (K::Extension | K::Dialect, _) => return self.other_member(node, key, value, scope),
             (K::Const | K::Default | K::Header, _) => Operand::Data(value.clone()),
-            // Generators write null for what was not set, and draft 3 marked a property as required.
-            (_, Json::Null) | (K::Required, Json::Bool(_)) => return self.ignore(node.place, key),
+            // Generators write null for what was not set.
+            (_, Json::Null) => return self.ignore(node.place, key),
+            // As in draft 3. The object that has the property reads it.
+            (K::Required, _) if mend::as_boolean(value).is_some() => {
+                let message = "must be a list of names, and was read as whether this property is in its object's";
+                self.findings.add_at(SCHEMA_MENDED, node.place, key.clone(), message);
+                return Ok(());
+            }
             (K::Ref, Json::String(reference)) => return self.refer(node, key, reference, scope),
             (K::Pattern, Json::String(pattern)) => {
                 let place = self.tree.place(node.place, key.clone());
@@ -235,12 +302,19 @@ impl Reader<'_> {
                     Operand::Data(self.without_repeats(node.place, key, value))
                 }
                 None => Operand::Data(value.clone()),
-                Some(_) if keyword.is_annotation() || keyword == K::Format => {
-                    return self.ignore(node.place, key);
-                }
                 Some(expected) => {
                     let place = self.tree.place(node.place, key.clone());
-                    return Err(self.invalid(place, expected));
+                    return match mend::value_meant(keyword, value) {
+                        Some(meant) => {
+                            let message = format!("must be {expected}, and was read as that");
+                            self.findings.add(SCHEMA_MENDED, place, message);
+                            self.entry(node, keyword, key, &meant, scope)
+                        }
+                        None if keyword.is_annotation() || keyword == K::Format => {
+                            self.ignore(node.place, key)
+                        }
+                        None => self.unset(keyword, value, place, expected),
+                    };
                 }
             },
         };

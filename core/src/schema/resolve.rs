@@ -6,14 +6,12 @@ use foldhash::HashMap;
 use jsonschema::uri;
 use percent_encoding::percent_decode_str;
 
+use super::SCHEMA_TABLES;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text};
 
 /// Keywords whose value is data, so that an `$id` inside it names nothing.
-const DATA: [&str; 5] = ["const", "enum", "default", "examples", "example"];
-/// Keywords whose members are schemas under any name.
-const TABLES: [&str; 6] =
-    ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+pub(super) const DATA: [&str; 5] = ["const", "enum", "default", "examples", "example"];
 
 /// Where a schema stands, as far as references care.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -108,7 +106,7 @@ impl Resolver {
         }
         for (key, value) in members.iter().filter(|(key, _)| !DATA.contains(&key.as_str())) {
             match value {
-                Json::Object(table) if TABLES.contains(&key.as_str()) => {
+                Json::Object(table) if SCHEMA_TABLES.contains(&key.as_str()) => {
                     path.push(key.clone());
                     table.iter().for_each(|(name, member)| {
                         self.index_under(name.clone(), member, path, resource)

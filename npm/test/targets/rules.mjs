@@ -1,4 +1,4 @@
-// The rules of eight targets, written from the vendors' own accounts. They share no code or data
+// The rules of twelve targets, written from the vendors' own accounts. They share no code or data
 // with the profiles, so a mistake must be made twice to pass. Where accounts conflict, the stricter
 // one is taken. Each rule has an example that breaks it. `mangles` also holds the rules that a
 // vendor is not known to enforce.
@@ -170,6 +170,26 @@ const referenceStandsAlone = (isHarmless) =>
 const geminiName = toolName(/^[A-Za-z_][\w.:-]{0,127}$/, "3d");
 const shortName = toolName(/^[\w-]{1,64}$/, "files.read");
 
+const holdsHuge = (value) => [value].flat().some((it) => Math.abs(it) >= 2 ** 53 && it === +it);
+const noHugeNumbers = nodeRule(
+  "no number is too large for a double to hold exactly",
+  (schema) => Object.values(schema).some(holdsHuge),
+  taking({ ...INTEGER, minimum: 0, maximum: 2 ** 63 }),
+);
+
+const noSlashInEnums = nodeRule(
+  "no enum member has a slash",
+  (schema) =>
+    [...(schema.enum ?? []), schema.const].some((it) => typeof it === "string" && it.includes("/")),
+  taking({ ...STRING, enum: ["text/plain", "text/html"] }),
+);
+
+const shortDescription = rule(
+  "a tool's description has at most 1,024 characters",
+  ({ description }) => description?.length > 1024,
+  { ...taking(STRING), description: "A long story. ".repeat(80) },
+);
+
 const OPENAI = {
   refuses: [
     shortName,
@@ -183,8 +203,51 @@ const OPENAI = {
       taking(STRING, { $id: "my tool" }),
     ),
     noLookaround,
+    noHugeNumbers,
   ],
   mangles: [],
+};
+
+const AZURE_OPENAI = { refuses: [...OPENAI.refuses, shortDescription], mangles: [] };
+
+const MISTRAL = { refuses: [shortName, rootIsObject, passesMetaschema], mangles: [] };
+
+const VLLM = {
+  refuses: [
+    never(
+      "multipleOf uniqueItems contains minContains maxContains propertyNames patternProperties",
+      taking({ ...INTEGER, multipleOf: 2 }),
+    ),
+    {
+      ...formats(
+        `email date time date-time duration ipv4 ipv6 hostname uuid uri uri-reference uri-template
+         json-pointer relative-json-pointer`.replace(/\s+/g, " "),
+      ),
+      example: taking({ ...STRING, format: "password" }),
+    },
+    nodeRule(
+      "no length stands beside a pattern or a format",
+      (it) => hasAny(["pattern", "format"])(it) && hasAny(["minLength", "maxLength"])(it),
+      taking({ ...STRING, pattern: "^[a-z]+$", minLength: 1 }),
+    ),
+  ],
+  mangles: [never("allOf", taking({ allOf: [STRING, { minLength: 1 }] }))],
+};
+
+const OLLAMA = {
+  refuses: [noBooleanSchema],
+  mangles: [
+    nodeRule(
+      "only the keywords that Ollama has fields for",
+      hasOther(words("anyOf type items description enum properties required")),
+      taking({ ...INTEGER, maximum: 9 }),
+    ),
+    rootRule(
+      "the root has no description, union or enum",
+      hasAny(["description", "anyOf", "enum"]),
+      taking(STRING, { description: "Give one." }),
+    ),
+  ],
 };
 
 const GEMINI_JSON = {
@@ -291,6 +354,7 @@ const BEDROCK = {
       tool(object({ "filter[id]": STRING })),
     ),
     passesMetaschema,
+    noHugeNumbers,
   ],
   mangles: [],
 };
@@ -312,6 +376,7 @@ const XAI = {
       (schema) => schema.enum?.includes(null),
       taking({ enum: ["a", null] }),
     ),
+    noSlashInEnums,
     noLookaround,
     nodeRule(
       "no pattern has a backreference, \\b, \\p or inline flags",
@@ -545,13 +610,25 @@ export const OPENCODE = [
 
 export const RULES = {
   openai: OPENAI,
+  "azure-openai": AZURE_OPENAI,
   "gemini-json": GEMINI_JSON,
   vertex: VERTEX,
   bedrock: BEDROCK,
   xai: XAI,
   moonshot: MOONSHOT,
+  mistral: MISTRAL,
   "llama-cpp": LLAMA_CPP,
+  vllm: VLLM,
+  ollama: OLLAMA,
   codex: CODEX,
+};
+
+/** For the targets whose other rules are written beside the corpus. */
+export const FURTHER_RULES = {
+  portable: [noHugeNumbers, noSlashInEnums, shortDescription],
+  "openai-strict": [noHugeNumbers],
+  anthropic: [noHugeNumbers],
+  "anthropic-strict": [noHugeNumbers],
 };
 
 /** Each rule that `tool` breaks, with the first place where it does. */

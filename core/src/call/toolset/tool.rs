@@ -6,6 +6,7 @@ use super::build::Settings;
 use crate::diagnostic::{Code, Finding, Grade, Limits, PendingFinding};
 use crate::fit::profile::declaration::Declaration;
 use crate::fit::rules::Allowed;
+use crate::fit::tool::description;
 use crate::fit::tool::headers::{self, Header};
 use crate::fit::tool::input::{STRICT_MARK, SourceTool};
 use crate::fit::{Fitted, fit_schema};
@@ -46,7 +47,9 @@ impl Tool {
     ) -> Result<Self, PendingFinding> {
         let options = &settings.options;
         let (mut tree, mut findings) =
-            schema::read(source.schema, text!("inputSchema"), &options.limits)?;
+            schema::read(source.schema, text!("inputSchema"), source.members, &options.limits)?;
+        let own = source.members.get("description").and_then(Json::as_text);
+        let own = own.map(|text| description::shorten(text, &mut tree, &mut findings, allowed));
         let mut headers = headers::collect(&tree, &mut findings);
         let (fitted, schema) = fit_schema(
             &mut tree,
@@ -58,13 +61,13 @@ impl Tool {
                 });
             },
         )?;
-        let description =
-            match (source.members.get("description").and_then(Json::as_text), &fitted.displaced) {
-                (Some(own), Some(displaced)) if !own.contains(displaced.as_str()) => {
-                    Some(format!("{own}\n\n{displaced}").into())
-                }
-                (own, displaced) => own.or(displaced.as_ref()).cloned(),
-            };
+        let description = match (own.as_ref(), &fitted.displaced) {
+            (Some(own), Some(displaced)) if !own.contains(displaced.as_str()) => {
+                Some(format!("{own}\n\n{displaced}").into())
+            }
+            (own, displaced) => own.or(displaced.as_ref()).cloned(),
+        };
+        let description = description.map(|it| description::cut(it, &tree, &mut findings, allowed));
         let is_dropped = allowed.no_empty_description && description.as_deref() == Some("");
         let dropped = is_dropped.then(|| DESCRIPTION_DROPPED.at("/description", "left out"));
         let (source_name, validators) =
@@ -96,7 +99,7 @@ impl Tool {
         let output = source
             .members
             .get("outputSchema")
-            .and_then(|schema| self.output_schema(schema, limits));
+            .and_then(|schema| self.output_schema(schema, source, limits));
         let schema = std::mem::take(&mut self.schema);
         out.object(|out| {
             self.listed.0.start = out.len() - 1;
@@ -134,12 +137,18 @@ impl Tool {
     }
 
     /// As under `mcp` whatever the target, since only clients read it.
-    fn output_schema(&mut self, schema: &Json, limits: &Limits) -> Option<String> {
-        let (mut tree, mut findings) = schema::read(schema, text!("outputSchema"), limits)
-            .map_err(|reason| {
-                self.pending.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
-            })
-            .ok()?;
+    fn output_schema(
+        &mut self,
+        schema: &Json,
+        source: &SourceTool<'_>,
+        limits: &Limits,
+    ) -> Option<String> {
+        let (mut tree, mut findings) =
+            schema::read(schema, text!("outputSchema"), source.members, limits)
+                .map_err(|reason| {
+                    self.pending.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
+                })
+                .ok()?;
         // Clients of the 2025 revisions refuse the whole list over a root that is no plain object.
         let root = &tree[Id::ROOT];
         let implies_object = root.admits == Types::ALL && !root.nullable;

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::fit::rules::{Rule, RuleViolation, Subschema};
+use crate::fit::rules::{LENGTHS, Rule, RuleViolation, Subschema, has_unsafe_number};
 use crate::fit::tool::headers::is_token;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Set};
@@ -125,6 +125,15 @@ impl Subschema<'_> {
             Rule::AnchoredPatterns => {
                 self.patterns(|pattern| !is_anchored(pattern), "must be anchored with ^ and $")
             }
+            Rule::NoLengthsWithPatterns if self.has("pattern") || self.has("format") => self
+                .keywords(
+                    |key| LENGTHS.contains(&Keyword::named(key)),
+                    "must not stand beside `pattern` or `format`",
+                ),
+            Rule::SafeNumbers => self.keywords(
+                |key| self.data(key).is_some_and(has_unsafe_number),
+                "must have no number beyond 9007199254740991 on either side of 0",
+            ),
             Rule::MaxValue { keywords, most } => {
                 let value = |key: &str| self.schema.get(key).and_then(Json::as_f64);
                 let is_over = |key: &str| among(keywords, key) && value(key) > Some(*most as f64);
@@ -167,10 +176,12 @@ impl Subschema<'_> {
             | Rule::PropertiesOnObjects
             | Rule::Formats(_)
             | Rule::IntegerBoundsOnly
+            | Rule::NoLengthsWithPatterns
             | Rule::PlainUnions => Vec::new(),
             // `whole.rs` checks these.
             Rule::ToolName(_)
             | Rule::NoEmptyDescription
+            | Rule::MaxDescription(_)
             | Rule::ObjectRoot
             | Rule::RootProperties
             | Rule::NoRecursion

@@ -12,8 +12,7 @@ use crate::fit::profile::{Compiled, Effect};
 use crate::fit::rules::{Rule, Subschemas};
 use crate::fit::tool::input::{Input, SourceTool, repeated_name};
 use crate::json::{Set, text};
-use crate::schema;
-use crate::schema::bare_map::{BARE_PROPERTIES, meant_schema};
+use crate::schema::{self, BARE_PROPERTIES, Root, SCHEMA_MENDED};
 use whole::{Request, Whole};
 
 /// `check` was given no tool, so it can vouch for none.
@@ -81,21 +80,26 @@ fn check_tool(
     request: &mut Request,
     options: &Options,
 ) -> Vec<Finding> {
-    let tree = schema::read(tool.schema, text!("inputSchema"), &options.limits);
-    let mut findings = Vec::from_iter(tree.as_ref().err().map(|finding| finding.about(tool.name)));
-    let meant = meant_schema(tool.schema);
-    if meant.is_some() {
-        let message =
-            "is only a map of properties; put it under `properties`, beside \"type\": \"object\"";
-        let finding = BARE_PROPERTIES.at("/inputSchema", message).about(tool.name);
-        findings.push(Finding { grade: Grade::Error, ..finding });
+    let (mut findings, mut tree) = (Vec::new(), None);
+    match schema::read(tool.schema, text!("inputSchema"), tool.members, &options.limits) {
+        Ok((read, mut found)) => {
+            // No vendor mends these, as fitting does.
+            found.retain(|code| code == SCHEMA_MENDED || code == BARE_PROPERTIES);
+            let found = found.with_pointers(&read).into_iter().map(|it| it.about(tool.name));
+            findings.extend(found.map(|finding| Finding { grade: Grade::Error, ..finding }));
+            tree = Some(read);
+        }
+        Err(finding) => findings.push(finding.about(tool.name)),
     }
-    let tool = &SourceTool { schema: meant.as_ref().unwrap_or(tool.schema), ..*tool };
-    let as_written = |pointer: String| match pointer.strip_prefix("/inputSchema/properties") {
-        Some(below) if meant.is_some() => format!("/inputSchema{below}"),
-        _ => pointer,
+    let root = Root::of(tool.schema, "inputSchema", &options.limits);
+    let tool = &SourceTool { schema: &root.schema, ..*tool };
+    let as_written = |pointer: String| {
+        let Some(below) = pointer.strip_prefix("/inputSchema") else { return pointer };
+        let below = below.strip_prefix("/properties").filter(|_| root.is_bare_map).unwrap_or(below);
+        let wrapper = root.wrapper.as_ref().map(|key| format!("/{key}")).unwrap_or_default();
+        format!("/inputSchema{wrapper}{below}")
     };
-    let whole = Whole::new(tool, tree.as_ref().ok().map(|(tree, _)| tree), request, options);
+    let whole = Whole::new(tool, tree.as_ref(), request, options);
     let subschemas = Subschemas::of(tool.schema);
     // Rules overlap where one target extends another. The graver of two equal violations is enough.
     let mut seen = Set::default();

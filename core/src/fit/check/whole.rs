@@ -4,6 +4,7 @@ use jsonschema::meta::MetaValidator;
 
 use crate::fit::options::Options;
 use crate::fit::rules::{Budget, Rule, RuleViolation};
+use crate::fit::tool::description;
 use crate::fit::tool::input::SourceTool;
 use crate::json::Json;
 use crate::schema::names::NameRule;
@@ -72,6 +73,11 @@ impl<'a> Whole<'a> {
                 if self.tool.members.get("description").and_then(Json::as_str) == Some("") =>
             {
                 at("/description", "must not be empty; write one or leave it out")
+            }
+            Rule::MaxDescription(most) => {
+                let length = description::length(self.tool.members.get("description")?.as_str()?);
+                let message = format!("has {length} characters, and the target takes {most}");
+                at("/description", &message).filter(|_| length > *most)
             }
             Rule::ObjectRoot if schema.get("type").and_then(Json::as_str) != Some("object") => {
                 at_root("must say \"type\": \"object\"")

@@ -41,7 +41,12 @@ impl Pass<'_> {
                     (extension.0.clone(), false)
                 }
                 (_, Operand::Extension(extension)) => {
-                    (extension.0.clone(), self.allowed.keywords.has_name(&extension.0))
+                    let (name, value) = &**extension;
+                    let is_known = self.allowed.keywords.has_name(name);
+                    (name.clone(), is_known && self.allowed.takes_numbers_in(value))
+                }
+                (_, Operand::Data(value)) if !self.allowed.takes_numbers_in(value) => {
+                    (keyword.text(), false)
                 }
                 (Keyword::Default | Keyword::Examples, _) if is_encoded => (keyword.text(), false),
                 (Keyword::Dialect, _) if at.level > 0 || at.references > 0 => return false,

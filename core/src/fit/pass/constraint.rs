@@ -2,6 +2,7 @@
 
 use super::{Draft, Hint, Pass};
 use crate::diagnostic::{Code, Grade};
+use crate::fit::rules::LENGTHS;
 use crate::json::{Json, MAX_SAFE_INTEGER};
 use crate::schema::{Id, Keyword, Keywords, Node, Operand, Place, Types};
 
@@ -35,6 +36,8 @@ impl Pass<'_> {
     ) {
         let place = draft.node.place;
         let has_format = draft.node.has(Keyword::Format);
+        let refuses_lengths = self.allowed.no_lengths_with_patterns
+            && (has_format || draft.node.has(Keyword::Pattern));
         let is_bounded = (draft.node.has(Keyword::Minimum), draft.node.has(Keyword::Maximum));
         let mut told = Keywords::default();
         draft.node.entries.retain_mut(|(keyword, operand)| {
@@ -55,6 +58,7 @@ impl Pass<'_> {
             let can_tell = |keyword: Keyword, value: &Json| {
                 stands_alone(keyword)
                     && !told.has(keyword)
+                    && !(refuses_lengths && LENGTHS.contains(&keyword))
                     && self.allowed.takes(keyword, value, types)
             };
             if let Operand::Data(value) = operand {

@@ -9,6 +9,10 @@ use crate::schema::{Id, Keyword, Node, Operand, Types};
 /// A property that a union's branch, a condition or `required` names is declared on the object.
 const PROPERTY_DECLARED: Code = Code::new("property-declared", Grade::Exact);
 
+/// An object is written as closed, because `propertyNames` lists only declared keys, or the required
+/// ones reach `maxProperties`.
+const OBJECT_FULL: Code = Code::new("object-full", Grade::Exact);
+
 /// What an object says of the keys that it does not declare.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Rest {
@@ -27,6 +31,8 @@ pub(crate) struct Members {
     /// Names that a condition speaks of without saying what they hold.
     pub(crate) mentioned: Set<Text>,
     pub(crate) rest: Rest,
+    /// The schema of undeclared keys, which names that are only required have too.
+    pub(crate) shared: Option<Id>,
     /// An object of the properties that the target has no room for. They are written as undeclared keys.
     pub(crate) overflow: Option<Node>,
     /// What the branches say of themselves.
@@ -117,8 +123,21 @@ impl Pass<'_> {
                 "declares the properties that only its branches, conditions or `required` named";
             self.findings.add(PROPERTY_DECLARED, node.place, message);
         }
+        let names = node.one(Keyword::PropertyNames).and_then(|id| self.listed_names(id));
+        let most = node.data(Keyword::MaxProperties).and_then(Json::as_f64);
+        let is_full = most.is_some_and(|most| most <= members.required.len() as f64);
+        if let Rest::Open(values) = members.rest {
+            members.shared = Some(values);
+            let is_declared = |name: &Text| members.properties.contains_key(name);
+            if is_full || names.as_ref().is_some_and(|names| names.iter().all(is_declared)) {
+                self.findings.add(OBJECT_FULL, node.place, "closed, since no other key is valid");
+                members.rest = Rest::Closed;
+            }
+        }
         members.properties.retain(|name, &mut id| {
-            let is_idle = self.tree[id].admits == Types::NONE && !members.required.contains(name);
+            let is_barred = is_full || names.as_ref().is_some_and(|names| !names.contains(name));
+            let is_idle = (is_barred || self.tree[id].admits == Types::NONE)
+                && !members.required.contains(name);
             if is_idle {
                 let message = "left out, since no value is valid for it";
                 self.findings.add(NEVER_VALID, self.tree[id].place, message);
@@ -128,6 +147,23 @@ impl Pass<'_> {
         if members.properties.len() > self.allowance.width {
             self.overflow(members, node);
         }
+    }
+
+    /// All the keys that a `propertyNames` may take, if it lists them.
+    fn listed_names(&self, id: Id) -> Option<Set<Text>> {
+        let node = &self.tree[id];
+        if !node.admits.meets(Types::STRING) {
+            return Some(Set::default());
+        }
+        if let Some(values) = node.choices() {
+            return Some(values.iter().filter_map(Json::as_text).cloned().collect());
+        }
+        let mut parts = node.list(Keyword::AllOf).iter().copied().chain(node.one(Keyword::Ref));
+        parts.find_map(|part| self.listed_names(part)).or_else(|| {
+            let each = node.branches().iter().map(|&branch| self.listed_names(branch));
+            let lists = each.collect::<Option<Vec<_>>>().filter(|lists| !lists.is_empty())?;
+            Some(lists.into_iter().flatten().collect())
+        })
     }
 
     /// Keeps as many properties as the allowance has room for, the required ones first.

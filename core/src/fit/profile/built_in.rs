@@ -16,6 +16,7 @@ const DOCUMENTS: &[(&str, &str)] = documents![
     "portable",
     "openai",
     "openai-strict",
+    "azure-openai",
     "anthropic",
     "anthropic-strict",
     "gemini",
@@ -24,7 +25,10 @@ const DOCUMENTS: &[(&str, &str)] = documents![
     "bedrock",
     "xai",
     "moonshot",
+    "mistral",
     "llama-cpp",
+    "vllm",
+    "ollama",
     "codex",
 ];
 

@@ -137,8 +137,10 @@ fn choices(pass: &mut Pass<'_>, node: Node, types: Types, at: Position) -> Draft
     let is_unchanged = values.len() == listed.len();
     let only = Types::of_all(&values).single().filter(|only| Types::SCALAR.meets(*only));
     let are_words = only == Some(Types::STRING) && !values.contains(&Json::string(""));
-    let is_refused =
-        |value: &Json| pass.allowed.settings(&ENUMS_WITHOUT).any(|setting| breaks(value, setting));
+    let is_refused = |value: &Json| {
+        !pass.allowed.takes_numbers_in(value)
+            || pass.allowed.settings(&ENUMS_WITHOUT).any(|setting| breaks(value, setting))
+    };
     let is_taken = only.is_some()
         && !values.iter().any(is_refused)
         && (are_words || !pass.allowed.string_enums);

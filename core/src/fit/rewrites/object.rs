@@ -414,7 +414,7 @@ fn lay_out<'a, 'p: 'a>(
             let message = format!("the model sees it as `{name}`");
             pass.findings.add(PROPERTY_RENAMED, pass.tree[id].place, message);
         }
-        let mut draft = match members.rest == Rest::Open(id) {
+        let mut draft = match members.shared == Some(id) {
             true => pass.lower_again(id, at.inside()),
             false => pass.lower(id, at.inside()),
         };

@@ -18,7 +18,7 @@ const ESSENTIAL: [Keyword; 6] = [
     Keyword::Description,
 ];
 
-const LENGTHS: [Keyword; 2] = [Keyword::MinLength, Keyword::MaxLength];
+pub(crate) const LENGTHS: [Keyword; 2] = [Keyword::MinLength, Keyword::MaxLength];
 const COUNTS: [Keyword; 2] = [Keyword::MinItems, Keyword::MaxItems];
 
 /// Some lists of keywords, each either refused or the only ones allowed.
@@ -68,6 +68,8 @@ pub(crate) struct Allowed {
     pub(crate) top_level_names: Option<Alphabet>,
     pub(crate) reserved_names: Vec<String>,
     pub(crate) no_empty_description: bool,
+    pub(crate) max_description: Option<usize>,
+    pub(crate) no_lengths_with_patterns: bool,
     pub(crate) root_properties: bool,
     pub(crate) typed: bool,
     pub(crate) single_type: bool,
@@ -101,6 +103,7 @@ pub(crate) struct Allowed {
     no_null_in_enums: bool,
     anchored_patterns: bool,
     integer_bounds_only: bool,
+    safe_numbers: bool,
     max_values: Vec<(Keyword, usize)>,
     own: Vec<(&'static str, Value)>,
 }
@@ -141,6 +144,7 @@ impl Allowed {
             }
             Rule::ReservedNames(names) => self.reserved_names.extend_from_slice(names),
             Rule::NoEmptyDescription => self.no_empty_description = true,
+            Rule::MaxDescription(most) => lower(&mut self.max_description, *most),
             Rule::RootProperties => self.root_properties = true,
             Rule::RootWithout(names) => self.root_keywords.restrict(false, names),
             Rule::RootOnly(names) => self.root_keywords.restrict(true, names),
@@ -171,6 +175,8 @@ impl Allowed {
                 lower(&mut self.max_repeats, (*most).max(1));
                 self.max_values.extend(LENGTHS.into_iter().chain(COUNTS).map(|it| (it, *most)));
             }
+            Rule::NoLengthsWithPatterns => self.no_lengths_with_patterns = true,
+            Rule::SafeNumbers => self.safe_numbers = true,
             Rule::IntegerBoundsOnly => self.integer_bounds_only = true,
             Rule::NoRecursion => self.refused_recursion = Some(Recursion::Any),
             Rule::RecursionCanEnd => {
@@ -231,6 +237,8 @@ impl Allowed {
                 | Rule::AnchoredPatterns
                 | Rule::MaxValue { .. }
                 | Rule::IntegerBoundsOnly
+                | Rule::SafeNumbers
+                | Rule::MaxDescription(_)
                 | Rule::MaxBytes(_)
                 | Rule::MaxRequestBytes(_)
                 | Rule::MaxRepeats(_)
@@ -265,6 +273,7 @@ impl Allowed {
         let text = value.as_str().unwrap_or_default();
         self.keywords.has(keyword)
             && !self.max_values.iter().any(is_over)
+            && self.takes_numbers_in(value)
             && match keyword {
                 Keyword::Format => {
                     self.formats.as_ref().is_none_or(|formats| formats.iter().any(|it| it == text))
@@ -275,6 +284,10 @@ impl Allowed {
                 }
                 _ => true,
             }
+    }
+
+    pub(crate) fn takes_numbers_in(&self, value: &Json) -> bool {
+        !(self.safe_numbers && has_unsafe_number(value))
     }
 
     pub(crate) fn takes_pattern(&self, pattern: &str) -> bool {
@@ -309,6 +322,7 @@ impl Allowed {
         let limits = [
             ("max-levels", self.max_levels, 4),
             ("max-properties", self.max_properties, 4),
+            ("max-description", self.max_description, 64),
             ("max-branches", self.max_branches, 2),
         ];
         if let Some((_, keyword)) = lacking {
@@ -335,5 +349,14 @@ impl Allowed {
         } else {
             None
         }
+    }
+}
+
+pub(crate) fn has_unsafe_number(value: &Json) -> bool {
+    match value {
+        Json::Number(number) => number.is_unsafe(),
+        Json::Array(items) => items.iter().any(has_unsafe_number),
+        Json::Object(members) => members.values().any(has_unsafe_number),
+        _ => false,
     }
 }

@@ -22,6 +22,8 @@ pub(crate) enum Rule {
     ReservedNames(Vec<String>),
     /// A tool's description, if it has one, is not empty.
     NoEmptyDescription,
+    /// A number: characters in a tool's description. At least 64. Fitting moves the rest into the schema.
+    MaxDescription(usize),
     /// The root says `"type": "object"`.
     ObjectRoot,
     /// The root has `properties`.
@@ -84,6 +86,10 @@ pub(crate) enum Rule {
     PatternsWithout(Vec<Construct>),
     /// Patterns are anchored at both ends.
     AnchoredPatterns,
+    /// A string with a `pattern` or a `format` has no `minLength` or `maxLength`.
+    NoLengthsWithPatterns,
+    /// No bound, enum member, default or other number lies beyond 2^53 - 1 on either side of 0.
+    SafeNumbers,
     /// `{keywords, most}`: the greatest value that these numeric keywords may have.
     MaxValue { keywords: Vec<String>, most: usize },
     /// A number: the greatest product of lengths and item counts that lie inside each other.

@@ -129,6 +129,11 @@ impl<'a> Subschema<'a> {
         self.schema.as_object().into_iter().flat_map(Map::keys)
     }
 
+    /// The value of `key`, unless that holds subschemas.
+    pub(crate) fn data(&self, key: &str) -> Option<&Json> {
+        self.schema.get(key).filter(|_| !HOLDERS.contains(&key) && !SCHEMA_TABLES.contains(&key))
+    }
+
     /// The names in the table under `key`.
     pub(crate) fn names_in(&self, key: &str) -> impl Iterator<Item = &Text> {
         self.schema.get(key).and_then(Json::as_object).into_iter().flat_map(Map::keys)

@@ -300,6 +300,7 @@ impl Generator {
             "integer-bounds-only", "no-recursion", "recursion-can-end", "references-into-defs",
             "bare-references", "bare-unions", "plain-unions", "no-empty-enums", "no-null-in-enums",
             "closed-by-properties", "properties-on-objects", "no-root-references", "plain-references",
+            "safe-numbers", "no-lengths-with-patterns",
             { "enums-without": "\"\n/" }, { "without-keywords": refused }, { "without-keywords": refused },
             { "root-without": ["anyOf", "oneOf", "allOf", "if", "description"] },
             { "property-names": names }, { "top-level-names": names },

@@ -17,6 +17,7 @@ mod hints;
 mod integers;
 mod levels;
 mod limits;
+mod mending;
 mod nullable;
 mod official;
 mod patterns;
@@ -25,6 +26,7 @@ mod properties;
 mod reading;
 mod repair;
 mod rewrites;
+mod vendors;
 
 use fitted::{Fitted, fit, options, parse, target_names};
 use serde_json::{Value, json};
