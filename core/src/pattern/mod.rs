@@ -5,12 +5,16 @@ mod cache;
 mod differential;
 mod engine;
 mod foreign;
+#[allow(dead_code)]
+mod portable;
 mod spelling;
 mod syntax;
 
 use std::sync::atomic::AtomicU64;
 
 pub(crate) use foreign::respelled;
+#[allow(unused_imports)]
+pub(crate) use portable::portable;
 pub(crate) use syntax::Construct;
 
 use self::engine::{Matcher, Spend};
