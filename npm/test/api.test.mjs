@@ -37,7 +37,7 @@ test("a model's mistake is a value", () => {
   const { call } = fit(tools, { target: "mcp" });
   const refusal = call("tickets.update", { id: 0 });
   assert.deepEqual(Object.keys(refusal), ["ok", "errors", "result"]);
-  assert.deepEqual(Object.keys(refusal.errors[0]), ["path", "keyword", "message"]);
+  assert.deepEqual(Object.keys(refusal.errors[0]), ["path", "pointer", "keyword", "message", "params"]);
   assert.equal(refusal.result.isError, true);
   assert.match(refusal.result.content[0].text, /^Input validation error: \$\.id: /);
 
@@ -62,7 +62,9 @@ test("a programmer's mistake is a typed error that names the choices", () => {
   throws("invalid-option", /must be an object/, () => fit(tools, ["gemini"]));
   throws("invalid-input", /headers must be/, () => fit(tools).checkHeaders("tool", {}));
   throws("invalid-input", /tool/, () => fit(undefined));
-  throws("invalid-input", /BigInt/, () => fit(tools).call("tool", { id: 1n }));
+  const circular = {};
+  circular.self = circular;
+  throws("invalid-input", /circular/, () => fit(tools).call("tool", circular));
   throws("invalid-input", /must be a string/, () => fit(tools).call(undefined, {}));
   throws("unknown-tool", /nothing/, () => fit(tools).express("nothing", {}));
   throws("limit-exceeded", /inputBytes/, () => fit(tools, { limits: { inputBytes: 10 } }));

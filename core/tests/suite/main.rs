@@ -11,6 +11,7 @@ mod filter;
 mod golden;
 #[cfg(feature = "graphql")]
 mod graphql;
+mod layers;
 #[cfg(feature = "protobuf")]
 mod protobuf;
 
