@@ -30,6 +30,7 @@ const AREAS = [
   ["Repairs of a call", /^call\/precision| repair-| unsafe-integer/],
   ["GraphQL", /^sources\/graphql\//],
   ["Protobuf", /^sources\/protobuf\//],
+  ["Results", /^call\/result\/|^fit\/tool\/output/],
   ["The filter", /^mcp\//],
   ["Fitting", /./],
 ];

@@ -72,7 +72,7 @@ type SameForm<Message> = Message extends string ? string : Message;
 export interface FilterOutcome<Message> {
   /** The messages to send, in this order. There are none for a message that is held or dropped. */
   deliveries: Delivery<Message>[];
-  /** The findings of a list that was not fitted before, or why the message was dropped. */
+  /** The findings of a new list or of a fitted result, or why the message was dropped. */
   findings: Finding[];
   /** The ticket of the message that was just given, if the filter holds it. */
   held?: number;
@@ -110,7 +110,7 @@ export interface RefusalReport {
 
 /**
  * Makes a filter, which fits `tools/list` results, restores and validates `tools/call` requests,
- * answers the calls that it refuses, and lets everything else pass.
+ * answers the calls that it refuses, fits the results of the others, and lets everything else pass.
  *
  * @throws {ToolshapeError} If an option is unknown.
  */
@@ -202,7 +202,7 @@ class WasmFilter implements Filter {
   }
 }
 
-/** Asking first spares most messages, large results among them, from being serialised. */
+/** Asking first spares most messages from being serialised. */
 function isWatched(handle: FilterHandle, isFromClient: boolean, message: object | null): boolean {
   const { jsonrpc, method } = (message ?? {}) as { jsonrpc?: unknown; method?: unknown };
   if (jsonrpc !== "2.0" || (method !== undefined && typeof method !== "string")) return true;

@@ -42,17 +42,6 @@ export function holdsNonFinite(value: unknown, depth = 0): boolean {
   return depth < DEEPEST && Object.values(value).some((it) => holdsNonFinite(it, depth + 1));
 }
 
-/**
- * Parses an object so that `JSON.stringify` writes it back with every digit: an integer that a
- * double would round becomes a `JSON.rawJSON`, in runtimes that have that.
- */
-export function parseKeepingDigits(json: string): Record<string, unknown> {
-  const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
-  return JSON.parse(json, (_key, value: unknown, { source = "" }: { source?: string } = {}) =>
-    rawJSON && /^-?\d{16,}$/.test(source) && source !== String(value) ? rawJSON(source) : value,
-  );
-}
-
 /** Checks a parameter that wasm takes as a string. */
 export function text(value: unknown, what: string): string {
   if (typeof value === "string") return value;

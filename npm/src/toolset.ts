@@ -33,7 +33,10 @@ export interface Toolset {
     sourceName: string,
     args: Arguments,
   ): { name: string; arguments: Record<string, unknown> };
-  /** A backend's reply as an MCP result. For a catalog, it may be the text or bytes received. */
+  /**
+   * A server's result or a backend's reply, as a result that clients accept for the advertised tool.
+   * For a catalog, it may be the text or bytes received.
+   */
   result(sourceName: string, reply: unknown): CallToolResult;
   /** The server's side of `x-mcp-header`: whether the `Mcp-Param-*` headers agree with the call. */
   checkHeaders(

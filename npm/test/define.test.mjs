@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
-import { fit } from "toolshape";
 import { defineTool, failure, success } from "toolshape/compose";
 import { z } from "zod";
 
@@ -53,7 +52,7 @@ test("what a handler throws becomes a failure and goes to the hook, even a broke
 
 test("successes and failures both conform to the output schema", () => {
   const output = { type: "object", properties: { next: { $ref: "#" } }, required: ["id"] };
-  const [{ outputSchema }] = fit([define({ output, handler() {} })]).tools;
+  const { outputSchema } = define({ output, handler() {} });
   const conforms = new Ajv({ strict: false }).compile(outputSchema);
   assert.ok(conforms(success({ id: 1, next: { id: 2 } }, { page: 1 }).structuredContent));
   assert.ok(conforms(failure("gone").structuredContent));

@@ -51,10 +51,13 @@ describe("the proxy", { concurrency: true, timeout: 180_000 }, () => {
       [2, "after", /^after$/],
       [3, "logged", /^real$/],
       [4, "inside", /not valid JSON; the call may still have taken effect/],
+      [6, "indented", /^indented$/],
+      [7, "marked", /^marked$/],
+      [8, "unset", /^unset$/],
     ]) {
       running.write(call(id, name));
       const answer = await next(running);
-      assert.equal(answer.id, id);
+      assert.deepEqual([answer.id, answer.error], [id, undefined]);
       assert.match(textOf(answer.result), expected);
     }
     running.write(call(5, "asks"));

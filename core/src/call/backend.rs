@@ -36,6 +36,12 @@ pub(crate) trait Backend: Send + Sync {
 
     /// The `CallToolResult` for a reply. `None` for a tool it does not bind.
     fn result(&self, tool: &str, reply: Reply<'_>) -> Option<Json>;
+
+    /// Whether [`Self::result`] sees to it that each result fits the tool's output schema. Neither
+    /// then needs fitting.
+    fn keeps_output_schemas(&self) -> bool {
+        false
+    }
 }
 
 /// Opens the `backend` member of a catalog, which has these tools.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::fetch::Fetched;
 use super::outcome::{Delivery, Side};
+use super::results::OpenCall;
 use super::retry::Retry;
 use super::rpc::{self, Failure, Id, Message, Meta};
 use super::scan::{self, Unreadable};
@@ -18,7 +19,7 @@ const MAX_QUOTED_NAME: usize = 128;
 
 impl Filter {
     pub(super) fn decide_call(
-        &self,
+        &mut self,
         message: &Message<'_>,
         id: &str,
         arrival: Arrival<'_>,
@@ -31,7 +32,10 @@ impl Filter {
         let target = self.target_for(request.meta);
         if let Some(fetched) = fetched.filter(|it| it.is_for(target)) {
             return match (fetched.find(&request.name), &fetched.error) {
-                (Some(page), _) => self.judge(&request, &page.toolset, arrival),
+                (Some(page), _) => {
+                    let decision = self.judge(&request, &page.toolset, arrival);
+                    self.carry_out(decision, &request, Arc::clone(&page.toolset))
+                }
                 (None, Some(error)) => Delivery::error(id, error).into(),
                 (None, None) => request.unknown().into(),
             };
@@ -44,10 +48,24 @@ impl Filter {
             // The SDK's validator is never stale, so an expired page may pass a call on to it.
             let decision = self.judge(&request, &toolset, arrival);
             if is_fresh || decision.only_restores() {
-                return decision;
+                return self.carry_out(decision, &request, toolset);
             }
         }
         self.needs_list(id, request.meta, target, arrival)
+    }
+
+    /// Notes a call that goes on, so that its result is fitted to the list that it was judged by.
+    fn carry_out(
+        &mut self,
+        decision: Decision,
+        request: &CallRequest<'_>,
+        toolset: Arc<Toolset>,
+    ) -> Decision {
+        if let Some(tool) = toolset.position(&request.name).filter(|_| decision.reaches_server()) {
+            let call = OpenCall { toolset, tool, names_revision: request.meta.names_revision() };
+            self.calls.insert(Id::of(request.id), call);
+        }
+        decision
     }
 
     fn judge(

@@ -4,9 +4,11 @@ mod cache;
 mod call;
 mod client_list;
 mod fetch;
+mod from_server;
 mod outcome;
 mod pages;
 mod queue;
+mod results;
 mod retry;
 mod rpc;
 mod scan;
@@ -19,6 +21,7 @@ use client_list::ListRequest;
 use fetch::{Fetch, Fetched, RunningFetch};
 pub use outcome::{Delivery, Outcome, RefusalReport, Side, Ticket};
 use queue::Queue;
+use results::OpenCalls;
 use retry::Retry;
 use rpc::{Failure, Id, Message, Meta};
 use serde::Deserialize;
@@ -36,7 +39,8 @@ const MESSAGE_DROPPED: Code = Code::new("message-dropped", Grade::Warning);
 const MAX_UNANSWERED: usize = 1024;
 
 /// Sits on one MCP connection. It fits `tools/list` results, restores and validates `tools/call`
-/// requests, answers the calls that it refuses, and lets everything else pass.
+/// requests, answers the calls that it refuses, fits the results of the others, and lets everything
+/// else pass.
 ///
 /// The host gives it every message of both directions. `None` means: forward the message as it is.
 /// Otherwise the host sends the [`Outcome`]'s deliveries instead.
@@ -70,6 +74,7 @@ pub struct Filter {
     /// Runs for the first message in the queue, whenever there is one.
     fetch: Option<RunningFetch>,
     retries: Vec<(Ticket, Retry)>,
+    calls: OpenCalls,
     last_ticket: Ticket,
     /// Requests whose responses nothing waits for any more, oldest first.
     abandoned: VecDeque<Id>,
@@ -117,6 +122,14 @@ enum Decision {
 }
 
 impl Decision {
+    fn reaches_server(&self) -> bool {
+        match self {
+            Self::Forward | Self::Try(..) => true,
+            Self::Replace(outcome) => outcome.deliveries.iter().any(|it| it.to == Side::Server),
+            Self::FetchList(_) => false,
+        }
+    }
+
     /// Whether a call goes on with nothing in it to repair.
     fn only_restores(&self) -> bool {
         match self {
@@ -171,6 +184,7 @@ impl Filter {
             queue: Queue::default(),
             fetch: None,
             retries: Vec::new(),
+            calls: OpenCalls::default(),
             last_ticket: 0,
             abandoned: VecDeque::new(),
             requests_made: 0,
@@ -193,6 +207,7 @@ impl Filter {
     /// gone. The outcome has the messages that waited behind it.
     pub fn cancel(&mut self, id: &str) -> Outcome {
         let id = Id::of(id);
+        self.calls.take(&id);
         self.lists.retain(|request| request.id != id);
         let retries = self.retries.extract_if(.., |(_, retry)| retry.id == id);
         let released = retries.map(|(ticket, _)| ticket).chain(self.queue.remove(&id)).collect();
@@ -216,6 +231,7 @@ impl Filter {
     pub fn watches(&self, from: Side, method: Option<&str>) -> bool {
         match (from, method) {
             (Side::Client, Some(rpc::CALL | rpc::LIST | rpc::CANCELLED)) => true,
+            (Side::Client, Some(rpc::TASK_RESULT)) => true,
             (Side::Client, Some(rpc::INITIALIZE)) if self.targets_by_client => true,
             // The server may need these two before it can answer with its list.
             (Side::Client, None | Some(rpc::PROGRESS)) => false,
@@ -223,6 +239,7 @@ impl Filter {
             (Side::Server, Some(method)) => method == rpc::LIST_CHANGED,
             (Side::Server, None) => {
                 self.fetch.is_some()
+                    || !self.calls.is_empty()
                     || !self.lists.is_empty()
                     || !self.retries.is_empty()
                     || !self.abandoned.is_empty()
@@ -310,64 +327,16 @@ impl Filter {
                 Decision::Replace(dropped("the client sent a tools/call without an id"))
             }
             (Some(rpc::LIST), Some(id)) => self.decide_list(message, id, arrival, fetched),
+            (Some(rpc::TASK_RESULT), Some(id)) => {
+                self.calls.expect_result_of_task(id, message.param("taskId"));
+                Decision::Forward
+            }
             (Some(rpc::INITIALIZE), _) => {
                 self.client_target = self.target_named(message.param("clientInfo"));
                 Decision::Forward
             }
             _ => Decision::Forward,
         }
-    }
-
-    /// Takes a message on its way to the client. `None` means: forward it as it is.
-    pub fn server_sent(&mut self, text: &str) -> Option<Outcome> {
-        let failure = match Message::read(text) {
-            Ok(message) => return self.server_message(&message),
-            Err(failure) => failure,
-        };
-        if let Some(batch) = read_batch(text) {
-            return self.server_batch(&batch);
-        }
-        if text.trim().is_empty() {
-            return Some(Outcome::default());
-        }
-        // A broken response still ends its request, which would otherwise wait for ever.
-        let mut outcome = Outcome::default();
-        if let Some(id) = rpc::id_of_broken_response(text) {
-            let cause = format!("the server's response is unusable: {}", failure.message);
-            let answer = Delivery::failure(id, &Failure::new(rpc::INTERNAL_ERROR, cause));
-            outcome = self.server_sent(&answer.message).unwrap_or_else(|| answer.into());
-        }
-        let cause = format!("the server sent {} bytes: {}", text.len(), failure.message);
-        outcome.findings.extend(dropped(&cause).findings);
-        Some(outcome)
-    }
-
-    fn server_message(&mut self, message: &Message<'_>) -> Option<Outcome> {
-        if !self.watches(Side::Server, message.method.as_deref()) {
-            return None;
-        }
-        if message.method.is_some() {
-            self.invalidate();
-            return None;
-        }
-        let id = Id::of(message.id?);
-        self.take_page(&id, message)
-            .or_else(|| self.take_list(&id, message))
-            .or_else(|| self.take_verdict(&id, message))
-    }
-
-    /// A batch that holds a list is taken apart.
-    fn server_batch(&mut self, batch: &[Message<'_>]) -> Option<Outcome> {
-        let outcomes: Vec<_> = batch.iter().map(|message| self.server_message(message)).collect();
-        outcomes.iter().any(Option::is_some).then(|| {
-            let mut all = Outcome::default();
-            for (message, outcome) in batch.iter().zip(outcomes) {
-                all.append(
-                    outcome.unwrap_or_else(|| Delivery::new(Side::Client, message.text).into()),
-                );
-            }
-            all
-        })
     }
 
     fn next_ticket(&mut self) -> Ticket {

@@ -26,7 +26,7 @@ pub type Ticket = u64;
 pub struct Outcome {
     /// The messages to send, in this order. There are none for a message that is held or dropped.
     pub deliveries: Vec<Delivery>,
-    /// The findings of a list that was not fitted before, or why the message was dropped.
+    /// The findings of a new list or of a fitted result, or why the message was dropped.
     pub findings: Vec<Finding>,
     /// Set if the filter holds the message that it was just given, until an outcome releases it.
     #[serde(skip_serializing_if = "Option::is_none")]

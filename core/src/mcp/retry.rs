@@ -41,9 +41,13 @@ impl Filter {
         let place = self.retries.iter().position(|(_, retry)| retry.id == *id)?;
         let (ticket, mut retry) = self.retries.remove(place);
         let Some(fallback) = retry.fallback(response) else {
-            let answer = Delivery::new(Side::Client, response.text);
-            return Some(Outcome { released: vec![ticket], ..answer.into() });
+            let as_sent = || Delivery::new(Side::Client, response.text).into();
+            let answer = self.take_result(id, response).unwrap_or_else(as_sent);
+            return Some(Outcome { released: vec![ticket], ..answer });
         };
+        if fallback.to == Side::Client {
+            self.calls.take(id);
+        }
         let mut outcome = Outcome::from(Delivery { ticket: Some(ticket), ..fallback });
         if retry.fallbacks.is_empty() {
             outcome.released.push(ticket);

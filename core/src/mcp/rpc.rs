@@ -14,6 +14,7 @@ pub(super) const INITIALIZE: &str = "initialize";
 pub(super) const LIST: &str = "tools/list";
 pub(super) const LIST_CHANGED: &str = "notifications/tools/list_changed";
 pub(super) const PROGRESS: &str = "notifications/progress";
+pub(super) const TASK_RESULT: &str = "tasks/result";
 
 const PARSE_ERROR: i32 = -32700;
 pub(super) const INVALID_REQUEST: i32 = -32600;
@@ -77,6 +78,17 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// A response with both `result` and `error`, without the one that is null. Libraries for
+    /// JSON-RPC 1.0 write it so, and MCP's clients ignore such a response.
+    pub(super) fn without_unset_outcome(&self) -> Option<String> {
+        let unset = match (self.result?, self.error?) {
+            (_, "null") => "error",
+            ("null", _) => "result",
+            _ => return None,
+        };
+        scan::edit_members(self.text, |key, value| (key != unset).then_some(value))
+    }
+
     /// One member of `params`.
     pub(super) fn param(&self, name: &'static str) -> Option<&'a str> {
         scan::member(self.params?, name)
@@ -117,16 +129,29 @@ pub(super) fn id_of_broken_response(text: &str) -> Option<&str> {
 }
 
 /// A request's id, equal to itself however the other side spells it.
-#[derive(Clone, PartialEq)]
-pub(super) struct Id(Json);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Id {
+    /// Most are, and this takes no allocation.
+    Integer(i64),
+    Other(Json),
+}
 
 impl Id {
     pub(super) fn of(value: &str) -> Self {
-        Self(json::parse(value, 0).map_or_else(|_| Json::string(value), |parsed| parsed.value))
+        if let Ok(integer) = value.parse() {
+            return Self::Integer(integer);
+        }
+        match json::parse(value, 0).map_or_else(|_| Json::string(value), |parsed| parsed.value) {
+            Json::Number(it) => it.to_i64().map_or(Self::Other(Json::Number(it)), Self::Integer),
+            other => Self::Other(other),
+        }
     }
 
     pub(super) fn to_json(&self) -> String {
-        self.0.to_string()
+        match self {
+            Self::Integer(integer) => integer.to_string(),
+            Self::Other(other) => other.to_string(),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 
 use crate::call::backend::Reply;
 use crate::call::result;
+pub(super) use crate::call::result::raw_name;
 use crate::diagnostic::{ErrorKind, Limits};
 use crate::json::{self, Json, Map, Text, text};
 
@@ -73,8 +74,4 @@ pub(super) fn set_aside(members: &mut Map<Json>, fits: impl Fn(&str, &Json) -> b
             members.rename(index, &raw_name(name));
         }
     }
-}
-
-pub(super) fn raw_name(name: &str) -> Text {
-    format!("{name}@raw").into()
 }

@@ -100,6 +100,7 @@ fn other_messages_and_calls_that_need_no_change_pass() {
         assert_eq!(filter.server_sent(&message), None, "{message}");
     }
     assert_eq!(client(&mut filter, &call(4, "a", json!({"n": 1}))), None);
+    assert_eq!(filter.server_sent(&response(4, json!({"content": []}))), None);
     assert!(!filter.watches(Side::Server, None));
 }
 
@@ -759,4 +760,113 @@ fn an_expired_list_may_pass_a_call_on_to_the_sdks_validator_but_not_refuse_one()
     list(&mut filter, json!({}), json!({"tools": [tool("a")], "ttlMs": 0}));
     assert_eq!(client(&mut filter, &call(1, "a", json!({"n": 1}))), None);
     assert!(only(Side::Server, client(&mut filter, &call(2, "a", json!({"n": 0})))).is_own_request);
+}
+
+fn listing_names() -> Filter {
+    let mut names = tool("a.b");
+    names["outputSchema"] = json!({"type": "array", "items": {"type": "string"}});
+    listed("openai-strict", json!([names, tool("plain")]))
+}
+
+fn names_result(structured: Value) -> Value {
+    json!({"content": [{"type": "text", "text": "[\"ann\"]"}], "structuredContent": structured})
+}
+
+#[test]
+fn a_result_is_fitted_to_the_tool_that_was_called() {
+    let mut filter = listing_names();
+    let arguments = json!({"n": 1, "note": null});
+    to_server(client(&mut filter, &call(1, "a_b", arguments.clone())));
+    to_server(client(&mut filter, &call(2, "plain", arguments)));
+    // The client checks it against the list that it had when it called.
+    list(&mut filter, json!({}), json!({"tools": []}));
+    let text_only = json!({"content": names_result(json!(0))["content"]});
+    assert_eq!(filter.server_sent(&response(2, text_only.clone())), None);
+    let outcome = filter.server_sent(&response(1.0, text_only)).unwrap();
+    assert_eq!(
+        (&*outcome.findings[0].tool, &*outcome.findings[0].code),
+        ("a.b", "result-reshaped")
+    );
+    assert_eq!(to_client(Some(outcome))["result"], names_result(json!({"result": ["ann"]})));
+    assert!(!filter.watches(Side::Server, None));
+}
+
+#[test]
+fn a_result_is_fitted_when_the_servers_validator_took_the_call() {
+    let mut filter = listing_names();
+    filter.set_server_validator(ServerValidator::Sdk);
+    let held = client(&mut filter, &call(1, "a_b", json!({"n": 0, "note": null}))).unwrap().held;
+    let outcome = filter.server_sent(&response(1, names_result(json!(["ann"])))).unwrap();
+    assert_eq!(outcome.released, [held.unwrap()]);
+    assert_eq!(to_client(Some(outcome))["result"], names_result(json!({"result": ["ann"]})));
+}
+
+#[test]
+fn a_task_passes_and_its_result_is_fitted() {
+    let mut filter = listing_names();
+    client(&mut filter, &call(1, "a_b", json!({"n": 1, "note": null})));
+    assert_eq!(filter.server_sent(&response(1, json!({"task": {"taskId": "7"}}))), None);
+    assert_eq!(client(&mut filter, &request(2, "tasks/result", json!({"taskId": "7"}))), None);
+    let fitted = to_client(filter.server_sent(&response(2, names_result(json!(["ann"])))));
+    assert_eq!(fitted["result"], names_result(json!({"result": ["ann"]})));
+}
+
+#[test]
+fn a_newer_client_gets_a_bare_list_and_a_result_type() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    let mut answered = |result: Value| {
+        let params = json!({"name": "a", "arguments": {"n": 1}, "_meta": {VERSION: "2026-07-28"}});
+        assert_eq!(client(&mut filter, &request(1, "tools/call", params)), None);
+        filter.server_sent(&response(1, result))
+    };
+    let mut complete = names_result(json!(["ann"]));
+    complete["resultType"] = json!("complete");
+    assert_eq!(to_client(answered(names_result(json!(["ann"]))))["result"], complete);
+    assert_eq!(answered(complete), None);
+    assert_eq!(answered(json!({"resultType": "input_required", "requestState": "s"})), None);
+}
+
+#[test]
+fn what_a_server_sends_in_place_of_a_result_becomes_one() {
+    let text = |text: &str| json!([{"type": "text", "text": text}]);
+    let data = json!({"content": text(r#"{"n":1}"#), "structuredContent": {"n": 1}});
+    for (sent, expected) in [
+        (json!({"n": 1}), data.clone()),
+        (json!({"toolResult": {"n": 1}}), data.clone()),
+        (json!({"structured_content": {"n": 1}}), data),
+        (json!({"toolResult": {"content": text("hi")}}), json!({"content": text("hi")})),
+        (
+            json!({"content": "hi", "is_error": true}),
+            json!({"content": text("hi"), "isError": true}),
+        ),
+        (text("hi"), json!({"content": text("hi")})),
+        (json!("hi"), json!({"content": text("hi"), "structuredContent": {"result": "hi"}})),
+        (json!(null), json!({"content": []})),
+        (json!({}), json!({"content": []})),
+    ] {
+        let mut filter = listed("mcp", json!([tool("a")]));
+        client(&mut filter, &call(1, "a", json!({"n": 1})));
+        assert_eq!(to_client(filter.server_sent(&response(1, sent)))["result"], expected);
+    }
+}
+
+#[test]
+fn a_null_beside_the_result_or_the_error_is_left_out() {
+    let mut filter = filter_for("mcp");
+    let error = json!({"code": 1, "message": "no"});
+    let failed = json!({"jsonrpc": "2.0", "id": 1, "result": null, "error": error}).to_string();
+    assert_eq!(
+        to_client(filter.server_sent(&failed)),
+        json!({"jsonrpc": "2.0", "id": 1, "error": error})
+    );
+    let done = r#"{"jsonrpc":"2.0","id":1,"result":{},"error":null}"#;
+    assert_eq!(only(Side::Client, filter.server_sent(done)).message, response(1, json!({})));
+}
+
+#[test]
+fn calls_that_are_never_answered_are_forgotten_oldest_first() {
+    let mut filter = listed("mcp", json!([tool("a")]));
+    (0..33_000).for_each(|id| drop(client(&mut filter, &call(id, "a", json!({"n": 1})))));
+    assert_eq!(filter.server_sent(&response(0, json!({}))), None);
+    assert!(filter.server_sent(&response(20_000, json!({}))).is_some());
 }

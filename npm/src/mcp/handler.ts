@@ -2,6 +2,7 @@
 // a call's name and headers before any middleware of the server sees it.
 
 import type { Delivery, Filter, FilterOutcome, ServerValidator } from "../filter.js";
+import { documentText } from "../json.js";
 import { type AdapterOptions, openFilter, report, reportFindings } from "./options.js";
 import { editMessages, peekAnswer, readAnswer } from "./responses.js";
 import {
@@ -69,6 +70,8 @@ class Exchange {
   readonly #options: AdapterOptions;
   /** The server's last refusal of a request of the filter's own. */
   #refused: Response | undefined;
+  /** What the filter made of the server's answer, if it has seen that before the client does. */
+  #verdict: Outcome | undefined;
 
   constructor(request: Request, forward: Forward, filter: Filter, options: AdapterOptions) {
     this.#request = request;
@@ -78,16 +81,16 @@ class Exchange {
   }
 
   async answer(body: RpcMessage): Promise<Response> {
-    let isListing = false;
+    let isFitting = false;
     try {
       // The handler's own checks have the right words for a body that is no object.
       if (typeof body !== "object" || body === null) return await this.#forward(body);
       const outcome = await (body.method === CALL ? this.#judgeCall(body) : this.#judge(body));
       const response = await (outcome === null ? this.#forward(body) : this.#carryOut(outcome));
-      isListing = body.method === LIST && response.status === 200;
-      return isListing ? await editMessages(response, (text) => this.#fit(text)) : response;
+      isFitting = (body.method === LIST || body.method === CALL) && response.status === 200;
+      return isFitting ? await editMessages(response, (text) => this.#fit(text)) : response;
     } finally {
-      if (!isListing) this.#filter.close();
+      if (!isFitting) this.#filter.close();
     }
   }
 
@@ -144,18 +147,24 @@ class Exchange {
     // The filter still holds the call, in case the server's validator refuses it.
     const answer = await peekAnswer(response);
     const next = answer && this.#filter.serverSent(answer);
-    if (next?.deliveries[0]?.ticket !== ticket) return response;
+    if (next?.deliveries[0]?.ticket !== ticket) {
+      this.#verdict = next;
+      return response;
+    }
     response.body?.cancel().catch(() => {});
     return this.#carryOut(next);
   }
 
   #fit(text: string): string[] {
     if (peek(text).method !== undefined) return [text];
-    const outcome = this.#filter.serverSent(text);
+    const outcome = this.#verdict ?? this.#filter.serverSent(text);
     this.#filter.close();
     if (outcome === null) return [text];
     report(outcome, this.#options);
-    return outcome.deliveries.map(({ message }) => message);
+    const deliveries: Delivery<RpcMessage | string>[] = outcome.deliveries;
+    // It is too late to try a call again once the server has begun to answer it.
+    if (deliveries.some(({ to }) => to === "server")) return [text];
+    return deliveries.map(({ message }) => documentText(message, "the answer"));
   }
 }
 

@@ -1,5 +1,6 @@
 // The messages in a Streamable HTTP response, which is one JSON body or a stream of events.
 
+import { createParser, type EventSourceParser } from "eventsource-parser";
 import { type EventSourceMessage, EventSourceParserStream } from "eventsource-parser/stream";
 import { peek, type RpcMessage } from "./rpc.js";
 
@@ -11,26 +12,29 @@ export async function editMessages(
   const headers = new Headers(response.headers);
   headers.delete("content-length");
   const init = { status: response.status, statusText: response.statusText, headers };
-  let retry = "";
-  const events = eventsOf(response, (milliseconds) => {
-    retry = `retry: ${milliseconds}\n`;
-  });
-  if (events === undefined) {
+  if (response.body === null || !isEventStream(response)) {
     const text = await response.text();
     return new Response(edit(text)[0] ?? text, init);
   }
-  const encoder = new TextEncoder();
-  const edited = new TransformStream<EventSourceMessage, Uint8Array>({
-    transform({ event, id, data }, output) {
-      const fields = `${retry}${event ? `event: ${event}\n` : ""}${id ? `id: ${id}\n` : ""}`;
-      for (const message of data === "" ? [data] : edit(data)) {
-        output.enqueue(
-          encoder.encode(`${fields}data: ${message.replaceAll("\n", "\ndata: ")}\n\n`),
-        );
-      }
+  let parser: EventSourceParser;
+  const edited = new TransformStream<string, string>({
+    start(output) {
+      parser = createParser({
+        // A comment keeps the connection open during a long call.
+        onComment: (comment) => output.enqueue(`: ${comment}\n\n`),
+        onRetry: (milliseconds) => output.enqueue(`retry: ${milliseconds}\n`),
+        onEvent({ event, id, data }) {
+          const fields = `${event ? `event: ${event}\n` : ""}${id ? `id: ${id}\n` : ""}`;
+          for (const message of data === "" ? [data] : edit(data)) {
+            output.enqueue(`${fields}data: ${message.replaceAll("\n", "\ndata: ")}\n\n`);
+          }
+        },
+      });
     },
+    transform: (text) => parser.feed(text),
   });
-  return new Response(events.pipeThrough(edited), init);
+  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(edited);
+  return new Response(text.pipeThrough(new TextEncoderStream()), init);
 }
 
 /** The JSON-RPC response in an HTTP one, if it has any. */
@@ -59,15 +63,12 @@ function isAnswer({ jsonrpc, result, error }: RpcMessage): boolean {
   return jsonrpc === "2.0" && (result ?? error) !== undefined;
 }
 
-export function isEventStream({ headers }: Response): boolean {
+function isEventStream({ headers }: Response): boolean {
   return /^text\/event-stream/i.test(headers.get("content-type") ?? "");
 }
 
-function eventsOf(
-  response: Response,
-  onRetry: (milliseconds: number) => void = () => {},
-): ReadableStream<EventSourceMessage> | undefined {
+function eventsOf(response: Response): ReadableStream<EventSourceMessage> | undefined {
   if (!isEventStream(response)) return undefined;
   const text = response.body?.pipeThrough(new TextDecoderStream());
-  return text?.pipeThrough(new EventSourceParserStream({ onRetry }));
+  return text?.pipeThrough(new EventSourceParserStream());
 }

@@ -18,6 +18,10 @@ const TOOLS = {
   after: (id) => write(`${answer(id, "after")}done {\n`),
   inside: (id) => write(`${answer(id, "inside").replace('"content"', '50%"content"')}\n`),
   logged: (id, line) => write(`got ${line}\nsending ${answer(id, "…")}\n${answer(id, "real")}\n`),
+  indented: (id) => write(`${JSON.stringify(JSON.parse(answer(id, "indented")), null, 2)}\r\n`),
+  marked: (id) =>
+    write(`${JSON.stringify({ id, items: [] }, null, 2)}\n\uFEFF${answer(id, "marked")}\n`),
+  unset: (id) => write(`${answer(id, "unset").replace("{", '{"error":null,')}\n`),
   asks(id) {
     asking = id;
     write(`working...${message({ id: "roots", method: "roots/list" })}\n`);

@@ -167,6 +167,7 @@ impl Toolset {
             .as_ref()
             .map(|binding| (settings.open_backend)(binding, input.entries(), limits))
             .transpose()?;
+        let keeps_output_schemas = backend.as_ref().is_some_and(|it| it.keeps_output_schemas());
         let sources: Vec<_> = input.tools(limits).collect();
         let unchanged =
             claims.reserve_legal(sources.iter().flatten().map(|it| it.name), settings.tool_names);
@@ -193,7 +194,7 @@ impl Toolset {
                     );
                     renamed.insert(source.name.clone(), name.clone());
                 }
-                tool.list(&name, source, limits, listing);
+                tool.list(&name, source, keeps_output_schemas, limits, listing);
                 tools.insert(name, tool);
             }
         });

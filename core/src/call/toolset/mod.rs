@@ -2,6 +2,7 @@
 
 mod build;
 mod call;
+mod result;
 mod steps;
 mod tool;
 
@@ -10,11 +11,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use call::{Call, Expressed};
 
-use crate::call::backend::{Backend, Reply};
+use crate::call::backend::Backend;
 use crate::diagnostic::{Error, ErrorKind, Finding, PendingFinding};
 use crate::fit::profile::declaration::{DeclarationOptions, Form};
 use crate::fit::tool::headers::HeaderMismatch;
-use crate::json::{Map, Text, Writer, parse};
+use crate::json::{Map, Text, Writer};
 use build::{Claims, Settings};
 use tool::Tool;
 
@@ -79,24 +80,6 @@ impl Toolset {
         writer.finish()
     }
 
-    /// The JSON text of the `CallToolResult` for what the backend of the source tool `name` answered.
-    pub fn result(&self, name: &str, reply: Reply<'_>) -> Result<String, Error> {
-        let (_, tool) = self.by_source_name(name)?;
-        if let Some(result) =
-            self.backend.as_ref().and_then(|backend| backend.result(&tool.source_name, reply))
-        {
-            return Ok(result.to_string());
-        }
-        let Reply::Json(text) = reply else {
-            return Err(Error::input(format!(
-                "the tool `{name}` has no protobuf backend, so give its reply as JSON"
-            )));
-        };
-        let limits = &self.settings.options.limits;
-        limits.admit(text.len())?;
-        Ok(crate::call::result::from_reply(parse(text, limits.depth)?.value).to_string())
-    }
-
     /// The server's side of `x-mcp-header`, for a call to the advertised tool `name`. It demands
     /// only the headers whose annotation was advertised.
     pub fn check_headers(
@@ -118,6 +101,11 @@ impl Toolset {
 
     pub(crate) fn advertises(&self, name: &str) -> bool {
         self.tools.contains_key(name)
+    }
+
+    /// The place in the list of the tool that is advertised as `name`.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.tools.position(name)
     }
 
     fn by_source_name(&self, name: &str) -> Result<(&Text, &Tool), Error> {

@@ -3,19 +3,17 @@
 use std::ops::Range;
 
 use super::build::Settings;
+use crate::call::result::Output;
 use crate::diagnostic::{Code, Finding, Grade, Limits, PendingFinding};
 use crate::fit::profile::declaration::Declaration;
 use crate::fit::rules::Allowed;
-use crate::fit::tool::description;
 use crate::fit::tool::headers::{self, Header};
 use crate::fit::tool::input::{STRICT_MARK, SourceTool};
+use crate::fit::tool::{description, output};
 use crate::fit::{Fitted, fit_schema};
 use crate::json::{Json, Text, Writer, text};
-use crate::schema::{self, Findings, Id, Nullable, Style, Tree, Types};
+use crate::schema::{self, Findings, Tree};
 use crate::validate::Validators;
-
-/// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
-const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
 
 /// The tool's description is empty, which the target refuses, and is left out.
 const DESCRIPTION_DROPPED: Code = Code::new("description-dropped", Grade::Exact);
@@ -26,6 +24,7 @@ pub(super) struct Tool {
     pub(super) fitted: Fitted,
     pub(super) validators: Validators,
     pub(super) headers: Vec<Header>,
+    pub(super) output: Option<Box<Output>>,
     schema_findings: Findings,
     /// About anything but its input schema.
     pub(super) pending: Vec<PendingFinding>,
@@ -78,6 +77,7 @@ impl Tool {
             fitted,
             validators,
             headers,
+            output: None,
             schema_findings: findings,
             pending: Vec::from_iter(dropped),
             description: description.filter(|_| !is_dropped),
@@ -93,13 +93,11 @@ impl Tool {
         &mut self,
         name: &str,
         source: &SourceTool<'_>,
+        keeps_output_schema: bool,
         limits: &Limits,
         out: &mut Writer,
     ) {
-        let output = source
-            .members
-            .get("outputSchema")
-            .and_then(|schema| self.output_schema(schema, source, limits));
+        let output = output::fit(source.members, keeps_output_schema, limits, &mut self.pending);
         let schema = std::mem::take(&mut self.schema);
         out.object(|out| {
             self.listed.0.start = out.len() - 1;
@@ -110,7 +108,7 @@ impl Tool {
                     ("description", None) if value.as_str() == Some("") => {}
                     ("_meta", _) if self.lost_strictness => {}
                     ("outputSchema", _) => {
-                        output.iter().for_each(|schema| out.key(key).raw(schema))
+                        output.iter().for_each(|schema| out.key(key).raw(&schema.advertised))
                     }
                     ("inputSchema", _) => {
                         out.key(key).raw(&schema);
@@ -134,40 +132,7 @@ impl Tool {
             }
         });
         self.listed.0.end = out.len();
-    }
-
-    /// As under `mcp` whatever the target, since only clients read it.
-    fn output_schema(
-        &mut self,
-        schema: &Json,
-        source: &SourceTool<'_>,
-        limits: &Limits,
-    ) -> Option<String> {
-        let (mut tree, mut findings) =
-            schema::read(schema, text!("outputSchema"), source.members, limits)
-                .map_err(|reason| {
-                    self.pending.push(OUTPUT_SCHEMA_DROPPED.at(reason.pointer, reason.message))
-                })
-                .ok()?;
-        // Clients of the 2025 revisions refuse the whole list over a root that is no plain object.
-        let root = &tree[Id::ROOT];
-        let implies_object = root.admits == Types::ALL && !root.nullable;
-        if root.admits != Types::OBJECT && !implies_object {
-            let message = "takes more than objects, which older clients refuse; wrap it in one";
-            self.pending.push(OUTPUT_SCHEMA_DROPPED.at("/outputSchema", message));
-            return None;
-        }
-        if tree[Id::ROOT].types != Types::OBJECT {
-            findings.add(
-                crate::fit::ROOT_COMPLETED,
-                tree[Id::ROOT].place,
-                "written as a plain object",
-            );
-            tree.edit(Id::ROOT, |root| root.set_types(Types::OBJECT));
-        }
-        tree.report_respelled_nulls(Nullable::AnyOf, &mut findings);
-        self.pending.extend(findings.with_pointers(&tree));
-        Some(tree.write(Id::ROOT, Style::default()))
+        self.output = output.map(|schema| Box::new(Output::new(schema)));
     }
 
     pub(super) fn findings(&self) -> impl Iterator<Item = Finding> {

@@ -1,5 +1,5 @@
-//! The members of a tool besides its name and its schemas. Clients refuse a whole list of tools over
-//! one that has the wrong type.
+//! The optional members of a tool and of a result. Clients refuse a whole list of tools, or a whole
+//! result, over one that has the wrong type.
 
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, join_pointer};
@@ -9,16 +9,23 @@ use crate::json::{Json, join_pointer};
 const FIELD_MISTYPED: Code = Code::new("field-mistyped", Grade::Warning);
 
 #[derive(Clone, Copy)]
-enum Shape {
+pub(crate) enum Shape {
     String,
     Boolean,
+    Number,
+    /// A number from 0 to 1.
+    Share,
+    /// A date and a time, with a zone.
+    Instant,
     OneOf(&'static [&'static str]),
     /// Members that are not listed may be anything.
-    Object(&'static [(&'static str, Shape)]),
+    Object(Shapes),
     List(&'static Shape),
     /// An object that is of no use without its `src`.
     Icon,
 }
+
+pub(crate) type Shapes = &'static [(&'static str, Shape)];
 
 const TOOL: &[(&str, Shape)] = &[
     ("title", Shape::String),
@@ -42,6 +49,24 @@ const ICON: &[(&str, Shape)] = &[
     ("theme", Shape::OneOf(&["light", "dark"])),
 ];
 
+pub(crate) const RESULT: Shapes = &[("isError", Shape::Boolean), ("_meta", Shape::Object(&[]))];
+pub(crate) const BLOCK: Shapes =
+    &[("annotations", Shape::Object(BLOCK_ANNOTATIONS)), ("_meta", Shape::Object(&[]))];
+const BLOCK_ANNOTATIONS: Shapes = &[
+    ("audience", Shape::List(&Shape::OneOf(&["user", "assistant"]))),
+    ("priority", Shape::Share),
+    ("lastModified", Shape::Instant),
+];
+pub(crate) const RESOURCE: Shapes = &[("mimeType", Shape::String), ("_meta", Shape::Object(&[]))];
+pub(crate) const LINK: Shapes = &[
+    ("name", Shape::String),
+    ("title", Shape::String),
+    ("description", Shape::String),
+    ("mimeType", Shape::String),
+    ("size", Shape::Number),
+    ("icons", Shape::List(&Shape::Icon)),
+];
+
 /// What is sound of the tool's member `key`. Each part that is not gets a finding.
 pub(crate) fn sound(key: &str, value: &Json, findings: &mut Vec<PendingFinding>) -> Option<Json> {
     member(TOOL, key, value, &|| String::new(), findings)
@@ -61,6 +86,12 @@ fn member(
 }
 
 impl Shape {
+    pub(crate) fn fits(self, value: &Json) -> bool {
+        let mut faults = Vec::new();
+        self.keep(value, &String::new, &mut faults);
+        faults.is_empty()
+    }
+
     fn keep(
         self,
         value: &Json,
@@ -68,9 +99,13 @@ impl Shape {
         findings: &mut Vec<PendingFinding>,
     ) -> Option<Json> {
         let expected = match (self, value) {
-            (Self::String, Json::String(_)) | (Self::Boolean, Json::Bool(_)) => {
+            (Self::String, Json::String(_))
+            | (Self::Boolean, Json::Bool(_))
+            | (Self::Number, Json::Number(_)) => return Some(value.clone()),
+            (Self::Share, Json::Number(share)) if (0.0..=1.0).contains(&share.to_f64()) => {
                 return Some(value.clone());
             }
+            (Self::Instant, Json::String(text)) if is_instant(text) => return Some(value.clone()),
             (Self::OneOf(words), Json::String(word)) if words.contains(&word.as_str()) => {
                 return Some(value.clone());
             }
@@ -89,6 +124,8 @@ impl Shape {
             }
             (Self::String, _) => "a string".to_owned(),
             (Self::Boolean, _) => "true or false".to_owned(),
+            (Self::Number | Self::Share, _) => "a number".to_owned(),
+            (Self::Instant, _) => "a date and a time".to_owned(),
             (Self::OneOf(words), _) => format!("one of {}", words.join(", ")),
             (Self::Object(_), _) => "an object".to_owned(),
             (Self::List(_), _) => "a list".to_owned(),
@@ -97,4 +134,12 @@ impl Shape {
         findings.push(FIELD_MISTYPED.at(at(), format!("must be {expected}, or be left out")));
         None
     }
+}
+
+/// Whether it is laid out as in RFC 3339.
+fn is_instant(text: &str) -> bool {
+    let layout = text.replace(|it: char| it.is_ascii_digit(), "0");
+    let Some(rest) = layout.strip_prefix("0000-00-00T00:00:00") else { return false };
+    let zone = rest.strip_prefix(".0").map_or(rest, |rest| rest.trim_start_matches('0'));
+    matches!(zone, "Z" | "+00:00" | "-00:00")
 }

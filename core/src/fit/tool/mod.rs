@@ -4,3 +4,4 @@ pub(crate) mod description;
 pub(crate) mod fields;
 pub(crate) mod headers;
 pub(crate) mod input;
+pub(crate) mod output;

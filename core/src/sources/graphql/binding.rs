@@ -110,6 +110,10 @@ pub(crate) fn open(
 }
 
 impl Backend for Server {
+    fn keeps_output_schemas(&self) -> bool {
+        true
+    }
+
     fn repair(
         &self,
         tool: &str,

@@ -85,6 +85,10 @@ struct Protobuf {
 }
 
 impl Backend for Protobuf {
+    fn keeps_output_schemas(&self) -> bool {
+        true
+    }
+
     fn repair(
         &self,
         tool: &str,

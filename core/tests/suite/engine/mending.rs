@@ -182,6 +182,6 @@ fn output_schemas_are_mended_too() {
     let toolset = toolshape::fit(&tool.to_string(), &options(&json!("mcp"))).unwrap();
     assert_eq!(
         parse(toolset.tools())[0]["outputSchema"]["properties"],
-        json!({ "x": { "type": "integer" } })
+        json!({ "x": { "anyOf": [{ "type": "integer" }, { "type": "null" }] } })
     );
 }

@@ -25,6 +25,7 @@ mod promises;
 mod properties;
 mod reading;
 mod repair;
+mod results;
 mod rewrites;
 mod vendors;
 

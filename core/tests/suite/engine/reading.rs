@@ -93,7 +93,7 @@ fn a_mistyped_field_is_left_out_and_the_rest_stays() {
     let tool = json!({
         "name": "t", "inputSchema": { "type": "object" }, "description": null,
         "annotations": { "readOnlyHint": "yes", "title": "T" }, "icons": [{}, { "src": "a" }],
-        "outputSchema": { "type": "array" },
+        "outputSchema": { "$ref": "#/gone" },
     });
     let toolset = toolshape::fit(&tool.to_string(), &options(&json!("mcp"))).unwrap();
     let kept = json!({
@@ -102,7 +102,10 @@ fn a_mistyped_field_is_left_out_and_the_rest_stays() {
     });
     assert_eq!(parse(toolset.tools())[0], kept);
     let places: Vec<&str> = toolset.findings().iter().map(|it| it.pointer.as_str()).collect();
-    assert_eq!(places, ["/outputSchema", "/description", "/annotations/readOnlyHint", "/icons/0"]);
+    assert_eq!(
+        places,
+        ["/outputSchema/$ref", "/description", "/annotations/readOnlyHint", "/icons/0"]
+    );
     let faults = toolshape::check(&tool.to_string(), &options(&json!("mcp"))).unwrap();
     assert_eq!(faults.iter().filter(|it| it.code == "field-mistyped").count(), 3);
 }

@@ -2,6 +2,7 @@
 // bar does, joins that text to the message that it writes next.
 
 import type { Id } from "../../mcp/rpc.js";
+import { MAX_LINE_BYTES } from "./lines.js";
 import { readMessage } from "./messages.js";
 
 const MESSAGE_START = /\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:/g;
@@ -50,4 +51,21 @@ function objectAt(line: string, start: number): string {
     if (token === "}" && --depth === 0) return rest.slice(0, index + 1);
   }
   return "";
+}
+
+/** Joins the lines of an object that was printed with indentation. */
+export class IndentedObjects {
+  #lines: string[] = [];
+  #length = 0;
+
+  /** Takes each line that is no message, and gives the object that it closes, if it does. */
+  closedBy(line: string): string | undefined {
+    const bare = line.trimEnd();
+    if (bare === "{") [this.#lines, this.#length] = [[], 0];
+    else if (this.#lines.length === 0) return undefined;
+    this.#lines.push(bare);
+    this.#length += bare.length;
+    if (bare !== "}" && this.#length <= MAX_LINE_BYTES) return undefined;
+    return this.#lines.splice(0).join("");
+  }
 }

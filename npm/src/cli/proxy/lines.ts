@@ -4,7 +4,7 @@ import type { Readable, Writable } from "node:stream";
 import { UsageError } from "../output.js";
 
 const LINE_FEED = 0x0a;
-const MAX_LINE_BYTES = 128 * 1024 * 1024;
+export const MAX_LINE_BYTES = 128 * 1024 * 1024;
 
 /** Not `readline`, which also ends a line at U+2028, and JSON may have that inside a string. */
 export async function* readLines(input: Readable): AsyncGenerator<string> {

@@ -2,7 +2,7 @@
 
 import { CALL, CANCELLED, type RpcMessage } from "../../mcp/rpc.js";
 import { MAY_HAVE_RUN } from "../network/failures.js";
-import { idOfBrokenResponse, messagesIn } from "./junk.js";
+import { IndentedObjects, idOfBrokenResponse, messagesIn } from "./junk.js";
 import { failureAnswer, isRequest, isResponse, readMessage } from "./messages.js";
 
 /** A message among junk may be a server's log of one that it is about to send properly. */
@@ -19,6 +19,7 @@ export class OpenRequests {
   readonly #toClient = new Set<RpcMessage["id"]>();
   /** Messages found among junk, which wait for a proper copy. */
   readonly #found = new Map<string, string>();
+  readonly #indented = new IndentedObjects();
 
   /** `deliver` takes each line of the server's, and what is sent in the server's place. */
   constructor(deliver: (message: string) => void) {
@@ -38,7 +39,7 @@ export class OpenRequests {
 
   serverWrote(line: string): void {
     const message = readMessage(line);
-    if (message.jsonrpc === undefined) this.#searchJunk(line);
+    if (message.jsonrpc === undefined) this.#searchJunk(this.#indented.closedBy(line) ?? line);
     else if (this.#found.size > 0) this.#found.delete(keyOf(message));
     if (isRequest(message)) this.#toClient.add(message.id);
     if (isResponse(message) && message.jsonrpc === "2.0") this.#toServer.delete(message.id);
