@@ -29,11 +29,11 @@ function input({ tools, graphql, protobuf }) {
 function call(it) {
   const call = toolset(it).call(it.name, it.arguments);
   if (!call.ok) return call;
-  const { ok, name, headers, repairs, request } = call;
+  const { ok, name, server, headers, repairs, request } = call;
   const restored = typeof it.arguments === "string" ? call.argumentsJson : call.arguments;
   const isBinary = request?.body instanceof Uint8Array;
   const plain = isBinary ? { ...request, body: [...request.body] } : request;
-  return { ok, name, arguments: restored, headers, repairs, request: plain };
+  return { ok, name, server, arguments: restored, headers, repairs, request: plain };
 }
 
 function filter({ options, targetByClient, messages }) {
@@ -52,8 +52,8 @@ const operations = {
   check: (it) => check(input(it), it.options),
   declarations: (it) => toolset(it).declarations(it.form),
   call,
-  express: (it) => toolset(it).express(it.name, it.arguments),
-  result: (it) => toolset(it).result(it.name, bytes(it.replyBytes) ?? it.reply),
+  express: (it) => toolset(it).express(it.name, it.arguments, it),
+  result: (it) => toolset(it).result(it.name, bytes(it.replyBytes) ?? it.reply, it),
   checkHeaders: (it) => toolset(it).checkHeaders(it.name, it.arguments, it.headers),
   targets: () => targets().map(({ name, summary }) => ({ name, summary })),
   targetForClient: (it) => targetForClient(it.name),

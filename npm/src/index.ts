@@ -22,6 +22,7 @@ export {
   check,
   fit,
   type HeaderCheck,
+  type OnServer,
   type RefusedCall,
   type Toolset,
 } from "./toolset.js";

@@ -1,4 +1,5 @@
 import { engine } from "./engine.js";
+import { ToolshapeError } from "./error.js";
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
@@ -32,12 +33,13 @@ export interface Toolset {
   express(
     sourceName: string,
     args: Arguments,
+    on?: OnServer,
   ): { name: string; arguments: Record<string, unknown> };
   /**
    * A server's result or a backend's reply, as a result that clients accept for the advertised tool.
    * For a catalog, it may be the text or bytes received.
    */
-  result(sourceName: string, reply: unknown): CallToolResult;
+  result(sourceName: string, reply: unknown, on?: OnServer): CallToolResult;
   /** The server's side of `x-mcp-header`: whether the `Mcp-Param-*` headers agree with the call. */
   checkHeaders(
     advertisedName: string,
@@ -46,12 +48,19 @@ export interface Toolset {
   ): HeaderCheck;
 }
 
+/** Says whose tool is meant, where several servers have one of that name. An accepted call will do. */
+export interface OnServer {
+  server?: string | undefined;
+}
+
 export type Call = AcceptedCall | RefusedCall;
 
 /** A call that the source tool allows, in the source's terms. */
 export interface AcceptedCall {
   ok: true;
   name: string;
+  /** The server that has the tool, if the input named its servers. */
+  server?: string;
   /** An integer that a number would round is a `LongInteger`. */
   arguments: Record<string, unknown>;
   /** `arguments` as JSON text, with every digit of each number. */
@@ -106,8 +115,9 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
     },
     declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
     call: (name, args) => call(handle, toolName(name), args),
-    express: (name, args) => express(handle, toolName(name), argumentsText(args)),
-    result: (name, reply) => result(handle, toolName(name), reply),
+    express: (name, args, on) =>
+      express(handle, serverName(on), toolName(name), argumentsText(args)),
+    result: (name, reply, on) => result(handle, serverName(on), toolName(name), reply),
     checkHeaders: (name, args, headers) =>
       checkHeaders(handle, toolName(name), argumentsText(args), headerPairs(headers).flat()),
   };
@@ -160,17 +170,33 @@ function accepted(name: string, argumentsJson: string): AcceptedCall {
   return { ok: true, name, arguments: args, argumentsJson, headers: {}, repairs: [] };
 }
 
-function express(handle: Handle, name: string, args: string): ReturnType<Toolset["express"]> {
-  return parseExactly(handle.ask((wasm, id) => wasm.toolset_express(id, name, post(wasm, args))));
+function express(
+  handle: Handle,
+  server: string | undefined,
+  name: string,
+  args: string,
+): ReturnType<Toolset["express"]> {
+  return parseExactly(
+    handle.ask((wasm, id) => wasm.toolset_express(id, server, name, post(wasm, args))),
+  );
 }
 
-function result(handle: Handle, name: string, reply: unknown): CallToolResult {
+function result(
+  handle: Handle,
+  server: string | undefined,
+  name: string,
+  reply: unknown,
+): CallToolResult {
   const bytes = reply instanceof ArrayBuffer ? new Uint8Array(reply) : reply;
   if (bytes instanceof Uint8Array) {
-    return JSON.parse(handle.ask((wasm, id) => wasm.toolset_binary_result(id, name, bytes)));
+    return JSON.parse(
+      handle.ask((wasm, id) => wasm.toolset_binary_result(id, server, name, bytes)),
+    );
   }
   const json = stringify(reply, "the reply");
-  return JSON.parse(handle.ask((wasm, id) => wasm.toolset_result(id, name, post(wasm, json))));
+  return JSON.parse(
+    handle.ask((wasm, id) => wasm.toolset_result(id, server, name, post(wasm, json))),
+  );
 }
 
 function checkHeaders(handle: Handle, name: string, args: string, headers: string[]): HeaderCheck {
@@ -181,6 +207,13 @@ function checkHeaders(handle: Handle, name: string, args: string, headers: strin
 
 function toolName(name: string): string {
   return text(name, "the tool's name");
+}
+
+function serverName(on: OnServer | undefined): string | undefined {
+  if (typeof on === "string") {
+    throw new ToolshapeError("invalid-option", "give the server's name as `{ server }`");
+  }
+  return on?.server === undefined ? undefined : text(on.server, "the server's name");
 }
 
 function argumentsText(args: Arguments | undefined): string {

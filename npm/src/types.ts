@@ -33,8 +33,11 @@ export interface Catalog {
   backend: { kind: string; [member: string]: unknown };
 }
 
+/** One server's tools, or those of several servers by name. */
+export type ToolsInput = ServerTools | { readonly servers: Readonly<Record<string, ServerTools>> };
+
 /** A tool, a list, a `tools/list` result or its JSON-RPC reply, a catalog, or one as JSON text. */
-export type ToolsInput =
+export type ServerTools =
   | ToolLike
   | readonly ToolLike[]
   | { readonly tools: readonly ToolLike[] }

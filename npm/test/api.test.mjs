@@ -37,7 +37,13 @@ test("a model's mistake is a value", () => {
   const { call } = fit(tools, { target: "mcp" });
   const refusal = call("tickets.update", { id: 0 });
   assert.deepEqual(Object.keys(refusal), ["ok", "errors", "result"]);
-  assert.deepEqual(Object.keys(refusal.errors[0]), ["path", "pointer", "keyword", "message", "params"]);
+  assert.deepEqual(Object.keys(refusal.errors[0]), [
+    "path",
+    "pointer",
+    "keyword",
+    "message",
+    "params",
+  ]);
   assert.equal(refusal.result.isError, true);
   assert.match(refusal.result.content[0].text, /^Input validation error: \$\.id: /);
 
@@ -214,6 +220,36 @@ test("headers are made for a call, and checked in any of their usual forms", () 
   }
   const { ok, error } = checkHeaders("tool", { region: "us" }, headers);
   assert.deepEqual([ok, error.code, typeof error.message], [false, -32020, "string"]);
+});
+
+test("tools of several servers stay callable, and each call says whose it is", () => {
+  const search = (type) => ({
+    name: "search",
+    inputSchema: { type: "object" },
+    outputSchema: { type },
+  });
+  const own = { name: "send", inputSchema: { type: "object" } };
+  const toolset = fit({
+    servers: { mail: [search("array"), own], web: { tools: [search("object")] } },
+  });
+  assert.deepEqual(
+    toolset.tools.map(({ name }) => toolset.call(name)).map(({ server, name }) => [server, name]),
+    [
+      ["mail", "search"],
+      ["mail", "send"],
+      ["web", "search"],
+    ],
+  );
+  assert.equal(toolset.express("search", {}, { server: "web" }).name, "web_search");
+  const prose = { content: [{ type: "text", text: "a" }] };
+  const call = toolset.call("mail_search");
+  assert.deepEqual(toolset.result(call.name, prose, call).structuredContent, { result: ["a"] });
+  assert.throws(() => toolset.result("search", prose), {
+    kind: "unknown-tool",
+    message: /mail.*web/,
+  });
+  assert.throws(() => toolset.result("search", prose, "mail"), { kind: "invalid-option" });
+  assert.equal("server" in fit(own).call("send"), false);
 });
 
 test("result wraps a value and passes a result through", () => {

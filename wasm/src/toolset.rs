@@ -119,27 +119,47 @@ pub fn toolset_call(
 
 fn has_only_arguments(call: &Call<'_>, advertised_name: &str) -> bool {
     call.name == advertised_name
+        && call.server.is_none()
         && call.headers.is_empty()
         && call.repairs.is_empty()
         && call.request.is_none()
 }
 
 #[wasm_bindgen]
-pub fn toolset_express(id: f64, name: &str, length: usize) -> Result<Option<String>, Thrown> {
-    let expressed = with_toolset(id, |toolset| inbox::read(length, |it| toolset.express(name, it)));
+pub fn toolset_express(
+    id: f64,
+    server: Option<String>,
+    name: &str,
+    length: usize,
+) -> Result<Option<String>, Thrown> {
+    let expressed = with_toolset(id, |toolset| {
+        inbox::read(length, |it| toolset.express_on(server.as_deref(), name, it))
+    });
     Ok(expressed.transpose()?.map(|call| call.to_json()))
 }
 
 #[wasm_bindgen]
-pub fn toolset_result(id: f64, name: &str, length: usize) -> Result<Option<String>, Thrown> {
-    let result =
-        |toolset: &Toolset| inbox::read(length, |it| toolset.result(name, Reply::Json(it)));
+pub fn toolset_result(
+    id: f64,
+    server: Option<String>,
+    name: &str,
+    length: usize,
+) -> Result<Option<String>, Thrown> {
+    let result = |toolset: &Toolset| {
+        inbox::read(length, |it| toolset.result_on(server.as_deref(), name, Reply::Json(it)))
+    };
     Ok(with_toolset(id, result).transpose()?)
 }
 
 #[wasm_bindgen]
-pub fn toolset_binary_result(id: f64, name: &str, reply: &[u8]) -> Result<Option<String>, Thrown> {
-    Ok(with_toolset(id, |toolset| toolset.result(name, Reply::Binary(reply))).transpose()?)
+pub fn toolset_binary_result(
+    id: f64,
+    server: Option<String>,
+    name: &str,
+    reply: &[u8],
+) -> Result<Option<String>, Thrown> {
+    Ok(with_toolset(id, |toolset| toolset.result_on(server.as_deref(), name, Reply::Binary(reply)))
+        .transpose()?)
 }
 
 #[wasm_bindgen]

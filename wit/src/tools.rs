@@ -63,6 +63,30 @@ impl Guest for Component {
         Toolset::new(&input, options)?.result(name, reply)
     }
 
+    fn server_of(input: String, options: Options, name: String) -> Result<Option<String>, Error> {
+        Ok(Toolset::new(&input, options)?.server_of(name))
+    }
+
+    fn express_on(
+        input: String,
+        options: Options,
+        server: Option<String>,
+        name: String,
+        arguments: String,
+    ) -> Result<Expressed, Error> {
+        Toolset::new(&input, options)?.express_on(server, name, arguments)
+    }
+
+    fn result_on(
+        input: String,
+        options: Options,
+        server: Option<String>,
+        name: String,
+        reply: Payload,
+    ) -> Result<String, Error> {
+        Toolset::new(&input, options)?.result_on(server, name, reply)
+    }
+
     fn check_headers(
         input: String,
         options: Options,

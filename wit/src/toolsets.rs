@@ -48,16 +48,38 @@ impl GuestToolset for Toolset {
     }
 
     fn express(&self, name: String, arguments: String) -> Result<Expressed, Error> {
-        let call = self.0.express(&name, &arguments)?;
+        self.express_on(None, name, arguments)
+    }
+
+    fn express_on(
+        &self,
+        server: Option<String>,
+        name: String,
+        arguments: String,
+    ) -> Result<Expressed, Error> {
+        let call = self.0.express_on(server.as_deref(), &name, &arguments)?;
         Ok(Expressed { name: call.name, arguments: call.arguments })
     }
 
     fn result(&self, name: String, reply: Payload) -> Result<String, Error> {
+        self.result_on(None, name, reply)
+    }
+
+    fn result_on(
+        &self,
+        server: Option<String>,
+        name: String,
+        reply: Payload,
+    ) -> Result<String, Error> {
         let reply = match &reply {
             Payload::Json(text) => Reply::Json(text),
             Payload::Binary(bytes) => Reply::Binary(bytes),
         };
-        Ok(self.0.result(&name, reply)?)
+        Ok(self.0.result_on(server.as_deref(), &name, reply)?)
+    }
+
+    fn server_of(&self, name: String) -> Option<String> {
+        self.0.server_of(&name).map(str::to_owned)
     }
 
     fn check_headers(

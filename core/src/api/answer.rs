@@ -18,12 +18,13 @@ pub fn to_json(answer: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(answer).unwrap_or_default()
 }
 
-/// `{ok: true, name, arguments, headers, repairs, request?}` or `{ok: false, errors, result}`.
+/// `{ok: true, name, server?, arguments, headers, repairs, request?}` or `{ok: false, errors, result}`.
 impl Answer for Result<Call<'_>, Refusal> {
     fn to_json(&self) -> String {
         outcome(self.is_ok(), |out| match self {
             Ok(call) => {
                 out.key("name").string(&call.name);
+                call.server.iter().for_each(|server| out.key("server").string(server));
                 out.key("arguments").raw(&call.arguments);
                 out.key("headers").object(|out| {
                     call.headers.iter().for_each(|(name, value)| out.key(name).string(value));

@@ -30,7 +30,8 @@ const BACKENDS: &[(&str, OpenBackend)] = &[
 ];
 
 /// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
-/// result or its JSON-RPC reply, or a catalog. An unusable tool is left out with an error finding.
+/// result or its JSON-RPC reply, or a catalog. `{"servers": {NAME: ...}}` has one of these for each
+/// of several servers. An unusable tool is left out with an error finding.
 ///
 /// ```
 /// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],

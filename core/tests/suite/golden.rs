@@ -65,6 +65,7 @@ fn answer(case: &Value) -> Answer {
     let (name, arguments) = (case["name"].as_str().unwrap_or_default(), &text(&case["arguments"]));
     let (schema, context) = (&text(&case["schema"]), case.get("context").map(Value::to_string));
     let strings = |key: &str| read::<Vec<String>>(&case[key]);
+    let server = case["server"].as_str();
     let toolset = || toolshape::fit(&input(case)?, &options(&case["options"])?);
     Ok(match case["operation"].as_str().unwrap() {
         "fit" => {
@@ -73,10 +74,10 @@ fn answer(case: &Value) -> Answer {
         "check" => json!(toolshape::check(&input(case)?, &options(&case["options"])?)?),
         "declarations" => parse(&toolset()?.declarations(&options(&case["form"])?)),
         "call" => call(&toolset()?, name, &case["arguments"]),
-        "express" => parse(&toolset()?.express(name, arguments)?.to_json()),
+        "express" => parse(&toolset()?.express_on(server, name, arguments)?.to_json()),
         "result" => parse(&match case.get("replyBytes").map(read::<Vec<u8>>) {
-            Some(bytes) => toolset()?.result(name, Reply::Binary(&bytes))?,
-            None => toolset()?.result(name, Reply::Json(&case["reply"].to_string()))?,
+            Some(bytes) => toolset()?.result_on(server, name, Reply::Binary(&bytes))?,
+            None => toolset()?.result_on(server, name, Reply::Json(&case["reply"].to_string()))?,
         }),
         "checkHeaders" => {
             parse(&toolset()?.check_headers(name, arguments, &pairs(&case["headers"])).to_json())

@@ -67,6 +67,7 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
     let (name, arguments) = (case["name"].as_str().unwrap_or_default(), &text(&case["arguments"]));
     let (schema, context) = (&text(&case["schema"]), case.get("context").map(Value::to_string));
     let strings = |key: &str| read::<Vec<String>>(&case[key]);
+    let server = case["server"].as_str();
     let document = match case["operation"].as_str().unwrap() {
         "fit" => {
             let fitted = tools.call_fit(store, input, options).unwrap()?;
@@ -77,8 +78,13 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
         "check" => return Ok(findings(&tools.call_check(store, input, options).unwrap()?)),
         "call" => {
             let call = tools.call_call(&mut *store, input, options, name, arguments).unwrap()?;
+            let server = tools.call_server_of(&mut *store, input, options, name).unwrap()?;
             let as_json = tools.call_call_json(store, input, options, name, arguments).unwrap()?;
-            return Ok(to_json::call(call, &parse(&as_json), &case["arguments"]));
+            return Ok(to_json::call(call, server, &parse(&as_json), &case["arguments"]));
+        }
+        "express" if server.is_some() => {
+            let call = tools.call_express_on(store, input, options, server, name, arguments);
+            return call.unwrap().map(expressed);
         }
         "express" => {
             return tools
@@ -117,6 +123,9 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
         "declarations" => {
             tools.call_declarations(store, input, options, &from_json::form(&case["form"]))
         }
+        "result" if server.is_some() => {
+            tools.call_result_on(store, input, options, server, name, &from_json::reply(case))
+        }
         "result" => tools.call_result(store, input, options, name, &from_json::reply(case)),
         "compose" => {
             let blocks = read::<Vec<Value>>(&case["blocks"]).into_iter().map(|block| Block {
@@ -142,6 +151,7 @@ fn by_toolset(instance: &mut Instance, case: &Value) -> Answer {
     let api = exports.toolshape_core_toolsets().toolset();
     let it = api.call_fit(&mut *store, input, &from_json::options(&case["options"])).unwrap()?;
     let (name, arguments) = (case["name"].as_str().unwrap_or_default(), &text(&case["arguments"]));
+    let server = case["server"].as_str();
     let answer = match case["operation"].as_str().unwrap() {
         "fit" => Ok(json!({
             "tools": parse(&api.call_tools(&mut *store, it).unwrap()),
@@ -154,7 +164,15 @@ fn by_toolset(instance: &mut Instance, case: &Value) -> Answer {
         "call" => {
             let call = api.call_call(&mut *store, it, name, arguments).unwrap();
             let as_json = api.call_call_json(&mut *store, it, name, arguments).unwrap();
-            Ok(to_json::call(call, &parse(&as_json), &case["arguments"]))
+            let server = api.call_server_of(&mut *store, it, name).unwrap();
+            Ok(to_json::call(call, server, &parse(&as_json), &case["arguments"]))
+        }
+        "express" if server.is_some() => {
+            api.call_express_on(&mut *store, it, server, name, arguments).unwrap().map(expressed)
+        }
+        "result" if server.is_some() => {
+            let result = api.call_result_on(&mut *store, it, server, name, &from_json::reply(case));
+            result.unwrap().map(|result| parse(&result))
         }
         "express" => api.call_express(&mut *store, it, name, arguments).unwrap().map(expressed),
         "result" => {

@@ -34,7 +34,12 @@ pub(crate) fn findings(findings: &[Finding]) -> Value {
 }
 
 /// `as_json` is what `call-json` answered. It must agree, and it has the whole of each error.
-pub(crate) fn call(outcome: CallOutcome, as_json: &Value, sent: &Value) -> Value {
+pub(crate) fn call(
+    outcome: CallOutcome,
+    server: Option<String>,
+    as_json: &Value,
+    sent: &Value,
+) -> Value {
     match outcome {
         CallOutcome::Accepted(call) if as_json["arguments"] != parse(&call.arguments) => {
             panic!("`call-json` gives other arguments: {as_json}")
@@ -42,6 +47,7 @@ pub(crate) fn call(outcome: CallOutcome, as_json: &Value, sent: &Value) -> Value
         CallOutcome::Accepted(call) => present(json!({
             "ok": true,
             "name": call.name,
+            "server": server,
             "arguments": like(sent, &call.arguments),
             "headers": headers(&call.headers),
             "repairs": findings(&call.repairs),

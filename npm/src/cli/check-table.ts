@@ -1,5 +1,6 @@
 // The table that `check` prints: a row for each tool, and a column for each target.
 
+import { documentText } from "../json.js";
 import type { Finding } from "../types.js";
 import { tally } from "./output.js";
 
@@ -38,7 +39,10 @@ export function tableOf(document: string, reports: Report[]): string {
 }
 
 function toolNames(document: string): string[] {
-  const parsed = JSON.parse(document);
+  const parsed = JSON.parse(document.trimStart());
+  if (parsed.servers && !(parsed.tools ?? parsed.inputSchema ?? parsed.result)) {
+    return Object.values(parsed.servers).flatMap((it) => toolNames(documentText(it, "the tools")));
+  }
   const tools: ({ name?: unknown } | null)[] = [
     parsed.result?.tools ?? parsed.tools ?? parsed,
   ].flat();

@@ -14,8 +14,12 @@ export interface BackendOptions<Request extends BackendRequest = BackendRequest>
    * becomes an `isError` result with the error's message.
    *
    * @param context `signal` aborts when the client cancels. `extra` is what the SDK gives a handler.
+   * `server` is the catalog's name, in a toolset of several.
    */
-  send(request: Request, context: { signal: AbortSignal; extra: unknown }): unknown;
+  send(
+    request: Request,
+    context: { signal: AbortSignal; extra: unknown; server?: string | undefined },
+  ): unknown;
 }
 
 /**
@@ -78,8 +82,12 @@ function backendTools(toolset: Toolset, options: BackendOptions): Runnable[] {
     if (call.request === undefined)
       return errorResult(`\`${tool}\` has no backend: it is from no catalog`);
     try {
-      const reply = await options.send(call.request, { signal: signalOf(extra), extra });
-      return toolset.result(call.name, reply);
+      const reply = await options.send(call.request, {
+        signal: signalOf(extra),
+        extra,
+        server: call.server,
+      });
+      return toolset.result(call.name, reply, call);
     } catch (error) {
       return errorResult(reasonOf(error));
     }

@@ -26,6 +26,11 @@ const call: Call = toolset.call("a", "{}");
 call.arguments;
 if (call.ok) same<typeof call.headers, Record<string, string>>(true);
 else same<(typeof call.result.content)[0]["text"], string>(true);
+const several = fit({ servers: { theirs, catalog, listed: { tools: theirs } } });
+if (call.ok) several.result(call.name, {}, call);
+several.express("a", {}, { server: "theirs" });
+// @ts-expect-error A server has tools.
+fit({ servers: { theirs: 1 } });
 toolset.checkHeaders("a", {}, new Headers());
 
 const count = defineTool({

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Toolset;
 use super::tool::Tool;
@@ -12,13 +12,14 @@ use crate::fit::Goal;
 use crate::fit::options::Options;
 use crate::fit::profile::Compiled;
 use crate::fit::rules::{Allowed, Budget};
-use crate::fit::tool::input::{Input, SourceTool, repeated_name};
+use crate::fit::tool::input::{Input, SourceTool, on_server, repeated_name};
 use crate::json::{Map, Text, Writer};
 use crate::schema::Nullable;
 use crate::schema::names::{Alphabet, Names};
 use crate::validate::Compiler;
 
-/// The target does not take the tool's name. The model sees another, and `call` restores it.
+/// The target does not take the tool's name, or another server has a tool of that name. The model sees
+/// another, and `call` restores it.
 const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
 
 /// The tool does not fit in what is left of the request's budget for strict tools, so it is fitted
@@ -44,7 +45,8 @@ pub(super) struct Settings {
 #[derive(Clone, Default)]
 pub(super) struct Claims {
     advertised: Names,
-    sources: HashSet<Text>,
+    /// Each tool's server and name.
+    sources: HashSet<(Option<Text>, Text)>,
     budget: Option<Budget>,
     schema_bytes: usize,
 }
@@ -67,14 +69,16 @@ impl Claims {
     /// Fits one more tool, or says why it is left out.
     fn admit(
         &mut self,
+        server: Option<&Text>,
         source: &SourceTool<'_>,
         settings: &Settings,
     ) -> Result<Tool, PendingFinding> {
-        if self.sources.contains(source.name) {
+        let key = (server.cloned(), source.name.clone());
+        if self.sources.contains(&key) {
             return Err(repeated_name());
         }
         let tool = settings.fit_tool(source, &mut self.budget)?;
-        self.sources.insert(source.name.clone());
+        self.sources.insert(key);
         self.schema_bytes += tool.schema.len();
         Ok(tool)
     }
@@ -161,60 +165,53 @@ impl Toolset {
     fn new(input: &str, settings: Arc<Settings>, mut claims: Claims) -> Result<Self, Error> {
         let limits = &settings.options.limits;
         let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
-        let input = Input::read(input, limits)?;
-        let backend = input
-            .backend
-            .as_ref()
-            .map(|binding| (settings.open_backend)(binding, input.entries(), limits))
-            .transpose()?;
-        let keeps_output_schemas = backend.as_ref().is_some_and(|it| it.keeps_output_schemas());
-        let sources: Vec<_> = input.tools(limits).collect();
-        let unchanged =
-            claims.reserve_legal(sources.iter().flatten().map(|it| it.name), settings.tool_names);
-        let (mut tools, mut renamed, mut pending) = (Map::default(), Map::default(), Vec::new());
+        let inputs = Input::read_all(input, limits)?;
+        let mut sources = Vec::new();
+        for input in &inputs {
+            let open = |binding| (settings.open_backend)(binding, input.entries(), limits);
+            let backend = input.backend.as_ref().map(open).transpose()?;
+            sources
+                .extend(input.tools(limits).map(|it| (input.server.as_ref(), backend.clone(), it)));
+        }
+        let named =
+            || sources.iter().filter_map(|(server, _, it)| Some((*server, it.as_ref().ok()?.name)));
+        let shared = shared_names(named());
+        let own_names = named().map(|(_, name)| name).filter(|name| !shared.contains(name));
+        let unchanged = claims.reserve_legal(own_names, settings.tool_names);
+        let (mut tools, mut others) = (Map::default(), Vec::new());
         listing.array(|listing| {
-            for source in &sources {
+            for &(server, ref backend, ref source) in &sources {
                 let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
-                    let tool = claims.admit(source, &settings);
+                    let tool = claims.admit(server, source, &settings);
                     Ok((source, tool.map_err(|finding| (source.name.clone(), finding))?))
                 });
                 let (source, mut tool) = match fitted {
                     Ok(fitted) => fitted,
                     Err((name, finding)) => {
-                        pending.push((tools.len(), name, finding));
+                        others.push((tools.len(), on_server(server, finding.about(&name))));
                         continue;
                     }
                 };
+                (tool.server, tool.backend) = (server.cloned(), backend.clone());
                 let mut name = source.name.clone();
                 if !unchanged.contains(source.name) {
-                    name = claims.advertised.legal(source.name, settings.tool_names);
+                    if let Some(server) = server.filter(|_| shared.contains(source.name)) {
+                        name = format!("{server}_{name}").into();
+                    }
+                    name = claims.advertised.legal(&name, settings.tool_names);
                     tool.pending.insert(
                         0,
                         TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
                     );
-                    renamed.insert(source.name.clone(), name.clone());
                 }
-                tool.list(&name, source, keeps_output_schemas, limits, listing);
+                tool.list(&name, source, limits, listing);
                 tools.insert(name, tool);
             }
         });
-        pending.extend(
-            settings.disagreements(&claims).map(|finding| (tools.len(), Text::default(), finding)),
-        );
-        drop(unchanged);
-        drop(sources);
+        others.extend(settings.disagreements(&claims).map(|it| (tools.len(), it.about(""))));
+        others.splice(0..0, inputs.iter().flat_map(|it| &it.findings).map(|it| (0, it.clone())));
         let listing = listing.finish();
-        Ok(Self {
-            settings,
-            tools,
-            renamed,
-            listing,
-            backend,
-            claims,
-            inherited: input.findings,
-            pending,
-            findings: Default::default(),
-        })
+        Ok(Self { settings, tools, listing, claims, others, findings: Default::default() })
     }
 
     /// The tools of the next page of a list. Their names avoid all earlier ones, and they go on
@@ -222,4 +219,15 @@ impl Toolset {
     pub(crate) fn next_page(&self, input: &str) -> Result<Self, Error> {
         Self::new(input, Arc::clone(&self.settings), self.claims.clone())
     }
+}
+
+/// The names that more than one server has a tool of.
+fn shared_names<'a>(
+    tools: impl Iterator<Item = (Option<&'a Text>, &'a Text)>,
+) -> HashSet<&'a Text> {
+    let mut first_servers = HashMap::default();
+    let named = tools.filter_map(|(server, name)| Some((server?, name)));
+    let later =
+        named.filter(|&(server, name)| *first_servers.entry(name).or_insert(server) != server);
+    later.map(|(_, name)| name).collect()
 }

@@ -17,6 +17,8 @@ use crate::validate::{Kind, PatternDialect, Validation, Violation};
 pub struct Call<'a> {
     /// The tool's name in the source. It is borrowed if it was advertised under that name.
     pub name: Cow<'a, str>,
+    /// The server that has the tool, if the input named its servers.
+    pub server: Option<String>,
     /// JSON text that the source schema accepts. It is borrowed if the model's text needed no change.
     pub arguments: Cow<'a, str>,
     /// The `Mcp-Param-*` headers, safe to send as they are.
@@ -68,7 +70,17 @@ impl Toolset {
 
     /// The inverse of [`Self::call`], for the source tool `name`. It does not validate.
     pub fn express(&self, name: &str, arguments: &str) -> Result<Expressed, Error> {
-        let (advertised, tool) = self.by_source_name(name)?;
+        self.express_on(None, name, arguments)
+    }
+
+    /// As [`Self::express`], for a name that several servers may have.
+    pub fn express_on(
+        &self,
+        server: Option<&str>,
+        name: &str,
+        arguments: &str,
+    ) -> Result<Expressed, Error> {
+        let (advertised, tool) = self.by_source_name(server, name)?;
         let value = self.read_arguments(arguments)?.value;
         if value.as_object().is_none() {
             return Err(Error::input("the arguments must be an object"));

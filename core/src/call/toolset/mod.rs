@@ -11,11 +11,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use call::{Call, Expressed};
 
-use crate::call::backend::Backend;
-use crate::diagnostic::{Error, ErrorKind, Finding, PendingFinding};
+use crate::call::listed;
+use crate::diagnostic::{Error, ErrorKind, Finding};
 use crate::fit::profile::declaration::{DeclarationOptions, Form};
 use crate::fit::tool::headers::HeaderMismatch;
-use crate::json::{Map, Text, Writer};
+use crate::json::{Json, Map, Set, Text, Writer};
 use build::{Claims, Settings};
 use tool::Tool;
 
@@ -24,16 +24,11 @@ pub struct Toolset {
     settings: Arc<Settings>,
     /// By advertised name.
     tools: Map<Tool>,
-    /// The advertised name of each tool that has another in the source.
-    renamed: Map<Text>,
     /// The JSON list of the advertised tools.
     listing: String,
-    backend: Option<Arc<dyn Backend>>,
     claims: Claims,
-    /// Those of the catalog.
-    inherited: Vec<Finding>,
-    /// What is said of no advertised tool, and how many of those come before it.
-    pending: Vec<(usize, Text, PendingFinding)>,
+    /// The findings that no advertised tool holds, and how many of those come before each.
+    others: Vec<(usize, Finding)>,
     findings: OnceLock<Vec<Finding>>,
 }
 
@@ -53,12 +48,11 @@ impl Toolset {
     /// Every change that was made, and every tool that was left out.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
-            let mut findings = self.inherited.clone();
-            let mut others = self.pending.iter().peekable();
+            let mut findings = Vec::new();
+            let mut others = self.others.iter().peekable();
             for index in 0..=self.tools.len() {
-                while let Some((_, name, finding)) = others.next_if(|(before, ..)| *before <= index)
-                {
-                    findings.push(finding.about(name));
+                while let Some((_, finding)) = others.next_if(|(before, _)| *before <= index) {
+                    findings.push(finding.clone());
                 }
                 findings
                     .extend(self.tools.at(index).into_iter().flat_map(|(_, tool)| tool.findings()));
@@ -99,6 +93,11 @@ impl Toolset {
         tool.headers.iter().try_for_each(|header| header.check(&sent, headers, &|| &mirrored))
     }
 
+    /// The server that has the advertised tool `name`, if the input named its servers.
+    pub fn server_of(&self, name: &str) -> Option<&str> {
+        self.tools.get(name)?.server.as_deref()
+    }
+
     pub(crate) fn advertises(&self, name: &str) -> bool {
         self.tools.contains_key(name)
     }
@@ -108,21 +107,40 @@ impl Toolset {
         self.tools.position(name)
     }
 
-    fn by_source_name(&self, name: &str) -> Result<(&Text, &Tool), Error> {
-        let found = self.tools.get_key_value(self.renamed.get(name).map_or(name, Text::as_str));
-        found.filter(|(_, tool)| tool.source_name == name).ok_or_else(|| {
-            let names: Vec<_> = self
-                .tools
-                .values()
-                .map(|tool| crate::json::Json::String(tool.source_name.clone()))
-                .collect();
-            Error::new(
-                ErrorKind::UnknownTool,
-                format!(
-                    "unknown tool `{name}`; the source's tools are {}",
-                    crate::call::listed(&names)
-                ),
-            )
-        })
+    /// The tool that the source calls `name`, with its advertised name. Without `server`, only one
+    /// server may have it.
+    fn by_source_name(&self, server: Option<&str>, name: &str) -> Result<(&Text, &Tool), Error> {
+        let is_there = |tool: &Tool| server.is_none() || tool.server.as_deref() == server;
+        let is_it = |(_, tool): &(&Text, &Tool)| tool.source_name == name && is_there(tool);
+        // A tool keeps its name only if no other server has one of that name.
+        if let Some(found) = self.tools.get_key_value(name).filter(is_it) {
+            return Ok(found);
+        }
+        let found: Vec<_> = self.tools.iter().filter(is_it).collect();
+        let list = |names: Set<&Text>| {
+            listed(&Vec::from_iter(names.into_iter().cloned().map(Json::String)))
+        };
+        let message = match (&found[..], server) {
+            ([only], _) => return Ok(*only),
+            ([], Some(server)) if !self.tools.values().any(is_there) => {
+                let servers: Set<_> =
+                    self.tools.values().filter_map(|it| it.server.as_ref()).collect();
+                match servers.is_empty() {
+                    true => format!("unknown server `{server}`; the input named no servers"),
+                    false => {
+                        format!("unknown server `{server}`; those with tools are {}", list(servers))
+                    }
+                }
+            }
+            ([], _) => {
+                let names = self.tools.values().filter(|it| is_there(it)).map(|it| &it.source_name);
+                format!("unknown tool `{name}`; the source's tools are {}", list(names.collect()))
+            }
+            _ => {
+                let servers = list(found.iter().filter_map(|(_, it)| it.server.as_ref()).collect());
+                format!("several servers have a tool `{name}`; give one of {servers} as `server`")
+            }
+        };
+        Err(Error::new(ErrorKind::UnknownTool, message))
     }
 }

@@ -12,9 +12,19 @@ impl Toolset {
     /// answered. Clients accept it for the advertised tool, and it has all the data. A result that
     /// needs nothing keeps its bytes.
     pub fn result(&self, name: &str, reply: Reply<'_>) -> Result<String, Error> {
-        let (_, tool) = self.by_source_name(name)?;
+        self.result_on(None, name, reply)
+    }
+
+    /// As [`Self::result`], for a name that several servers may have.
+    pub fn result_on(
+        &self,
+        server: Option<&str>,
+        name: &str,
+        reply: Reply<'_>,
+    ) -> Result<String, Error> {
+        let (_, tool) = self.by_source_name(server, name)?;
         let fitting = self.fitting(tool, false);
-        if let Some(backend) = &self.backend
+        if let Some(backend) = &tool.backend
             && let Some(made) = backend.result(&tool.source_name, reply)
         {
             let fitted = || fitting.fit(&made, &mut Vec::new());

@@ -81,7 +81,7 @@ impl<'a> PendingCall<'a> {
     pub(super) fn repair(&mut self) -> bool {
         let Restored { value: arguments, repairs, .. } = &mut self.restored;
         let (before, sent_as_doubles) = (repairs.count(), self.options.sent_as_doubles);
-        if let Some(backend) = self.toolset.backend.as_ref().filter(|_| self.may_repair) {
+        if let Some(backend) = self.tool.backend.as_ref().filter(|_| self.may_repair) {
             backend.repair(&self.tool.source_name, arguments, sent_as_doubles, repairs);
         }
         if self.validates && (self.may_repair || sent_as_doubles) {
@@ -148,7 +148,7 @@ impl<'a> PendingCall<'a> {
 
     /// A backend checks what a schema cannot say. What it refuses may be repaired too.
     pub(super) fn request(&mut self) -> Result<Option<Request>, Refusal> {
-        let (Some(backend), name) = (&self.toolset.backend, &self.tool.source_name) else {
+        let (Some(backend), name) = (&self.tool.backend, &self.tool.source_name) else {
             return Ok(None);
         };
         let mut request = backend.request(name, &self.restored.value);
@@ -173,6 +173,7 @@ impl<'a> PendingCall<'a> {
         self.long_integers.report(source_name, &mut repairs);
         Call {
             name: if source_name == name { name.into() } else { source_name.to_string().into() },
+            server: self.tool.server.as_deref().map(str::to_owned),
             arguments: if is_unchanged {
                 Cow::Borrowed(text)
             } else {

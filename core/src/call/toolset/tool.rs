@@ -1,14 +1,16 @@
 //! One fitted tool.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::build::Settings;
+use crate::call::backend::Backend;
 use crate::call::result::Output;
 use crate::diagnostic::{Code, Finding, Grade, Limits, PendingFinding};
 use crate::fit::profile::declaration::Declaration;
 use crate::fit::rules::Allowed;
 use crate::fit::tool::headers::{self, Header};
-use crate::fit::tool::input::{STRICT_MARK, SourceTool};
+use crate::fit::tool::input::{STRICT_MARK, SourceTool, on_server};
 use crate::fit::tool::{description, output};
 use crate::fit::{Fitted, fit_schema};
 use crate::json::{Json, Text, Writer, text};
@@ -20,6 +22,8 @@ const DESCRIPTION_DROPPED: Code = Code::new("description-dropped", Grade::Exact)
 
 pub(super) struct Tool {
     pub(super) source_name: Text,
+    pub(super) server: Option<Text>,
+    pub(super) backend: Option<Arc<dyn Backend>>,
     pub(super) tree: Tree,
     pub(super) fitted: Fitted,
     pub(super) validators: Validators,
@@ -73,6 +77,8 @@ impl Tool {
             (source.name.clone(), Validators::new(fitted.plan.branch_sources()));
         Ok(Self {
             source_name,
+            server: None,
+            backend: None,
             tree,
             fitted,
             validators,
@@ -93,11 +99,11 @@ impl Tool {
         &mut self,
         name: &str,
         source: &SourceTool<'_>,
-        keeps_output_schema: bool,
         limits: &Limits,
         out: &mut Writer,
     ) {
-        let output = output::fit(source.members, keeps_output_schema, limits, &mut self.pending);
+        let is_kept = self.backend.as_ref().is_some_and(|it| it.keeps_output_schemas());
+        let output = output::fit(source.members, is_kept, limits, &mut self.pending);
         let schema = std::mem::take(&mut self.schema);
         out.object(|out| {
             self.listed.0.start = out.len() - 1;
@@ -140,7 +146,7 @@ impl Tool {
             .iter()
             .cloned()
             .chain(self.schema_findings.with_pointers(&self.tree))
-            .map(|finding| finding.about(&self.source_name))
+            .map(|finding| on_server(self.server.as_ref(), finding.about(&self.source_name)))
     }
 
     pub(super) fn declaration<'a>(&'a self, name: &'a str, listing: &'a str) -> Declaration<'a> {

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::fit::options::Options;
 use crate::fit::profile::{Compiled, Effect};
 use crate::fit::rules::{Rule, Subschemas};
-use crate::fit::tool::input::{Input, SourceTool, repeated_name};
+use crate::fit::tool::input::{Input, SourceTool, on_server, repeated_name};
 use crate::json::{Set, text};
 use crate::schema::{self, BARE_PROPERTIES, Root, SCHEMA_MENDED};
 use whole::{Request, Whole};
@@ -25,31 +25,38 @@ const LIST_INCOMPLETE: Code = Code::new("list-incomplete", Grade::Error);
 /// and a `warning` where it would mangle or drop something. `input` is as for [`fit`](crate::fit).
 pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
     let target = Compiled::for_target(&options.target)?;
-    let input = Input::read(input, &options.limits)?;
+    let inputs = Input::read_all(input, &options.limits)?;
     let has_budget = target.allowed.strict_budget.is_some();
     let (strict_rules, other_rules) =
         (graded_rules(&target, options, true), graded_rules(&target, options, !has_budget));
     let mut request = Request::new(target.allowed.strict_budget);
-    let (mut findings, mut names) = (input.findings.clone(), Set::default());
-    for tool in input.tools(&options.limits) {
-        match tool {
-            Ok(tool) if !names.insert(tool.name) => findings.push(repeated_name().about(tool.name)),
-            Ok(tool) => {
-                findings.extend(mistyped_fields(&tool));
-                let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
-                findings.extend(check_tool(&tool, rules, &mut request, options));
+    let (mut all, mut names) = (Vec::new(), Set::default());
+    for input in &inputs {
+        let mut findings = Vec::new();
+        for tool in input.tools(&options.limits) {
+            match tool {
+                Ok(tool) if !names.insert(tool.name) => {
+                    findings.push(repeated_name().about(tool.name))
+                }
+                Ok(tool) => {
+                    findings.extend(mistyped_fields(&tool));
+                    let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
+                    findings.extend(check_tool(&tool, rules, &mut request, options));
+                }
+                Err((name, finding)) => findings.push(finding.about(&name)),
             }
-            Err((name, finding)) => findings.push(finding.about(&name)),
         }
+        if input.has_next_page {
+            let message = "the list has more pages, which were not checked; give all its tools in one list, or check the server itself";
+            findings.push(LIST_INCOMPLETE.at("", message).about(""));
+        }
+        all.extend_from_slice(&input.findings);
+        all.extend(findings.into_iter().map(|finding| on_server(input.server.as_ref(), finding)));
     }
-    if input.tools(&options.limits).next().is_none() {
-        findings.push(NO_TOOLS.at("", "the list is empty, so nothing was checked").about(""));
+    if inputs.iter().all(|input| input.entries().is_empty()) {
+        all.push(NO_TOOLS.at("", "the list is empty, so nothing was checked").about(""));
     }
-    if input.has_next_page {
-        let message = "the list has more pages, which were not checked; give all its tools in one list, or check the server itself";
-        findings.push(LIST_INCOMPLETE.at("", message).about(""));
-    }
-    Ok(findings)
+    Ok(all)
 }
 
 /// What fitting leaves out with a warning is an error in a tool that keeps it.

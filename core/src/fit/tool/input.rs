@@ -1,4 +1,5 @@
-//! The documents that hold tools: one tool, a list, a `tools/list` result or reply, or a catalog.
+//! The documents that hold tools: one tool, a list, a `tools/list` result or reply, a catalog, or
+//! one of these for each of several servers.
 
 use serde::Deserialize;
 
@@ -19,10 +20,13 @@ pub(crate) fn repeated_name() -> PendingFinding {
 
 /// The newest format of catalog that this build reads.
 const CATALOG_VERSION: f64 = 1.0;
-/// How deep a schema starts in a JSON-RPC reply, and one more to tell that it was cut.
-const ENVELOPE: usize = 5;
+/// How deep a schema starts in one server's JSON-RPC reply, and one more to tell that it was cut.
+const ENVELOPE: usize = 7;
 
+/// The tools of one server.
 pub(crate) struct Input {
+    /// Its name, if the input named its servers.
+    pub(crate) server: Option<Text>,
     tools: Json,
     /// It is a page of a list, and not the last.
     pub(crate) has_next_page: bool,
@@ -46,20 +50,52 @@ impl SourceTool<'_> {
     }
 }
 
+/// Says which server a finding is about, since two may have a tool of the same name.
+pub(crate) fn on_server(server: Option<&Text>, mut finding: Finding) -> Finding {
+    if let Some(server) = server {
+        finding.message = format!("server `{server}`: {}", finding.message);
+    }
+    finding
+}
+
 impl Input {
-    pub(crate) fn read(text: &str, limits: &Limits) -> Result<Self, Error> {
+    /// One for each server, in the order given.
+    pub(crate) fn read_all(text: &str, limits: &Limits) -> Result<Vec<Self>, Error> {
         limits.admit(text.len())?;
-        let parsed = parse_leniently(text, limits.depth + ENVELOPE)?;
-        let document = parsed.value;
+        let parse = |text: &str| parse_leniently(text, limits.depth + ENVELOPE).map(|it| it.value);
+        let document = parse(text)?;
+        let has_own =
+            ["tools", "inputSchema", "result"].iter().any(|it| document.get(it).is_some());
+        let Some(servers) = document.get("servers").filter(|_| !has_own) else {
+            return Ok(vec![Self::read(&document, None)?]);
+        };
+        let servers = servers.as_object().filter(|servers| !servers.contains_key(""));
+        let servers = servers.ok_or_else(|| {
+            Error::input("`servers` must be an object that has each server's tools under its name")
+        })?;
+        let read = |(name, tools): (&Text, &Json)| {
+            let document = tools.as_str().map_or_else(|| Ok(tools.clone()), parse);
+            let input = document.and_then(|document| Self::read(&document, Some(name.clone())));
+            input.map_err(|error| Error::new(error.kind(), format!("server `{name}`: {error}")))
+        };
+        servers.iter().map(read).collect()
+    }
+
+    fn read(document: &Json, server: Option<Text>) -> Result<Self, Error> {
         if let Some(error) = document.get("error").filter(|_| document.get("jsonrpc").is_some()) {
             return Err(Error::input(format!(
                 "the input is a JSON-RPC error, and holds no tools: {error}"
             )));
         }
         let body =
-            document.get("result").filter(|_| document.get("name").is_none()).unwrap_or(&document);
-        let mut input =
-            Self { tools: body.clone(), has_next_page: false, findings: Vec::new(), backend: None };
+            document.get("result").filter(|_| document.get("name").is_none()).unwrap_or(document);
+        let mut input = Self {
+            server,
+            tools: body.clone(),
+            has_next_page: false,
+            findings: Vec::new(),
+            backend: None,
+        };
         match body.get("tools") {
             _ if body.as_array().is_some() => {}
             _ if body.get("inputSchema").is_some() => input.tools = Json::array([body.clone()]),
@@ -102,6 +138,8 @@ impl Input {
                 ))
             })?;
         }
+        let of_catalog = std::mem::take(&mut self.findings).into_iter();
+        self.findings = of_catalog.map(|it| on_server(self.server.as_ref(), it)).collect();
         self.backend = catalog.get("backend").cloned();
         Ok(())
     }

@@ -27,6 +27,7 @@ mod reading;
 mod repair;
 mod results;
 mod rewrites;
+mod servers;
 mod vendors;
 
 use fitted::{Fitted, fit, options, parse, target_names};
