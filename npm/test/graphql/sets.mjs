@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 export const FIXTURE = fileURLToPath(new URL("../fixtures/graphql", import.meta.url));
 const CORPUS = fileURLToPath(new URL("../../../../shared/corpus/graphql", import.meta.url));
 
-/** A reason to skip, or false. In CI nothing is skipped, so reading the corpus fails instead. */
+/** A reason to skip, or false. */
 export const corpusIsMissing = !existsSync(CORPUS) && `${CORPUS} is missing`;
 
 function readFolder(folder) {

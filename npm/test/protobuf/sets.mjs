@@ -9,7 +9,7 @@ import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 export const FIXTURE = fileURLToPath(new URL("../fixtures/protobuf", import.meta.url));
 const CORPUS = fileURLToPath(new URL("../../../../shared/corpus/proto", import.meta.url));
 
-/** A reason to skip, or false. In CI nothing is skipped, so reading the corpus fails instead. */
+/** A reason to skip, or false. */
 export const corpusIsMissing = !existsSync(CORPUS) && `${CORPUS} is missing`;
 
 function readFolder(folder) {

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 export const SHARED = fileURLToPath(new URL("../../../../shared", import.meta.url));
 const TOOLS = join(SHARED, "corpus", "tools");
 
-/** A reason to skip, or false. In CI nothing is skipped, so reading the corpus fails instead. */
+/** A reason to skip, or false. */
 export const corpusIsMissing = !existsSync(TOOLS) && `${TOOLS} is missing`;
 
 export const readServers = () =>
