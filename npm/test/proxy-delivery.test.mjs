@@ -54,16 +54,19 @@ describe("the proxy", { concurrency: true, timeout: 180_000 }, () => {
       [6, "indented", /^indented$/],
       [7, "marked", /^marked$/],
       [8, "unset", /^unset$/],
+      [5, "rows", /^rows$/],
     ]) {
       running.write(call(id, name));
       const answer = await next(running);
       assert.deepEqual([answer.id, answer.error], [id, undefined]);
       assert.match(textOf(answer.result), expected);
     }
-    running.write(call(5, "asks"));
-    assert.equal((await next(running)).method, "roots/list");
-    running.write({ jsonrpc: "2.0", id: "roots", result: { roots: [] } });
-    assert.equal(textOf((await next(running)).result), "asked");
+    for (const [name, method] of Object.entries({ asks: "roots/list", pings: "ping" })) {
+      running.write(call(name, name));
+      assert.equal((await next(running)).method, method);
+      running.write({ jsonrpc: "2.0", id: "roots", result: { roots: [] } });
+      assert.equal(textOf((await next(running)).result), "asked");
+    }
     running.child.stdin.end();
     assert.equal(await running.read(), undefined);
   });

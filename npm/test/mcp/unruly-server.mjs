@@ -26,6 +26,11 @@ const TOOLS = {
     asking = id;
     write(`working...${message({ id: "roots", method: "roots/list" })}\n`);
   },
+  rows: (id) => write(`${'{"id":1,"method":"GET"}'.repeat(100)}${answer(id, "rows")}\n`),
+  pings(id) {
+    asking = id;
+    write(`working...${message({ id: "roots", method: "ping" })}\n`);
+  },
   endless: () => write(Buffer.alloc(129 * 1024 * 1024, "x")),
   daemon(id) {
     const lingering = "setTimeout(() => {}, 100_000)";

@@ -6,8 +6,10 @@ import { MAX_LINE_BYTES } from "./lines.js";
 import { readMessage } from "./messages.js";
 
 const MESSAGE_START = /\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:/g;
-/** A false start may cost a scan of the whole line. */
-const MAX_FALSE_STARTS = 16;
+/** A false start may cost a scan of the whole line, so they get this many scans in all. */
+const MAX_SCANS = 16;
+/** A shorter line is given as much work as one of this length. */
+const SHORT_LINE = 65_536;
 
 const VERSION = /"jsonrpc"\s*:\s*"2\.0"/.source;
 const ID = /"id"\s*:\s*(-?\d+|"[^"\\]{0,256}")/.source;
@@ -17,15 +19,16 @@ const ID_BESIDE_VERSION = new RegExp(`${VERSION}\\s*,\\s*${ID}|${ID}\\s*,\\s*${V
 export function messagesIn(line: string): string[] {
   const messages: string[] = [];
   let searchedTo = 0;
-  let falseStarts = 0;
+  let budget = MAX_SCANS * Math.max(line.length, SHORT_LINE);
   for (const { index } of line.matchAll(MESSAGE_START)) {
     if (index < searchedTo) continue;
     const text = objectAt(line, index);
     if (readMessage(text).jsonrpc === "2.0") {
       messages.push(text);
       searchedTo = index + text.length;
-    } else if (++falseStarts === MAX_FALSE_STARTS) {
-      break;
+    } else {
+      budget -= text.length || line.length - index;
+      if (budget < 0) break;
     }
   }
   return messages;

@@ -71,7 +71,10 @@ export class OpenRequests {
   /** Whether anything waits for this message. The rest may be a log of what the server received. */
   #isNeeded(message: RpcMessage): boolean {
     if (isResponse(message)) return this.#toServer.has(message.id);
-    return SERVER_METHODS.test(message.method ?? "") && !this.#toClient.has(message.id);
+    if (this.#toClient.has(message.id)) return false;
+    // Both sides ping, and a server may wait for the answer to its own.
+    if (message.method === "ping") return this.#toServer.get(message.id)?.method !== "ping";
+    return SERVER_METHODS.test(message.method ?? "");
   }
 }
 
