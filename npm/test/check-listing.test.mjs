@@ -52,6 +52,14 @@ describe("check", { concurrency: 3, timeout: 180_000 }, () => {
     }
   });
 
+  test("fails on a first page that has been through fit", async (context) => {
+    const input = JSON.stringify(resultOf(1, page("a", "2")));
+    const { stdout } = await run(context, ["fit", "-"], { input });
+    const { status, stderr } = await run(context, ["check", "-"], { input: stdout });
+    assert.equal(status, 1);
+    assert.match(stderr, /list-incomplete/);
+  });
+
   test("fails on a list that never ends", async (context) => {
     const { status, stderr } = await check(context, { first: page("a", "2"), 2: page("b", "2") });
     assert.equal(status, 2);
