@@ -50,6 +50,18 @@ test("what a handler throws becomes a failure and goes to the hook, even a broke
   assert.deepEqual(seen, [[thrown, { name: "repeat", arguments: { word: "a", times: 2 } }]]);
 });
 
+test("data that cannot be sent does not turn the handler's work into a failure", async (context) => {
+  const cycle = {};
+  cycle.self = cycle;
+  for (const data of [cycle, JSON.parse("[".repeat(300) + "]".repeat(300))]) {
+    const onError = context.mock.fn();
+    const result = await define({ handler: () => data, onError }).run({ word: "a" });
+    assert.deepEqual([result.isError, result.structuredContent.success], [undefined, true]);
+    assert.match(result.content[0].text, /the tool ran, but/);
+    assert.equal(onError.mock.callCount(), 1);
+  }
+});
+
 test("successes and failures both conform to the output schema", () => {
   const output = { type: "object", properties: { next: { $ref: "#" } }, required: ["id"] };
   const { outputSchema } = define({ output, handler() {} });

@@ -64,8 +64,11 @@ export function defineTool<
     if (!call.ok) return call.result;
     if (holdsLongInteger(call.arguments)) return failure(WOULD_ROUND);
     const valid = call.arguments as Infer<Input>;
+    let hasReturned = false;
     try {
-      const returned = stringify(await handler(valid, extra as Extra), "the handler's data");
+      const data = await handler(valid, extra as Extra);
+      hasReturned = true;
+      const returned = stringify(data, "the handler's data");
       return JSON.parse(engine.enter((wasm) => wasm.compose_outcome(returned)));
     } catch (error) {
       try {
@@ -73,10 +76,21 @@ export function defineTool<
       } catch {
         // A broken hook must not cost the model its answer.
       }
-      return failure(error);
+      return hasReturned ? withoutData(error) : failure(error);
     }
   }
   return { ...tool, run };
+}
+
+/** The handler has done its work, and a failure would have the model repeat it. */
+function withoutData(error: unknown): CallToolResult {
+  const cause = failure(error).structuredContent.error;
+  const note = `the tool ran, but what it returned cannot be sent: ${cause}`;
+  const structuredContent = { success: true, error: null, note };
+  return {
+    content: [{ type: "text", text: JSON.stringify(structuredContent) }],
+    structuredContent,
+  };
 }
 
 function holdsLongInteger(value: unknown): boolean {
