@@ -35,7 +35,7 @@ const STEPS_PER_CHANGE: u64 = 50;
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
     pub(super) depth: usize,
-    /// Large integers may have lost digits, so they are not made into strings.
+    /// Large integers may have lost digits, and `3.10` its zero, so neither is made into a string.
     pub(super) sent_as_doubles: bool,
     /// Repair is off, but a string is the only way to send a long integer exactly.
     pub(super) only_long_integers: bool,
@@ -155,7 +155,8 @@ impl Repairer<'_, '_> {
             Json::Number(number)
                 if is_instead_of(admitted, Types::STRING, value)
                     && !self.rules.only_long_integers
-                    && !(self.rules.sent_as_doubles && number.is_unsafe()) =>
+                    && (!self.rules.sent_as_doubles
+                        || (number.is_plain_integer() && !number.is_unsafe())) =>
             {
                 let message = "a number was turned into a string of its digits";
                 vec![self.changed(Json::String(number.text().clone()), QUOTED, message)]
@@ -231,6 +232,7 @@ impl Repairer<'_, '_> {
         may_wrap: bool,
         whole: &mut Repaired,
     ) -> Json {
+        let may_wrap = may_wrap && !crate::fit::repair::is_row_or_column(items);
         let mut kept = items.to_vec();
         for (index, item) in kept.iter_mut().enumerate() {
             if self.must_stop() {

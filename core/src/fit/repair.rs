@@ -91,6 +91,11 @@ pub(crate) fn is_lone_value(value: &Json) -> bool {
     }
 }
 
+/// Whether, in place of a list of lists, these items could be one row or a row each.
+pub(crate) fn is_row_or_column(items: &[Json]) -> bool {
+    items.len() > 1 && items.iter().all(|item| item.as_array().is_none())
+}
+
 pub(crate) fn is_placeholder(value: &Json) -> bool {
     value.is_null() || matches!(value.as_str(), Some("" | "null"))
 }

@@ -81,7 +81,11 @@ impl Toolset {
         arguments: &str,
     ) -> Result<Expressed, Error> {
         let (advertised, tool) = self.by_source_name(server, name)?;
-        let value = self.read_arguments(arguments)?.value;
+        let Parsed { value, ambiguity, .. } = self.read_arguments(arguments)?;
+        if ambiguity.is_some() {
+            let message = "the arguments have a key twice, or half of a surrogate pair; remove it";
+            return Err(Error::new(ErrorKind::InvalidJson, message));
+        }
         if value.as_object().is_none() {
             return Err(Error::input("the arguments must be an object"));
         }

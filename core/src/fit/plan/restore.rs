@@ -3,6 +3,7 @@
 use super::{CodecId, Plan};
 use crate::diagnostic::Code;
 use crate::fit::repair::{self, Repairs};
+use crate::fit::rewrite::Rewrite;
 use crate::json::{Json, parse};
 use crate::schema::{Id, Tree, Types};
 use crate::validate::{Kind, Step, Violation};
@@ -115,6 +116,11 @@ impl Inbound<'_> {
         self.source_path.truncate(lengths.1);
         self.known_places.truncate(lengths.1);
         value
+    }
+
+    /// Whether the values of `codec` are restored by an `R`.
+    pub(crate) fn is_restored_by<R: Rewrite>(&self, codec: Option<CodecId>) -> bool {
+        self.plan.effective(codec).is_some_and(|it| it.as_a::<R>().is_some())
     }
 
     /// How many more levels may nest here.

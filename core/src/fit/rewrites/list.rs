@@ -3,10 +3,11 @@
 use super::json_text::too_deep;
 use crate::fit::pass::{Draft, Pass, Position};
 use crate::fit::plan::{CodecId, Comparison, Found, Inbound, Locator, Outbound, Part};
+use crate::fit::repair::{is_lone_value, is_row_or_column};
 use crate::fit::rewrite::Rewrite;
 use crate::json::Json;
 use crate::schema::{Keyword, Node, Operand, Types};
-use crate::validate::Step;
+use crate::validate::{Kind, Step};
 
 pub(super) struct List {
     prefix: Vec<Option<CodecId>>,
@@ -31,7 +32,14 @@ impl Rewrite for List {
     fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let repaired = inbound.as_list(sent);
         let Some(items) = repaired.as_ref().unwrap_or(sent).as_array() else { return sent.clone() };
+        let is_ambiguous = inbound.may_repair
+            && inbound.is_restored_by::<Self>(self.rest)
+            && is_row_or_column(items);
         let restore = |(index, item)| {
+            if is_ambiguous && index >= self.prefix.len() && is_lone_value(item) {
+                let kind = Kind::Type { expected: Types::ARRAY, as_text: false };
+                inbound.refuse_at(&[Step::Index(index)], kind);
+            }
             inbound.descend(self.at(index), item, &[Step::Index(index)], Some(Step::Index(index)))
         };
         Json::array(items.iter().enumerate().map(restore))

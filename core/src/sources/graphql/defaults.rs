@@ -5,7 +5,8 @@ use apollo_compiler::ast::{Type, Value};
 
 use crate::json::{self, Json};
 
-/// `None` for a value that its type does not take, which is a fault of the schema.
+/// `None` for a value that its type does not take, which is a fault of the schema. Also for one
+/// with an integer beyond 2^53: JavaScript would round it in the catalog, and the server knows it.
 pub(super) fn to_json(value: &Value, ty: &Type, schema: &Schema) -> Option<Json> {
     if value.is_null() {
         return (!ty.is_non_null()).then_some(Json::Null);
@@ -45,7 +46,8 @@ fn untyped(value: &Value) -> Option<Json> {
     Some(match value {
         Value::Null => Json::Null,
         Value::Boolean(value) => Json::Bool(*value),
-        Value::Int(digits) => number(digits.as_str())?,
+        Value::Int(digits) => number(digits.as_str())
+            .filter(|it| !matches!(it, Json::Number(it) if it.is_long_integer()))?,
         Value::Float(digits) => number(digits.as_str())?,
         Value::String(text) => Json::string(text.as_str()),
         Value::Enum(name) => Json::string(name.as_str()),

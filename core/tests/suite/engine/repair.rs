@@ -91,6 +91,40 @@ fn a_string_with_a_separator_is_not_made_into_a_list() {
 }
 
 #[test]
+fn a_flat_list_is_taken_neither_for_a_row_nor_for_a_column() {
+    let rows =
+        |cell| taking(json!({ "type": "array", "items": { "type": "array", "items": cell } }));
+    // The second is repaired while it is restored, since its cells are re-encoded.
+    for (schema, target) in
+        [(rows(json!({ "type": "string" })), "mcp"), (rows(json!({})), "gemini")]
+    {
+        let fitted = fit(&schema, target);
+        let refusal = fitted.refusal(json!({ "x": ["a", "b"] }));
+        assert!(refusal.contains("$.x[0]: must be of type array"), "{refusal}");
+        assert_eq!(fitted.call(&json!({ "x": ["a"] })), Ok(json!({ "x": [["a"]] })));
+        assert_eq!(fitted.call(&json!({ "x": [["a"], "b"] })), Ok(json!({ "x": [["a"], ["b"]] })));
+    }
+}
+
+#[test]
+fn a_fraction_that_has_been_a_double_is_not_made_into_a_string() {
+    let toolset = fit(&taking(json!({ "type": "string" })), "mcp").toolset;
+    assert_eq!(toolset.call("t", r#"{"x":3.10}"#).unwrap().arguments, r#"{"x":"3.10"}"#);
+    let parsed = |sent| toolset.call_with("t", sent, &crate::sent_as_doubles());
+    assert_eq!(parsed(r#"{"x":3.1}"#).unwrap_err().to_string(), "$.x: must be of type string");
+    assert_eq!(parsed(r#"{"x":12}"#).unwrap().arguments, r#"{"x":"12"}"#);
+}
+
+#[test]
+fn express_refuses_text_that_it_would_change() {
+    let toolset = fit(&taking(json!({ "type": "string" })), "mcp").toolset;
+    for text in [r#"{"x":"a","x":"b"}"#, r#"{"x":"\ud83d"}"#] {
+        let error = toolset.express("t", text).unwrap_err();
+        assert_eq!(error.kind(), toolshape::ErrorKind::InvalidJson, "{text}");
+    }
+}
+
+#[test]
 fn a_slip_inside_a_union_is_restored_for_the_branch_that_was_meant() {
     let integer = json!({ "type": "integer" });
     let branch = |required: &str, properties: Value| json!({ "type": "object", "properties": properties, "required": [required] });

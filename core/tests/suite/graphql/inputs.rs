@@ -41,6 +41,15 @@ fn a_default_is_shown_as_a_caller_would_send_it() {
 }
 
 #[test]
+fn a_default_that_javascript_would_round_is_left_to_the_server() {
+    for default in ["9007199254740993", "{id: [9007199254740993]}"] {
+        let schema = input("scalar JSON", &format!("JSON! = {default}"), json!({}));
+        assert_eq!(schema["properties"]["x"].get("default"), None);
+        assert_verdicts(&schema, json!([{}]), json!([{"x": null}]));
+    }
+}
+
+#[test]
 fn one_of_takes_exactly_one_key_that_is_not_null() {
     let schema = input("input K @oneOf { a: Int, b: ID }", "K!", json!({}));
     let invalid = json!([{}, {"a": null}, {"a": 1, "b": "2"}, {"a": 1, "b": null}, {"c": 1}]);
