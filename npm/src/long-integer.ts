@@ -30,6 +30,7 @@ export class LongInteger {
 /** Whether `JSON.stringify` can write `value`. Node 20's cannot write a {@link LongInteger}. */
 export function canStringify(value: unknown): boolean {
   if (rawJSON || typeof value !== "object" || value === null) return true;
+  if (value instanceof Uint8Array) return true;
   return !(value instanceof LongInteger) && Object.values(value).every(canStringify);
 }
 
@@ -97,6 +98,12 @@ export function holdsUnsafeNumber(value: unknown, json: string): boolean {
     return typeof member === "bigint" ? null : member;
   });
   return isFound;
+}
+
+/** Whether to judge the numbers of `value` as doubles. Not if all its long integers are exact ones. */
+export function countsAsDoubles(value: unknown, json: string): boolean {
+  if (!MANY_DIGITS.test(json)) return true;
+  return holdsUnsafeNumber(value, json) || !holdsUnsafeNumber(JSON.parse(json), json);
 }
 
 function isUnsafe(value: unknown): boolean {

@@ -4,7 +4,7 @@ import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
 import { documentText, holdsNonFinite, plainOptions, stringify, text } from "./json.js";
-import { canStringify, holdsUnsafeNumber, parseExactly } from "./long-integer.js";
+import { canStringify, countsAsDoubles, parseExactly } from "./long-integer.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
 import type {
   BackendRequest,
@@ -102,6 +102,18 @@ export type HeaderCheck = { ok: true } | { ok: false; error: { code: -32020; mes
  * @throws {ToolshapeError} If the input is not tools, or an option is unknown.
  */
 export function fit(input: ToolsInput, options?: FitOptions): Toolset {
+  return fitForSender(input, options, canStringify);
+}
+
+/** Whether whoever sends a request can write every digit of it. */
+type CanWrite = (request: unknown) => boolean;
+
+/** As {@link fit}. A call whose request cannot be written is refused. */
+export function fitForSender(
+  input: ToolsInput,
+  options: FitOptions | undefined,
+  canWrite: CanWrite,
+): Toolset {
   const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
   let findings: Finding[] | undefined;
   return {
@@ -114,7 +126,7 @@ export function fit(input: ToolsInput, options?: FitOptions): Toolset {
       findings = value;
     },
     declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
-    call: (name, args) => call(handle, toolName(name), args),
+    call: (name, args) => call(handle, toolName(name), args, canWrite),
     express: (name, args, on) =>
       express(handle, serverName(on), toolName(name), argumentsText(args)),
     result: (name, reply, on) => result(handle, serverName(on), toolName(name), reply),
@@ -133,10 +145,13 @@ export function check(input: ToolsInput, options?: FitOptions): Finding[] {
   return JSON.parse(engine.enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }
 
-function call(handle: Handle, name: string, args: Arguments | undefined): Call {
+function call(handle: Handle, name: string, args: Arguments | undefined, canWrite: CanWrite): Call {
   const sent = argumentsText(args);
-  const sentAsDoubles = typeof args !== "string" && holdsUnsafeNumber(args, sent);
-  return callWith(handle, name, sent, sentAsDoubles, false);
+  const sentAsDoubles = typeof args !== "string" && countsAsDoubles(args, sent);
+  const call = callWith(handle, name, sent, sentAsDoubles, false);
+  const isUnsendable = call.ok && call.request !== undefined && !canWrite(call.request);
+  // The core then refuses the call, and names the place.
+  return isUnsendable ? callWith(handle, name, sent, sentAsDoubles, true) : call;
 }
 
 /** `toolset_call` in `wasm/src/toolset.rs` describes the answer. */
@@ -156,10 +171,6 @@ function callWith(
   const [whole, argumentsJson, binaryBody] = answer;
   if (argumentsJson === undefined) return JSON.parse(whole);
   const call = parseExactly<AcceptedCall>(whole);
-  // A request is sent with `JSON.stringify`. Where that cannot be exact, the core refuses the call.
-  if (!readAsDoubles && !canStringify(call.request)) {
-    return callWith(handle, name, sent, sentAsDoubles, true);
-  }
   call.argumentsJson = argumentsJson;
   if (binaryBody) (call.request as ProtobufRequest).body = binaryBody;
   return call;

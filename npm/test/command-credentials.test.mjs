@@ -16,7 +16,7 @@ const INITIALIZE = request(0, "initialize", {
   clientInfo: { name: "test", version: "1" },
 });
 
-const ENV = { TOKEN, STAGE: "production", APP_SECRET: "9f8e7d6c5b4a" };
+const ENV = { TOKEN, STAGE: "production", LOGIN: "ann.smith", APP_SECRET: "9f8e7d6c5b4a" };
 const HEADERS = [
   `Authorization: Bearer ${variable("TOKEN")}`,
   `X-App: ${variable("APP_SECRET")}`,
@@ -72,6 +72,17 @@ describe("credentials", { concurrency: 3, timeout: 180_000 }, () => {
     const endpoint = await listen(context, (_, it) => sendJson(it, { data: { a: ECHO } }));
     const call = await serveOnStdio(context, ["--endpoint", endpoint, ...HEADERS]);
     assert.equal((await call()).structuredContent.data.a, REDACTED);
+  });
+
+  test("serve leaves partial data alone, and the name in a credential", async (context) => {
+    const response = { data: { a: `${ECHO} ann.smith` }, errors: [{ message: "in production" }] };
+    const endpoint = await listen(context, (_, it) => sendJson(it, response));
+    const header = `X-Auth: ApiKey ${variable("LOGIN")}:${variable("TOKEN")}`;
+    const call = await serveOnStdio(context, ["--endpoint", endpoint, ...HEADERS, "-H", header]);
+    const { isError, structuredContent, content } = await call();
+    const data = { a: `${REDACTED} ann.smith` };
+    assert.deepEqual(structuredContent, { data, errors: [{ message: "in [redacted]" }] });
+    assert.deepEqual([isError, JSON.parse(content[0].text)], [true, structuredContent]);
   });
 
   test("no redirect carries the operator's headers to another origin", async (context) => {

@@ -54,6 +54,13 @@ test("an integer that may have been rounded is refused at its place", () => {
   assert.equal(call("t", { ratio: 1e24 }).ok, true);
 });
 
+test("the advice to write digits as a string works with repair off", () => {
+  const strict = fit(tool, { target: "mcp", repair: false });
+  assert.match(strict.call("t", { id: 2 ** 62 }).errors[0].message, /as a string/);
+  const { argumentsJson } = strict.call("t", { id: "4611686018427387907" });
+  assert.equal(argumentsJson, '{"id":4611686018427387907}');
+});
+
 test("a bigint is exact, and is not confused with text", () => {
   const { argumentsJson } = call("t", { id: -9007199254740993n, note: '#1 "##2' });
   assert.equal(argumentsJson, String.raw`{"id":-9007199254740993,"note":"#1 \"##2"}`);

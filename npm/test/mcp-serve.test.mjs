@@ -213,13 +213,10 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
   }
   assert.deepEqual(received, []);
   const answer = await ask('"9007199254740993"');
-  if (JSON.rawJSON) {
-    assert.match(answer, /"structuredContent":\{"data":\{"row":9007199254740995\}/);
-    assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
-  } else {
-    // Node 20 cannot write such a number, so the call is refused.
-    assert.deepEqual([JSON.parse(answer).result.isError, received], [true, []]);
-  }
+  assert.match(answer, /"structuredContent":\{"data":\{"row":9007199254740995\}/);
+  assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
+  const args = ["call", saveCatalog(context, catalog), "Row", '{"id":9007199254740993}'];
+  assert.match((await run(context, args)).stdout, /"variables": \{\s+"id": 9007199254740993\s/);
 });
 
 test("a reply keeps every digit, on stdio and over HTTP", async (context) => {
@@ -233,8 +230,9 @@ test("a reply keeps every digit, on stdio and over HTTP", async (context) => {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
   };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(call) });
-  for (const answer of [await server.read(), await response.text()]) {
+  const post = async (body) =>
+    (await fetch(url, { method: "POST", headers, body: JSON.stringify(body) })).text();
+  for (const answer of [await server.read(), await post(call), await post([call])]) {
     assert.ok(answer.includes(`"structuredContent":${data}`), answer);
   }
 });
@@ -366,6 +364,14 @@ test("a gRPC server receives the paths of a field mask, and its failures are res
 
   server.forceShutdown();
   assert.match(await failure(update()), /gRPC status (UNAVAILABLE|CANCELLED)/);
+});
+
+test("a gRPC reply that is too large says that the call may have run", async (context) => {
+  const room = { vibe: "x".repeat(50_000) };
+  const { port } = await roomsBackend(context, (_, reply) => reply(null, room));
+  const args = ["--endpoint", `grpc://127.0.0.1:${port}`, "--limit", "inputBytes=40000"];
+  const client = await overStdio(context, V2, ROOMS, args);
+  assert.match(await failure(V2.call(client, "UpdateRoom", UPDATE)), /may still have taken effect/);
 });
 
 test("a gRPC status brings its details", async (context) => {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type AcceptedCall, fit } from "../../toolset.js";
+import { stringifyExactly } from "../../long-integer.js";
+import { type AcceptedCall, fitForSender } from "../../toolset.js";
 import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
 import { readText, withText } from "../input.js";
 import { EXIT_FAULT, printFindings, printJson, printJsonText, say } from "../output.js";
@@ -20,7 +21,7 @@ export function addCall(program: Command): void {
 
 async function run(file: string, tool: string, args: string, flags: Flags): Promise<void> {
   const options = await fitOptions(flags);
-  const toolset = await withText(file, (text) => fit(text, options));
+  const toolset = await withText(file, (text) => fitForSender(text, options, () => true));
   const call = toolset.call(tool, args === "-" ? await readText(args) : args);
   if (call.ok) {
     printAccepted(call);
@@ -36,11 +37,12 @@ async function run(file: string, tool: string, args: string, flags: Flags): Prom
 }
 
 /** The arguments are printed from their text, since parsing them would round a long integer. */
-function printAccepted({ arguments: _, argumentsJson, ...call }: AcceptedCall): void {
-  const frame = JSON.stringify(call, bytesAsBase64);
+function printAccepted({ arguments: _, argumentsJson, request, ...call }: AcceptedCall): void {
+  const frame = stringifyExactly({ ...call, request: request && withBytesAsBase64(request) });
   printJsonText(`${frame.slice(0, -1)},"arguments":${argumentsJson}}`);
 }
 
-function bytesAsBase64(_key: string, value: unknown): unknown {
-  return value instanceof Uint8Array ? Buffer.from(value).toString("base64") : value;
+function withBytesAsBase64(request: object): object {
+  if (!("body" in request && request.body instanceof Uint8Array)) return request;
+  return { ...request, body: Buffer.from(request.body).toString("base64") };
 }

@@ -39,7 +39,9 @@ export class Secrets {
 
   /** Takes note of a value from the environment. `usedIn` is the header that it is part of. */
   noteVariable(name: string, value: string, usedIn = ""): void {
-    if (isSurelySecret(name, value) || isSurelySecret(usedIn, value)) this.#noteSure(value);
+    // A credential header may also have a user, a tenant or a region in it.
+    const isSecretPart = isSurelySecret(usedIn, value) && looksRandom(value);
+    if (isSurelySecret(name, value) || isSecretPart) this.#noteSure(value);
     if (value.length >= SHORTEST_SUSPECT_VARIABLE) this.#suspected.add(value);
   }
 
@@ -92,7 +94,11 @@ function isSurelySecret(name: string, value: string): boolean {
   if (CREDENTIAL_NAME.test(name)) {
     return value.length >= LONG || (value.length >= SHORTEST_SURE && !PLAIN_WORD.test(value));
   }
-  return KEY_NAME.test(name) && value.length >= LONG && LETTER_BESIDE_DIGIT.test(value);
+  return KEY_NAME.test(name) && looksRandom(value);
+}
+
+function looksRandom(value: string): boolean {
+  return value.length >= LONG && LETTER_BESIDE_DIGIT.test(value);
 }
 
 /** Secrets as they are, and as they are spelled inside JSON text and in a URL. */

@@ -5,7 +5,7 @@ import { type Hooks, reportFindings } from "../../mcp/options.js";
 import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { FitOptions } from "../../options.js";
-import { fit, type Toolset } from "../../toolset.js";
+import { fit, fitForSender, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
 import { DEFAULT_INPUT_BYTES, withText } from "../input.js";
 import { markLongNumbers, unmarkNumbers } from "../json-text.js";
@@ -56,9 +56,9 @@ export async function openCatalog(
       const result = fitted.result(name, reply);
       const json = withLongNumbersMarked(result);
       const { secrets } = remote;
-      return JSON.parse(
-        result.isError ? secrets.redactErrorJson(json) : secrets.redactDataJson(json),
-      );
+      // Partial data is the user's. The transport has seen to the errors beside it.
+      const isOnlyError = result.isError && !("data" in Object(result.structuredContent));
+      return JSON.parse(isOnlyError ? secrets.redactErrorJson(json) : secrets.redactDataJson(json));
     },
   };
   return {
@@ -81,9 +81,11 @@ function fitCatalog(text: string, options: FitOptions): [Transport, Toolset] {
     const commands = Array.from(TRANSPORTS.keys(), (kind) => `\`toolshape ${kind}\``);
     throw new UsageError(`serve needs a catalog; make one with ${commands.join(" or ")}`);
   }
-  if (transport.backend === undefined) return [transport, fit(text, options)];
+  // Each transport writes every digit, also on Node 20.
+  const fitted = (json: string): Toolset => fitForSender(json, options, () => true);
+  if (transport.backend === undefined) return [transport, fitted(text)];
   const backend = { ...catalog.backend, ...transport.backend };
-  return [transport, fit(unmarkNumbers(JSON.stringify({ ...catalog, backend })), options)];
+  return [transport, fitted(unmarkNumbers(JSON.stringify({ ...catalog, backend })))];
 }
 
 /** Parsing rounded the long numbers of `structuredContent`. The text block has it with every digit. */

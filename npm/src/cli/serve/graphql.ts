@@ -1,6 +1,8 @@
 // GraphQL over HTTP.
 
+import { stringifyExactly } from "../../long-integer.js";
 import { peek } from "../../mcp/rpc.js";
+import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { describeStatus, httpFailure, MAY_HAVE_RUN, unreachable } from "../network/failures.js";
 import { HttpClient } from "../network/http-client.js";
 import type { Remote } from "../network/remote.js";
@@ -18,7 +20,7 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
   const http = new HttpClient(remote.url);
 
   return async (request, signal) => {
-    const body = JSON.stringify(request);
+    const body = stringifyExactly(request);
     let wasSent = false;
     const onSent = (): void => {
       wasSent = true;
@@ -31,7 +33,9 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
       });
     const { data, errors } = peek(text) as { data?: unknown; errors?: unknown };
     const hasErrors = areGraphQLErrors(errors);
-    if (response.ok && (hasErrors || data !== undefined)) return text;
+    if (response.ok && (hasErrors || data !== undefined)) {
+      return errors ? withErrorsRedacted(text, remote) : text;
+    }
     // The status says whether to try again, and the errors say what to change, so both go on whole.
     const cause = hasErrors
       ? `${describeStatus(remote, response)}: ${remote.secrets.redactErrorJson(text.trim())}`
@@ -40,6 +44,15 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
       GATEWAY_FAILURES.includes(response.status) ? `${cause}; ${MAY_HAVE_RUN}` : cause,
     );
   };
+}
+
+/** All but `data` loses whatever might be a secret. */
+function withErrorsRedacted(response: string, { secrets }: Remote): string {
+  const { data, ...rest } = JSON.parse(markLongNumbers(response));
+  const json = unmarkNumbers(JSON.stringify(rest));
+  const redacted = secrets.redactErrorJson(json);
+  if (redacted === json) return response;
+  return unmarkNumbers(JSON.stringify({ data, ...JSON.parse(markLongNumbers(redacted)) }));
 }
 
 /** A gateway in front of the backend may have an `errors` of its own kind. */

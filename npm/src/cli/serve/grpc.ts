@@ -3,6 +3,7 @@
 import { Client, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import type { ProtobufRequest } from "../../types.js";
 import { authorityOf, isSecure } from "../network/addresses.js";
+import { MAY_HAVE_RUN } from "../network/failures.js";
 import { forwardProxyFor } from "../network/forward-proxy.js";
 import type { Remote } from "../network/remote.js";
 import { UsageError } from "../output.js";
@@ -11,6 +12,8 @@ import type { BackendLimits, Send } from "./transports.js";
 
 /** The server learns the deadline, but our own time-out comes first and says more. */
 const DEADLINE_SLACK_MS = 100;
+/** The library's words for a reply that it lost or refused. Its status alone invites a retry. */
+const REPLY_LOST = /^(Received (message|RST_STREAM)|Connection dropped|Call cancelled)/;
 
 export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLimits): Send {
   const { pathname, search } = remote.url;
@@ -59,7 +62,10 @@ function describe({ url, secrets }: Remote, error: ServiceError): string {
   const details = (error.metadata?.get("grpc-status-details-bin") ?? [])
     .flatMap((bytes) => statusDetails(bytes as Buffer, secrets))
     .map((detail) => `\n${JSON.stringify(detail)}`);
-  return `the call to ${url.host} ended with the gRPC status ${name}: ${error.details}${details.join("")}`;
+  const cause = REPLY_LOST.test(error.details)
+    ? `${error.details}; ${MAY_HAVE_RUN}`
+    : error.details;
+  return `the call to ${url.host} ended with the gRPC status ${name}: ${cause}${details.join("")}`;
 }
 
 function metadataOf(headers: Headers): Metadata {

@@ -48,7 +48,8 @@ export function createHandler(
     kept.set(out, forwarded);
     const response = await handler.fetch(forwarded, message.method ? { parsedBody: message } : {});
     if (message.method === INITIALIZE && response.ok) response.headers.set(SESSION, randomUUID());
-    return message.method === CALL ? withNumbersUnmarked(response) : response;
+    const mayHoldCall = message.method === CALL || Array.isArray(message);
+    return mayHoldCall ? withNumbersUnmarked(response) : response;
   };
 }
 
