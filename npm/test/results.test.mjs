@@ -55,8 +55,11 @@ const WAYS = {
 for (const sdk of [V1, V2]) {
   for (const [way, open] of Object.entries(WAYS)) {
     test(`${sdk.name} accepts every result through ${way}`, async (context) => {
-      const client = await sdk.connect(context, await open(sdk, context));
+      const errors = [];
+      const setUp = (client) => Object.assign(client, { onerror: (error) => errors.push(error) });
+      const client = await sdk.connect(context, await open(sdk, context), { setUp });
       const { tools } = await client.listTools();
+      assert.doesNotMatch(JSON.stringify(tools), /draft-07|"format"/);
       for (const [index, [name, [schema, sent, structured]]] of Object.entries(CASES).entries()) {
         assert.equal(tools[index].outputSchema?.type, schema && "object", name);
         const result = await sdk.call(client, name, {});
@@ -64,6 +67,7 @@ for (const sdk of [V1, V2]) {
         assert.deepEqual(result.structuredContent, structured, name);
         assert.equal(Boolean(result.isError), Boolean(sent.isError), name);
       }
+      assert.deepEqual(errors, []);
     });
   }
 }

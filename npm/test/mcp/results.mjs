@@ -5,7 +5,10 @@ const object = (properties, rest) => ({ type: "object", properties, ...rest });
 const text = (value) => [{ type: "text", text: value }];
 const both = (data) => ({ content: text(JSON.stringify(data)), structuredContent: data });
 const named = object({ name: string }, { required: ["name"], additionalProperties: false });
-const dated = object({ name: string, at: { ...string, format: "date-time" } });
+const dated = object(
+  { name: string, at: { ...string, format: "date-time" } },
+  { $schema: "http://json-schema.org/draft-07/schema#" },
+);
 const heron = { name: "heron" };
 
 /** By the tool's name: its output schema, its result, and the structured content that must arrive. */
