@@ -32,6 +32,7 @@ const inputSchema = z
     loud: z.string().transform((it) => `${it}!`),
     even: z.int().refine(async (it) => it % 2 === 0, "must be even"),
     fail: z.coerce.number(),
+    steps: z.array(z.object({ dryRun: z.boolean().optional() })),
   })
   .partial();
 
@@ -140,6 +141,17 @@ for (const [name, sdk, connect] of SETUPS) {
       assert.match(text, words);
     }
     assert.equal(onRefusal.mock.callCount(), 2);
+  });
+
+  test(`Zod gets no misspelt key to drop behind ${name}`, async (context) => {
+    const call = await open(context, validating);
+    const steps = [{ dryRun: true }];
+    assert.deepEqual((await call({ steps: [{ dry_run: true }] })).runs, [{ steps }]);
+    const forgiven = await call({ arguments: { Steps: [{ dry_run: true }], size: "5" } });
+    assert.deepEqual(forgiven.runs, [{ steps, size: 7 }]);
+    const { runs, text } = await call({ steps: [{ dry_run: true, dryRun: false }] });
+    assert.deepEqual(runs, []);
+    assert.match(text, /steps\[0\]\.dryRun: is given in two spellings/);
   });
 
   test(`the published schema guards a low-level Server behind ${name}`, async (context) => {

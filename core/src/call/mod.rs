@@ -2,6 +2,8 @@
 
 pub(crate) mod backend;
 mod defaults;
+mod envelope;
+mod keys;
 mod options;
 pub(crate) mod phrase;
 mod precision;
@@ -10,6 +12,7 @@ mod repair;
 pub(crate) mod request;
 pub(crate) mod result;
 mod toolset;
+mod whole_numbers;
 
 pub use backend::Reply;
 pub use options::CallOptions;

@@ -19,4 +19,8 @@ pub struct CallOptions {
     pub read_as_doubles: bool,
     /// A pattern whose verdict depends on the dialect of regular expressions is left to the server.
     pub server_decides_patterns: bool,
+    /// Keys are repaired even if values are not. A server's own validator can forgive a value, but
+    /// it drops a misspelt key without a word.
+    #[serde(skip)]
+    pub(crate) always_repairs_keys: bool,
 }

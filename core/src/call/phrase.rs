@@ -2,7 +2,10 @@
 
 use crate::json::{Ambiguity, Json, Text, text};
 use crate::schema::Keyword;
-use crate::validate::{Kind, LISTED};
+use crate::validate::{Kind, LISTED, Violation};
+
+/// Beside a format, a longer pattern only spells that out. A shorter one is likely to narrow it.
+const READABLE_PATTERN: usize = 60;
 
 /// Values as a JSON list with blanks.
 pub(crate) fn listed(values: &[Json]) -> String {
@@ -12,6 +15,28 @@ pub(crate) fn listed(values: &[Json]) -> String {
 
 fn strings(names: &[Text]) -> Vec<Json> {
     names.iter().take(LISTED + 1).cloned().map(Json::String).collect()
+}
+
+/// Names in backticks, as in "`a`, `b` and `c`".
+fn in_a_row(names: &[Text], conjunction: &str) -> String {
+    let mut shown: Vec<String> =
+        names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
+    let last = if names.len() > LISTED { Some("others".to_owned()) } else { shown.pop() };
+    format!("{} {conjunction} {}", shown.join(", "), last.unwrap_or_default())
+}
+
+/// Its [`requirement`] and its [`params`].
+pub(super) fn of(Violation { kind, properties, is_in_text, .. }: &Violation) -> (String, Json) {
+    let (mut words, mut params) = (requirement(kind), params(kind));
+    if *is_in_text && !properties.is_empty() {
+        let (names, whose) = match kind {
+            Kind::Missing { .. } => (strings(properties), "its object's"),
+            _ => (strings(properties), "the object's"),
+        };
+        words += &format!("; {whose} properties are {}", listed(&names));
+        params.as_object_mut().into_iter().for_each(|it| it.extend(list("properties", &names)));
+    }
+    (words, params)
 }
 
 /// Continues a violation's path, as in "must be at least 1".
@@ -28,6 +53,16 @@ pub(crate) fn requirement(kind: &Kind) -> String {
         Kind::Enum(values) => format!("must be one of {}", listed(values)),
         Kind::Constraint(keyword, operand) => constraint(*keyword, operand),
         Kind::Shape(keyword, sketch) => format!("{} {sketch}", shape(*keyword)),
+        Kind::Format { name, example, pattern } => {
+            let pattern = pattern.as_ref().filter(|it| it.len() <= READABLE_PATTERN);
+            let also =
+                pattern.map(|it| format!(", and match the pattern {it}")).unwrap_or_default();
+            format!("must have the format {name}, such as {example}{also}")
+        }
+        Kind::Choice { names, is_missing: true, .. } => {
+            format!("give one of {}", in_a_row(names, "or"))
+        }
+        Kind::Choice { names, .. } => format!("give only one of {}", in_a_row(names, "and")),
         Kind::SeveralBranches(sketch) => format!("must match only one of {sketch}"),
         Kind::Missing { given: None } => "is required".into(),
         Kind::Missing { given: Some(name) } => {
@@ -63,6 +98,10 @@ pub(crate) fn requirement(kind: &Kind) -> String {
         Kind::NotAnEntry => "must be an object with just a string `key` and a `value`".into(),
         Kind::RepeatedKey => "repeats an earlier key".into(),
         Kind::GivenTwice => "gives a property that is also given elsewhere in this object".into(),
+        Kind::SpelledTwice => {
+            "is given in two spellings, with different values; give it once, spelled like this"
+                .into()
+        }
         Kind::NotExtras => "must hold the other properties, written as its schema says".into(),
         Kind::ValueAndNull => "has a value, and is also listed as a field to set to null".into(),
         Kind::NotNullNames(names) => {
@@ -126,31 +165,42 @@ fn shape(keyword: Keyword) -> &'static str {
     }
 }
 
+fn list(name: &str, values: &[Json]) -> impl Iterator<Item = (Text, Json)> + use<> {
+    let shown = (name.into(), Json::array(values.iter().take(LISTED).cloned()));
+    let more = (values.len() > LISTED).then(|| (text!("truncated"), Json::Bool(true)));
+    [shown].into_iter().chain(more)
+}
+
 /// What [`requirement`] says, for a program.
-pub(super) fn params(kind: &Kind) -> Json {
+fn params(kind: &Kind) -> Json {
     let one = |name: &str, value: Json| Json::object([(name.into(), value)]);
-    let list = |name: &str, values: &[Json]| {
-        let shown = (name.into(), Json::array(values.iter().take(LISTED).cloned()));
-        let more = (values.len() > LISTED).then(|| (text!("truncated"), Json::Bool(true)));
-        Json::object([shown].into_iter().chain(more))
-    };
+    let listing = |name: &str, values: &[Json]| Json::object(list(name, values));
     let count = |count: usize| Json::integer(count as i64);
     match kind {
         Kind::Type { expected, .. } => {
             one("types", Json::array(expected.each().map(|it| it.to_json())))
         }
-        Kind::Enum(values) | Kind::MissingTag(values) => list("values", values),
-        Kind::NotNullNames(names) => list("values", &strings(names)),
-        Kind::Constraint(Keyword::Const, value) => list("values", std::slice::from_ref(value)),
+        Kind::Enum(values) | Kind::MissingTag(values) => listing("values", values),
+        Kind::NotNullNames(names) => listing("values", &strings(names)),
+        Kind::Constraint(Keyword::Const, value) => listing("values", std::slice::from_ref(value)),
         Kind::Constraint(keyword, text @ Json::String(_)) => one(keyword.name(), text.clone()),
         Kind::Constraint(_, number @ Json::Number(_)) => one("limit", number.clone()),
         Kind::TooDeepForSchema(most) => one("limit", count(*most)),
         Kind::Shape(_, sketch) | Kind::SeveralBranches(sketch) => {
             one("shape", Json::string(sketch.as_str()))
         }
+        Kind::Format { name, example, pattern } => {
+            let pattern = pattern.clone().map(|it| (text!("pattern"), Json::String(it)));
+            let format = (text!("format"), Json::String(name.clone()));
+            Json::object(pattern.into_iter().chain([format, (text!("example"), example.clone())]))
+        }
+        Kind::Choice { names, shape, .. } => {
+            let shape = (text!("shape"), Json::string(shape.as_str()));
+            Json::object([shape].into_iter().chain(list("properties", &strings(names))))
+        }
         Kind::Missing { given: Some(name) } => one("given", Json::String(name.clone())),
-        Kind::Undeclared { declared, .. } => list("properties", &strings(declared)),
-        Kind::UnknownTool(names) => list("tools", &strings(names)),
+        Kind::Undeclared { declared, .. } => listing("properties", &strings(declared)),
+        Kind::UnknownTool(names) => listing("tools", &strings(names)),
         Kind::LongInteger { may_quote } => one("mayQuote", Json::Bool(*may_quote)),
         Kind::TooDeep => one("option", Json::string("depth")),
         Kind::Unreadable(error) => match (error.limit(), error.location()) {

@@ -51,10 +51,11 @@ impl CallError {
         }
     }
 
-    fn of(Violation { path, kind }: &Violation, declared: &Set<&Text>) -> Self {
+    fn of(violation: &Violation, declared: &Set<&Text>) -> Self {
+        let (Violation { path, kind, .. }, (words, params)) = (violation, phrase::of(violation));
         // A pattern or a name from the schema must not start a line of its own.
-        let message = phrase::requirement(kind).replace('\n', "\\n").replace('\r', "\\r");
-        let params = phrase::params(kind).to_string();
+        let message = words.replace('\n', "\\n").replace('\r', "\\r");
+        let params = params.to_string();
         let mut error = Self { params, ..Self::new(kind.keyword(), message) };
         for step in path {
             let (written, token) = match step {
@@ -83,7 +84,11 @@ impl Refusal {
         violations.sort_by_cached_key(rank);
         let (declared, mut errors) = (declared_names(tree), Vec::new());
         for error in violations.iter().map(|violation| CallError::of(violation, &declared)) {
-            if !errors.contains(&error) {
+            // A format and the pattern beside it are told in the same words.
+            if !errors
+                .iter()
+                .any(|it: &CallError| it.pointer == error.pointer && it.message == error.message)
+            {
                 errors.push(error);
             }
             if errors.len() == SHOWN {

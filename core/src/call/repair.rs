@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use crate::diagnostic::{Code, Grade};
 use crate::fit::repair::{
-    PARSED_TEXT, PARSED_TEXT_MESSAGE, Repairs, WRAPPED, WRAPPED_MESSAGE, is_lone_value,
-    is_placeholder,
+    PARSED_TEXT, PARSED_TEXT_MESSAGE, PLACEHOLDER, Repairs, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE,
+    WRAPPED, WRAPPED_MESSAGE, is_lone_value, is_placeholder,
 };
-use crate::json::{Json, Map, Set, Text, parse};
+use crate::json::{Json, Map, Set, Text, parse, parse_sloppy};
 use crate::schema::{Id, Keyword, Types};
 use crate::validate::{Applied, Kind, Step, Validation, Violation};
 
@@ -17,11 +17,7 @@ const UNQUOTED: Code = Code::new("repair-unquoted", Grade::Warning);
 /// A repair: the word `null` stood for null, where it is no valid string.
 const NULL_WORD: Code = Code::new("repair-null-word", Grade::Warning);
 
-/// A repair: null or an empty string stood in an optional field that cannot hold it, which was
-/// then left out.
-const PLACEHOLDER: Code = Code::new("repair-placeholder", Grade::Warning);
-
-/// A repair: an enum member was sent in another letter case.
+/// A repair: an enum member was sent in another letter case, or with blanks or quotes around it.
 const ENUM_CASE: Code = Code::new("repair-enum-case", Grade::Warning);
 
 /// A repair: a number was sent for a string, and became its digits.
@@ -147,7 +143,7 @@ impl Repairer<'_, '_> {
                 Vec::from_iter(self.parsed(text, admitted).filter(is_long))
             }
             Json::String(text) => {
-                let message = "an enum member was given its letter case";
+                let message = "an enum member was spelled as the schema has it";
                 let (parsed, members) = (self.parsed(text, admitted), self.members_like(ids, text));
                 let recased = |member| self.changed(Json::String(member), ENUM_CASE, message);
                 parsed.into_iter().chain(members.into_iter().map(recased)).collect()
@@ -173,11 +169,23 @@ impl Repairer<'_, '_> {
             return None;
         }
         self.validation.spend(STEPS_PER_CHANGE + text.len() as u64);
-        let parsed = parse(text, self.rules.depth.saturating_sub(self.path.len())).ok();
-        let parsed = parsed.filter(|it| other_types.meets(Types::of(&it.value)))?;
+        // Where a string may stand, `None` is as likely to be a word as Python's null.
+        let may_mend = !(self.rules.only_long_integers
+            || (text.trim() == "None" && admitted.meets(Types::STRING)));
+        let room = self.rules.depth.saturating_sub(self.path.len());
+        let mut parsed = parse_sloppy(text, room, may_mend).ok()?;
+        // It was encoded twice. Where a string may stand, the quotes are not known to be a slip.
+        if let Some(inner) = parsed.value.as_str()
+            && may_mend
+            && parsed.ambiguity.is_none()
+            && !admitted.meets(Types::STRING)
+        {
+            parsed = parse(inner, room).ok().filter(|it| !it.value.is_null())?;
+        }
+        other_types.meets(Types::of(&parsed.value)).then_some(())?;
         if let Some((ambiguity, inner)) = parsed.ambiguity {
             let path = [&self.path[..], &inner].concat();
-            self.ambiguous.get_or_insert(Violation { path, kind: Kind::Ambiguous(ambiguity) });
+            self.ambiguous.get_or_insert(Violation::new(&path, Kind::Ambiguous(ambiguity)));
             return None;
         }
         let (code, message) = match parsed.value {
@@ -185,10 +193,14 @@ impl Repairer<'_, '_> {
             Json::Array(_) | Json::Object(_) => (PARSED_TEXT, PARSED_TEXT_MESSAGE),
             _ => (UNQUOTED, "text was read as the number or boolean that it spells"),
         };
-        Some(self.changed(parsed.value, code, message))
+        let mut repaired = self.changed(parsed.value, code, message);
+        if parsed.was_sloppy {
+            repaired.repairs.push(&self.path, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE);
+        }
+        Some(repaired)
     }
 
-    /// The enum members that differ from `text` only in letter case.
+    /// The enum members that differ from `text` only in letter case, or in blanks or quotes around it.
     fn members_like(&mut self, ids: &[Id], text: &str) -> Set<Text> {
         let validation = self.validation;
         let spellings = self.spellings.entry(ids.to_vec()).or_insert_with(|| {
@@ -203,7 +215,10 @@ impl Repairer<'_, '_> {
             }
             spellings
         });
-        spellings.get(&text.to_lowercase()).cloned().unwrap_or_default()
+        let text = text.to_lowercase();
+        let unquoted = |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote);
+        let bare = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(text.trim());
+        spellings.get(&text).or_else(|| spellings.get(bare)).cloned().unwrap_or_default()
     }
 
     /// Repairs the members or items of a container.
@@ -263,13 +278,17 @@ impl Repairer<'_, '_> {
             let ids = self.validation.member_schemas(applied, key);
             let is_optional =
                 applied.properties.contains_key(key) && !applied.required.contains(key);
+            let is_none = member.as_str() == Some("None")
+                && !self.validation.admitted(&ids).meets(Types::STRING);
             // Where null leaves a field out, the word for it must not clear the field.
-            let declines = is_optional && self.rules.null_omits && member.as_str() == Some("null");
+            let declines = is_optional
+                && self.rules.null_omits
+                && (is_none || member.as_str() == Some("null"));
             let repaired = (!declines).then(|| self.part(&ids, member, true)).flatten();
             let is_left_out = repaired.is_none()
                 && is_optional
                 && !self.rules.only_long_integers
-                && is_placeholder(member)
+                && (is_none || is_placeholder(member))
                 && !self.validation.all_accept(&ids, member);
             if let Some(repaired) = repaired {
                 *member = whole.absorb(repaired);
@@ -302,6 +321,7 @@ impl Repairer<'_, '_> {
         let (mut valid, mut partial) = (Vec::new(), None);
         for branch in meant.iter().chain(others) {
             let Some(tried) = self.inside(&[*branch], value, may_wrap) else { continue };
+            validation.spend(around.required.len() as u64);
             let is_lost =
                 |name: &&Text| value.get(name).is_some() && tried.value.get(name).is_none();
             match (meant.contains(branch), validation.accepts(*branch, &tried.value)) {

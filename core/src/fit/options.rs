@@ -15,8 +15,8 @@ pub struct Options {
     pub target: Target,
     /// How null is spelled. By default, as the target wants it.
     pub nullable: Option<Nullable>,
-    /// Whether `call` validates. On by default. Without it, a call is restored, and neither judged
-    /// nor repaired by the schema.
+    /// Whether `call` validates. On by default. Without it, the schema does not judge a call, and
+    /// only the repairs that need no verdict are made, such as those of keys.
     pub validate: bool,
     /// Whether `call` mends slips that have one reading. On by default.
     pub repair: bool,

@@ -1,7 +1,7 @@
 //! The record of a call's repairs, and those that are made while restoring as well as after it.
 
 use crate::diagnostic::{Code, DEPTH_CEILING, Finding, Grade};
-use crate::json::{Json, parse, push_token};
+use crate::json::{Json, Map, Text, parse_sloppy, push_token};
 use crate::validate::Step;
 
 /// A repair: an object or an array was sent as JSON text.
@@ -11,6 +11,20 @@ pub(crate) const PARSED_TEXT_MESSAGE: &str = "JSON text was read as the value th
 /// A repair: a lone value was sent for a list.
 pub(crate) const WRAPPED: Code = Code::new("repair-lone-value", Grade::Warning);
 pub(crate) const WRAPPED_MESSAGE: &str = "a lone value was put in a list";
+
+/// A repair: null or an empty string stood in an optional field that cannot hold it, which was
+/// then left out. Or it stood for a call without arguments.
+pub(crate) const PLACEHOLDER: Code = Code::new("repair-placeholder", Grade::Warning);
+
+/// A repair: text was JSON but for a slip with one reading, such as Python's literals, a code fence or
+/// a trailing comma.
+pub(crate) const SLOPPY_TEXT: Code = Code::new("repair-json-syntax", Grade::Warning);
+pub(crate) const SLOPPY_TEXT_MESSAGE: &str = "text that was nearly JSON was read as JSON";
+
+/// A repair: a key was a declared one in another letter case or naming convention, such as `dry_run`
+/// for `dryRun`.
+pub(crate) const RESPELLED: Code = Code::new("repair-key-spelling", Grade::Warning);
+pub(crate) const RESPELLED_MESSAGE: &str = "a key in another spelling was read as this one";
 
 /// In a call's `repairs`: there were more entries than are listed. The message has their number.
 const MORE_REPAIRS: Code = Code::new("repairs-truncated", Grade::Warning);
@@ -28,6 +42,13 @@ pub(crate) struct Repair {
     pub(crate) path: Vec<Step>,
     pub(crate) code: Code,
     pub(crate) message: &'static str,
+}
+
+/// Which of the repairs that come before validation may be made.
+#[derive(Clone, Copy)]
+pub(crate) struct MayRepair {
+    pub(crate) values: bool,
+    pub(crate) keys: bool,
 }
 
 /// The first repairs of a call, and the number of all.
@@ -84,7 +105,7 @@ pub(crate) fn is_lone_value(value: &Json) -> bool {
         Json::Null | Json::Array(_) => false,
         Json::String(text) => match text.trim_start().chars().next() {
             Some('[') => false,
-            Some('{') if parse(text, DEPTH_CEILING).is_ok() => true,
+            Some('{') if parse_sloppy(text, DEPTH_CEILING, true).is_ok() => true,
             _ => !is_placeholder(value) && !text.contains(SEPARATORS),
         },
         _ => true,
@@ -98,4 +119,23 @@ pub(crate) fn is_row_or_column(items: &[Json]) -> bool {
 
 pub(crate) fn is_placeholder(value: &Json) -> bool {
     value.is_null() || matches!(value.as_str(), Some("" | "null"))
+}
+
+/// `members`, with each key for which a name is `meant` under that name. An error is a name that two
+/// keys give different values. A value that `is_omitted` does not count as one.
+pub(crate) fn respell_keys(
+    members: &Map<Json>,
+    mut meant: impl FnMut(&Text) -> Option<Text>,
+    is_omitted: impl Fn(&Text, &Json) -> bool,
+) -> Result<Map<Json>, Text> {
+    let mut respelled = Map::with_capacity(members.len());
+    for (key, value) in members {
+        let name = meant(key).unwrap_or_else(|| key.clone());
+        match respelled.get(&name) {
+            Some(earlier) if earlier == value || is_omitted(&name, value) => {}
+            Some(earlier) if !is_omitted(&name, earlier) => return Err(name),
+            _ => drop(respelled.insert(name, value.clone())),
+        }
+    }
+    Ok(respelled)
 }

@@ -3,10 +3,12 @@
 //! It differs from `serde_json::Value` where this crate needs it to: strings are slices of the
 //! input, numbers keep their digits, and a clone is a reference count.
 
+mod integers;
 mod map;
 mod number;
 mod parse;
 pub(crate) mod pointer;
+mod sloppy;
 mod write;
 
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -14,10 +16,12 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+pub(crate) use integers::integer_digits;
 pub(crate) use map::{Iter as Members, Map};
 pub(crate) use number::{MAX_SAFE_INTEGER, Number};
 pub(crate) use parse::{Ambiguity, Parsed, parse, parse_leniently};
 pub(crate) use pointer::{Step, join_pointer, push_token};
+pub(crate) use sloppy::{parse_arguments, parse_sloppy};
 pub(crate) use write::Writer;
 
 /// A shared string.

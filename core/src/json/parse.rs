@@ -24,6 +24,8 @@ pub(crate) struct Parsed {
     pub(crate) ambiguity: Option<(Ambiguity, Vec<Step>)>,
     /// Whether some number lies where doubles no longer hold every integer.
     pub(crate) has_unsafe_numbers: bool,
+    /// Whether the text had to be respelled before it was JSON.
+    pub(crate) was_sloppy: bool,
     /// Where the first array or object beyond the depth limit opens.
     too_deep: Option<usize>,
 }

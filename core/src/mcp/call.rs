@@ -12,6 +12,7 @@ use super::rpc::{self, Failure, Id, Message, Meta};
 use super::scan::{self, Unreadable};
 use super::{Arrival, Decision, Filter, MAX_UNANSWERED, ServerValidator};
 use crate::call::{Call, CallError, CallOptions, Refusal, Toolset};
+use crate::fit::repair::RESPELLED;
 use crate::fit::tool::headers;
 
 /// No tool's name is longer, so no more of an unknown one is repeated.
@@ -82,6 +83,7 @@ impl Filter {
             sent_as_doubles: arrival.numbers_are_doubles,
             read_as_doubles: arrival.numbers_are_doubles,
             server_decides_patterns: self.validator != ServerValidator::Absent,
+            always_repairs_keys: self.options.repair,
             ..CallOptions::default()
         };
         let call = |options| toolset.call_with(&request.name, request.arguments(), &options);
@@ -108,6 +110,11 @@ impl Filter {
         let tool = as_sent.iter().chain(&mended).next().map(|call| call.name.to_string());
         let tries = as_sent.into_iter().chain(mended).map(|call| request.forward(call));
         let mut tries: Vec<_> = tries.chain([by_schema.clone()]).collect();
+        // A server that parses JSON text itself would drop the misspelt keys that repair found in it.
+        let renamed = |it: &Delivery| {
+            it.repairs.iter().filter(|it| it.code.as_str() == RESPELLED.name).count()
+        };
+        tries.retain(|it| renamed(it) >= renamed(&by_schema));
         tries.dedup_by(|later, earlier| later.message == earlier.message);
         let mut fallbacks = VecDeque::from(tries);
         match (tool, fallbacks.pop_front()) {

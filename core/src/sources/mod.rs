@@ -6,7 +6,6 @@ pub mod compose;
 #[cfg(feature = "graphql")]
 pub mod graphql;
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
-mod integers;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
 mod references;

@@ -72,6 +72,10 @@ impl<'a> Validation<'a> {
                 }
             }
         }
+        self.indexed(found)
+    }
+
+    pub(super) fn indexed(&self, found: Set<Id>) -> Rc<Applied<'a>> {
         self.spend(STEPS_PER_ENTRY * (3 + found.len() as u64));
         let mut known = self.applied.borrow_mut();
         Rc::clone(known.entry(Vec::from_iter(found)).or_insert_with_key(|ids| {

@@ -72,6 +72,15 @@ impl Search<'_, '_> {
         }
     }
 
+    /// As [`Self::report`], with the properties of the object that it is about.
+    fn report_with(&mut self, kind: Kind, object: &Applied<'_>) {
+        if !self.is_over() {
+            let properties =
+                object.properties.keys().take(LISTED + 1).map(|&it| it.clone()).collect();
+            self.found.push(Violation { properties, ..Violation::new(&self.path, kind) });
+        }
+    }
+
     fn at(&mut self, step: Step, search: impl FnOnce(&mut Self)) {
         self.path.push(step);
         search(self);
@@ -86,10 +95,11 @@ impl Search<'_, '_> {
         }
         let applied = validation.applied(ids, Some(value));
         if let Some(kind) = self.wrong_type(ids, &applied, value) {
-            return self.report(kind);
+            return self
+                .report_with(kind, &validation.declared(ids, false, &Json::object([])).possible);
         }
         self.constraints(&applied, value, validation.admitted(ids).meets(Types::NULL));
-        applied.nodes().for_each(|node| self.conditions(node, value));
+        applied.nodes.iter().for_each(|&(id, _)| self.conditions(&applied, id, value));
         for &(keyword, branches) in &applied.unions {
             self.union(keyword, branches, value);
         }
@@ -142,21 +152,51 @@ impl Search<'_, '_> {
                 (ValidationErrorKind::Required { property }, ..) => {
                     let name = Text::from(property.as_str().unwrap_or_default());
                     let given = required_by(node, &name, value);
-                    self.at(Step::Key(name), |search| search.report(Kind::Missing { given }));
+                    self.at(Step::Key(name), |search| {
+                        search.report_with(Kind::Missing { given }, applied)
+                    });
                     missing += 1;
                 }
                 (_, Keyword::Enum, Some(Json::Array(values))) => self.report(one_of(values.iter())),
                 // Beside null, a type array must write a constant as an enum. Both read alike.
                 (_, Keyword::Const, Some(only)) if takes_null => self.report(one_of([only])),
+                (_, Keyword::Pattern | Keyword::Format, Some(operand)) => {
+                    let plain = || Kind::Constraint(keyword, operand.clone());
+                    self.report(self.format(applied, keyword, operand).unwrap_or_else(plain));
+                }
                 (_, _, Some(operand)) => self.report(Kind::Constraint(keyword, operand.clone())),
                 (_, _, None) => {}
             }
         }
     }
 
+    /// A format's name and an example say more than the pattern that spells it out.
+    fn format(&self, applied: &Applied<'_>, keyword: Keyword, operand: &Json) -> Option<Kind> {
+        let pattern = operand.as_text().filter(|_| keyword == Keyword::Pattern).cloned();
+        let name = match pattern {
+            Some(_) => applied.nodes().find_map(|node| node.data(Keyword::Format))?.as_text()?,
+            None => operand.as_text()?,
+        };
+        let example = self.validation.example(applied, name)?;
+        Some(Kind::Format { name: name.clone(), example, pattern })
+    }
+
+    /// Of `a`, `b` and `c`, it would add nothing that `b` and `c` exclude each other too.
+    fn choice(&mut self, keyword: Keyword, mut names: Vec<Text>, value: &Json, shape: String) {
+        names.truncate(LISTED + 1);
+        let covers = |it: &Violation| {
+            matches!(&it.kind, Kind::Choice { names: told, .. }
+                if it.path == self.path && names.iter().all(|name| told.contains(name)))
+        };
+        if !self.found.iter().any(covers) {
+            let is_missing = names.iter().all(|name| value.get(name).is_none());
+            self.report(Kind::Choice { keyword, names, is_missing, shape });
+        }
+    }
+
     /// Keywords whose subschema is a condition on the value, and not the schema of a part.
-    fn conditions(&mut self, node: &Node, value: &Json) {
-        let validation = self.validation;
+    fn conditions(&mut self, applied: &Applied<'_>, owner: Id, value: &Json) {
+        let (validation, node) = (self.validation, &self.validation.tree[owner]);
         for keyword in [Keyword::Not, Keyword::PropertyNames, Keyword::Contains] {
             let Some(id) = node.one(keyword).filter(|_| !self.is_over()) else { continue };
             let is_broken = match (keyword, value) {
@@ -174,7 +214,15 @@ impl Search<'_, '_> {
                 _ => false,
             };
             if is_broken {
-                self.report(Kind::Shape(keyword, validation.tree.sketch(id, Detail::Condition)));
+                let shape = validation.tree.sketch(id, Detail::Condition);
+                let may_exclude = keyword == Keyword::Not && value.as_object().is_some();
+                match may_exclude
+                    .then(|| validation.excluded_by_not(applied, owner, value))
+                    .flatten()
+                {
+                    Some(names) => self.choice(keyword, names, value, shape),
+                    None => self.report(Kind::Shape(keyword, shape)),
+                }
             }
         }
     }
@@ -182,10 +230,18 @@ impl Search<'_, '_> {
     fn union(&mut self, keyword: Keyword, branches: &[Id], value: &Json) {
         let validation = self.validation;
         let shapes = || validation.tree.sketch_branches(branches);
-        let candidates = validation.candidates(branches, value).into_iter();
-        match candidates.filter(|&branch| validation.accepts(branch, value)).take(2).count() {
+        let candidates = validation.candidates(branches, value);
+        let taking = candidates.iter().copied().filter(|&branch| validation.accepts(branch, value));
+        let taking: Vec<Id> =
+            taking.take(if keyword == Keyword::OneOf { LISTED } else { 1 }).collect();
+        match taking.len() {
             0 if !self.is_over() => {}
-            2 if keyword == Keyword::OneOf => return self.report(Kind::SeveralBranches(shapes())),
+            2.. => {
+                return match value.as_object().and_then(|_| validation.chosen_by(&taking)) {
+                    Some(names) => self.choice(keyword, names, value, shapes()),
+                    None => self.report(Kind::SeveralBranches(shapes())),
+                };
+            }
             _ => return,
         }
         let lists = branches.iter().map(|&branch| validation.choices(branch, Some(value)));
@@ -194,7 +250,10 @@ impl Search<'_, '_> {
         }
         match validation.meant(branches, value) {
             Ok(meant) if meant.len() == 1 => self.value(&meant, value),
-            Ok(_) => self.report(Kind::Shape(keyword, shapes())),
+            Ok(_) => match validation.unmade_choice(&candidates, value) {
+                Some(names) => self.choice(keyword, names, value, shapes()),
+                None => self.report(Kind::Shape(keyword, shapes())),
+            },
             Err(tag) => {
                 let mut values: Vec<Json> = tag.values.iter().map(|(_, it)| it.clone()).collect();
                 values.dedup();

@@ -158,15 +158,17 @@ impl<'a> validated::Node<'a, Instance> for Metered<'a, Json> {
 
     #[inline]
     fn as_number(&self) -> Option<Self::Number> {
-        let Json::Number(number) = self.value else { return None };
-        self.pass.spend(1 + number.text().len() / 2).then_some(number)
+        let number = if let Json::Number(number) = self.value { Some(number) } else { None };
+        self.pass.spend(1 + number.map_or(0, |it| it.text().len() / 2)).then_some(number)?
     }
 
     fn as_boolean(&self) -> Option<bool> {
+        self.pass.spend(1);
         if let Json::Bool(value) = self.value { Some(*value) } else { None }
     }
 
     fn is_null(&self) -> bool {
+        self.pass.spend(1);
         self.value.is_null()
     }
 

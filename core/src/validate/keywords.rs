@@ -15,6 +15,9 @@ use crate::pattern::Pattern;
 pub(super) const EXACT_ENUM: &str = "exactEnum";
 pub(super) const EXACT_CONST: &str = "exactConst";
 
+/// Takes every value, at the cost of one step.
+pub(super) const STEP: &str = "step";
+
 /// The keywords whose operand is given as JSON text, which keeps its digits.
 pub(super) const NUMERIC: [&str; 5] =
     ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
@@ -25,16 +28,18 @@ pub(super) enum Check {
     Bound(Number, fn(Ordering) -> bool),
     MultipleOf(Number),
     Among(Set<Json>),
+    Step,
 }
 
 impl Check {
     pub(super) fn names() -> impl Iterator<Item = &'static str> {
-        NUMERIC.into_iter().chain(["pattern", EXACT_ENUM, EXACT_CONST])
+        NUMERIC.into_iter().chain(["pattern", EXACT_ENUM, EXACT_CONST, STEP])
     }
 
     pub(super) fn new(name: &str, operand: &str) -> Option<Self> {
         Some(match name {
             "pattern" => Self::Pattern(Pattern::new(operand)),
+            STEP => Self::Step,
             _ => match (name, parse(operand, usize::MAX).ok()?.value) {
                 (EXACT_CONST, value) => Self::Among(Set::from_iter([value])),
                 (EXACT_ENUM, Json::Array(values)) => Self::Among(values.iter().cloned().collect()),
@@ -69,6 +74,7 @@ impl<'i> Keyword<'i, Instance> for Check {
                     && number.is_multiple_of(divisor)
             }),
             Self::Among(values) => pass.spend(4 + value.size()) && values.contains(value),
+            Self::Step => pass.spend(1),
         }
     }
 }

@@ -3,11 +3,15 @@
 
 mod applied;
 mod budget;
+mod choice;
 mod compile;
+mod declared;
+mod examples;
 mod explain;
 mod instance;
 mod keywords;
 mod prepare;
+mod spellings;
 mod union;
 mod validators;
 mod violation;
@@ -21,6 +25,8 @@ pub(crate) use crate::json::Step;
 pub(crate) use applied::Applied;
 pub(crate) use budget::{Budget, PatternDialect};
 pub(crate) use compile::{Compiler, Validator};
+pub(crate) use declared::Declared;
+pub(crate) use spellings::Spellings;
 pub(crate) use validators::Validators;
 pub(crate) use violation::{Kind, LISTED, Violation};
 

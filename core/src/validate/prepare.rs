@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::keywords::{EXACT_CONST, EXACT_ENUM, NUMERIC};
+use super::keywords::{EXACT_CONST, EXACT_ENUM, NUMERIC, STEP};
 use crate::json::{Json, Map, Set, Text};
 use crate::pattern::KeyPattern;
 
@@ -37,6 +37,46 @@ fn is_exact_as_is(value: &Json) -> bool {
     match value {
         Json::Number(number) => number.text().parse::<i64>().is_ok() && number.text() != "-0",
         _ => value.depth() == 0,
+    }
+}
+
+/// The budget is charged when the crate looks at a value. A subschema that may not look is made to,
+/// or any number of them could be applied to each item of a list for nothing.
+fn meter(schema: &mut Value) {
+    match schema {
+        Value::Bool(true) => *schema = json!({ STEP: "" }),
+        Value::Bool(false) => *schema = json!({ "not": { STEP: "" } }),
+        Value::Object(keywords) => {
+            let looks = |(keyword, operand): (&String, &Value)| match keyword.as_str() {
+                "type" | "const" | "enum" | "$ref" | STEP => true,
+                "properties" => operand.as_object().is_some_and(|it| !it.is_empty()),
+                _ => false,
+            };
+            if !keywords.iter().any(looks) {
+                keywords.insert(STEP.to_owned(), "".into());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Meters the subschemas that apply to the same value as `keywords`, or may through a reference.
+fn meter_in_place(keywords: &mut serde_json::Map<String, Value>) {
+    let meter_branch = |branch: &mut Value| {
+        meter(branch);
+        // The crate merges the properties of an `allOf`, and looks at the object only once.
+        let properties = branch.get_mut("properties").and_then(Value::as_object_mut);
+        properties.into_iter().flat_map(|it| it.values_mut()).for_each(meter);
+    };
+    for (keyword, operand) in keywords {
+        match (keyword.as_str(), operand) {
+            ("allOf" | "anyOf" | "oneOf", Value::Array(all)) => {
+                all.iter_mut().for_each(meter_branch)
+            }
+            ("not" | "if", condition) => meter(condition),
+            ("$defs", Value::Object(all)) => all.values_mut().for_each(meter_branch),
+            _ => {}
+        }
     }
 }
 
@@ -113,6 +153,7 @@ impl Preparer<'_> {
         if !self.undecided.is_empty() && self.is_undecided(schema) {
             self.relax(schema, &mut out);
         }
+        meter_in_place(&mut out);
         out.into()
     }
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::{Compiler, Validator};
+use super::{Compiler, Spellings, Validator};
 use crate::json::{Json, Set, Text, text};
 use crate::schema::{Id, Keyword, Node, Operand, Style, Tree};
 
@@ -20,6 +20,7 @@ pub(crate) struct Validators {
     subschemas: OnceLock<Option<Validator>>,
     constraints: OnceLock<Option<Validator>>,
     safe_depth: OnceLock<usize>,
+    spellings: OnceLock<Spellings>,
 }
 
 impl Validators {
@@ -60,6 +61,17 @@ impl Validators {
             let mut known = HashMap::default();
             let chains = self.reachable(tree).into_iter().map(|id| chain(tree, id, &mut known));
             NESTED_SUBSCHEMAS / chains.max().unwrap_or(1)
+        })
+    }
+
+    /// Of every property that the source declares or requires.
+    #[inline]
+    pub(super) fn spellings(&self, tree: &Tree) -> &Spellings {
+        self.spellings.get_or_init(|| {
+            let nodes = tree.reachable([Id::ROOT], |_| true).into_iter().map(|id| &tree[id]);
+            Spellings::new(
+                nodes.flat_map(|it| it.properties().map(|(name, _)| name).chain(it.required())),
+            )
         })
     }
 

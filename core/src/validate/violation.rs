@@ -12,6 +12,10 @@ pub(crate) const LISTED: usize = 40;
 pub(crate) struct Violation {
     pub(crate) path: Vec<Step>,
     pub(crate) kind: Kind,
+    /// The properties of the object that belongs here, or that lacks this one.
+    pub(crate) properties: Vec<Text>,
+    /// It lies in JSON text, so the advertised schema does not show those properties.
+    pub(crate) is_in_text: bool,
 }
 
 /// What is wrong at a place. No variant holds the caller's data.
@@ -29,6 +33,10 @@ pub(crate) enum Kind {
     Constraint(Keyword, Json),
     /// The value breaks a keyword that holds subschemas, of which this is a sketch.
     Shape(Keyword, String),
+    /// The string lacks the format, or breaks the `pattern` that stands beside it.
+    Format { name: Text, example: Json, pattern: Option<Text> },
+    /// The object has several of `names`, or lacks one. `shape` is a sketch of what says so.
+    Choice { keyword: Keyword, names: Vec<Text>, is_missing: bool, shape: String },
     /// The value fits more than one of these branches of a `oneOf`.
     SeveralBranches(String),
     /// A property is absent that is required always, or because another is `given`.
@@ -67,6 +75,8 @@ pub(crate) enum Kind {
     RepeatedKey,
     /// A property is given both in its place and among the undeclared ones.
     GivenTwice,
+    /// A property has different values under two spellings of its name.
+    SpelledTwice,
     /// The property for undeclared keys holds no object.
     NotExtras,
     /// A property has a value, and is also listed as one to set to null.
@@ -82,7 +92,7 @@ pub(crate) enum Kind {
 
 impl Violation {
     pub(crate) fn new(path: &[Step], kind: Kind) -> Self {
-        Self { path: path.to_vec(), kind }
+        Self { path: path.to_vec(), kind, properties: Vec::new(), is_in_text: false }
     }
 
     /// See [`Kind::Backend`].
@@ -107,7 +117,10 @@ impl Kind {
             Self::Enum(_) | Self::NotNullNames(_) => "enum",
             Self::Constraint(keyword, _)
             | Self::Shape(keyword, _)
+            | Self::Choice { keyword, .. }
             | Self::Undeclared { keyword, .. } => keyword.name(),
+            Self::Format { pattern: Some(_), .. } => "pattern",
+            Self::Format { pattern: None, .. } => "format",
             Self::Forbidden => "not",
             Self::SeveralBranches(_) => "oneOf",
             Self::Missing { given: None } | Self::MissingTag(_) => "required",
@@ -117,9 +130,10 @@ impl Kind {
             Self::Unreadable(_)
             | Self::MalformedJsonText
             | Self::Ambiguous(Ambiguity::LoneSurrogate) => "json",
-            Self::RepeatedKey | Self::GivenTwice | Self::Ambiguous(Ambiguity::RepeatedKey) => {
-                "uniqueKeys"
-            }
+            Self::RepeatedKey
+            | Self::GivenTwice
+            | Self::SpelledTwice
+            | Self::Ambiguous(Ambiguity::RepeatedKey) => "uniqueKeys",
             Self::LongInteger { .. } => "precision",
             Self::TooDeep | Self::TooDeepForSchema(_) | Self::TooCostly | Self::TooManyRepairs => {
                 "limit"

@@ -754,6 +754,27 @@ fn the_sdks_validator_decides_before_anything_is_repaired() {
 }
 
 #[test]
+fn no_server_gets_a_misspelt_key_whoever_validates() {
+    let options = json!({"type": "object", "properties": {"dryRun": {"type": "boolean"}}});
+    let schema = json!({"type": "object", "properties": {"options": options, "n": {"minimum": 1}}});
+    for validator in [ServerValidator::Absent, ServerValidator::Unknown, ServerValidator::Sdk] {
+        let mut filter = listed("mcp", json!([{"name": "a", "inputSchema": schema}]));
+        filter.set_server_validator(validator);
+        for (id, sent) in [(1, json!({"dry_run": true})), (2, json!(r#"{"dry_run": true}"#))] {
+            let sent = to_server(client(&mut filter, &call(id, "a", json!({"options": sent}))));
+            assert_eq!(sent["params"]["arguments"], json!({"options": {"dryRun": true}}));
+        }
+        let both = json!({"options": {"dry_run": true, "dryRun": false}});
+        assert_eq!(to_client(client(&mut filter, &call(3, "a", both)))["result"]["isError"], true);
+        if validator == ServerValidator::Sdk {
+            let invalid = call(4, "a", json!({"options": {"dry_run": true}, "n": 0}));
+            let sent = to_server(client(&mut filter, &invalid));
+            assert_eq!(sent["params"]["arguments"], json!({"options": {"dryRun": true}, "n": 0}));
+        }
+    }
+}
+
+#[test]
 fn an_expired_list_may_pass_a_call_on_to_the_sdks_validator_but_not_refuse_one() {
     let mut filter = filter_for("mcp");
     filter.set_server_validator(ServerValidator::Sdk);

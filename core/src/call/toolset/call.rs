@@ -7,7 +7,7 @@ use super::steps::PendingCall;
 use super::tool::Tool;
 use crate::call::{CallOptions, Refusal, Request};
 use crate::diagnostic::{Error, ErrorKind, Finding};
-use crate::json::{Parsed, parse};
+use crate::json::{Parsed, parse_arguments};
 use crate::schema::Tree;
 use crate::validate::{Kind, PatternDialect, Validation, Violation};
 
@@ -57,12 +57,19 @@ impl Toolset {
         // Vendors stream no text at all for a call without arguments.
         let text = if arguments.trim().is_empty() { "{}" } else { arguments };
 
-        let mut call = PendingCall::restore(self, tool, text, options)?;
+        let mut call = PendingCall::restore(self, tool, name, text, options)?;
+        call.repair_keys()?;
         let mut is_valid = call.validate()?;
-        if !is_valid && call.repair() {
+        while !is_valid && call.repair() {
+            // JSON text that was read may have misspelt keys, and more slips under those.
+            let has_renamed = call.repair_keys()?;
             is_valid = call.validate()?;
+            if !has_renamed {
+                break;
+            }
         }
         call.refuse_unless(is_valid)?;
+        call.respell_integers()?;
         call.fill_defaults()?;
         let request = call.request()?;
         Ok(call.accept(name, text, request))
@@ -81,7 +88,7 @@ impl Toolset {
         arguments: &str,
     ) -> Result<Expressed, Error> {
         let (advertised, tool) = self.by_source_name(server, name)?;
-        let Parsed { value, ambiguity, .. } = self.read_arguments(arguments)?;
+        let Parsed { value, ambiguity, .. } = self.read_arguments(arguments, false)?;
         if ambiguity.is_some() {
             let message = "the arguments have a key twice, or half of a surrogate pair; remove it";
             return Err(Error::new(ErrorKind::InvalidJson, message));
@@ -107,13 +114,13 @@ impl Toolset {
         Validation::new(&tool.tree, &tool.validators, &self.settings.compiler, dialect)
     }
 
-    pub(super) fn read_arguments(&self, text: &str) -> Result<Parsed, Error> {
+    pub(super) fn read_arguments(&self, text: &str, may_mend: bool) -> Result<Parsed, Error> {
         let limits = &self.settings.options.limits;
         if text.len() > limits.argument_bytes {
             let cause = format!("the arguments have more than {} bytes", limits.argument_bytes);
             return Err(Error::over_limit(cause, "argumentBytes"));
         }
-        parse(text, limits.depth)
+        parse_arguments(text, limits.depth, may_mend)
     }
 
     fn unknown_tool(&self) -> Refusal {

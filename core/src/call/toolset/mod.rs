@@ -86,7 +86,8 @@ impl Toolset {
             return Ok(());
         };
         // Arguments that cannot be read hold no value, and `call` will refuse them.
-        let sent = self.read_arguments(arguments).map(|parsed| parsed.value).unwrap_or_default();
+        let sent =
+            self.read_arguments(arguments, false).map(|parsed| parsed.value).unwrap_or_default();
         let mirrored = LazyCell::new(|| {
             self.call(name, arguments).map(|call| call.headers).unwrap_or_default()
         });

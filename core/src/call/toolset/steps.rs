@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::tool::Tool;
 use super::{Call, Toolset};
+use crate::call::envelope::Opener;
 use crate::call::repair::{Rules, repair};
-use crate::call::{CallOptions, Refusal, Request, defaults, precision};
+use crate::call::{CallOptions, Refusal, Request, defaults, keys, precision, whole_numbers};
 use crate::fit::Restored;
-use crate::fit::repair::Repairs;
+use crate::fit::repair::{MayRepair, Repairs, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE};
 use crate::json::Json;
 use crate::schema::Id;
 use crate::validate::{Kind, PatternDialect, Validation, Violation};
@@ -18,15 +19,18 @@ pub(super) struct PendingCall<'a> {
     tool: &'a Tool,
     options: &'a CallOptions,
     validates: bool,
-    may_repair: bool,
+    may_repair: MayRepair,
     depth: usize,
     validation: Validation<'a>,
     sent: Json,
+    /// What was sent, without an envelope and a host's keys, if it had any.
+    opened: Option<Json>,
     /// The arguments in the source's terms, as they stand.
     restored: Restored,
     /// What kept repair from going further.
     obstacle: Option<Violation>,
     long_integers: Repairs,
+    has_unusual_number: bool,
 }
 
 impl<'a> PendingCall<'a> {
@@ -34,25 +38,46 @@ impl<'a> PendingCall<'a> {
     pub(super) fn restore(
         toolset: &'a Toolset,
         tool: &'a Tool,
+        name: &str,
         text: &str,
         options: &'a CallOptions,
     ) -> Result<Self, Refusal> {
         let refuse = |path: &[_], kind| Refusal::new(&tool.tree, vec![Violation::new(path, kind)]);
-        let sent = toolset.read_arguments(text);
+        let usual = &toolset.settings.options;
+        let (values, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
+        let may_repair = MayRepair { values, keys: values || options.always_repairs_keys };
+        let sent = toolset.read_arguments(text, may_repair.values);
         let sent = sent.map_err(|error| refuse(&[], Kind::Unreadable(Box::new(error))))?;
         if let Some((ambiguity, path)) = &sent.ambiguity {
             return Err(refuse(path, Kind::Ambiguous(*ambiguity)));
         }
-        let usual = &toolset.settings.options;
-        let (may_repair, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
-        let restored = tool.fitted.plan.restore(&tool.tree, &sent.value, may_repair, depth);
-        if !restored.violations.is_empty() {
-            return Err(Refusal::new(&tool.tree, restored.violations));
+        let mut repairs = Repairs::default();
+        if sent.was_sloppy {
+            repairs.push(&[], SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE);
         }
         let dialect = match options.server_decides_patterns {
             true => PatternDialect::Server,
             false => PatternDialect::Ecma,
         };
+        let validation = toolset.validation(tool, dialect);
+        let opener = Opener {
+            validation: &validation,
+            advertised: tool.tree.resolved(tool.fitted.root),
+            names: [name, tool.source_name.as_str()],
+            depth,
+        };
+        let opened = match may_repair.keys && opener.may_apply(&sent.value) {
+            true => {
+                opener.open(&sent.value, &mut repairs).map_err(|it| refuse(&it.path, it.kind))?
+            }
+            false => None,
+        };
+        let wire = opened.as_ref().unwrap_or(&sent.value);
+        let restored = tool.fitted.plan.restore(&validation, wire, may_repair, depth, repairs);
+        validation.check_budget().map_err(|it| refuse(&[], it.kind))?;
+        if !restored.violations.is_empty() {
+            return Err(Refusal::new(&tool.tree, restored.violations));
+        }
         Ok(Self {
             toolset,
             tool,
@@ -60,12 +85,46 @@ impl<'a> PendingCall<'a> {
             validates: options.validate.unwrap_or(usual.validate),
             may_repair,
             depth,
-            validation: toolset.validation(tool, dialect),
+            validation,
             sent: sent.value,
+            opened,
             restored,
             obstacle: None,
             long_integers: Repairs::default(),
+            has_unusual_number: false,
         })
+    }
+
+    /// Whether anything was changed.
+    #[inline]
+    pub(super) fn repair_keys(&mut self) -> Result<bool, Refusal> {
+        let Restored { value: arguments, repairs, .. } = &mut self.restored;
+        if !self.may_repair.keys || !keys::may_be_misspelt(&self.validation, arguments) {
+            return Ok(false);
+        }
+        let before = repairs.count();
+        // A backend knows the other names of its fields for certain.
+        if let Some(backend) = self.tool.backend.as_ref().filter(|_| self.may_repair.values) {
+            backend.repair(
+                &self.tool.source_name,
+                arguments,
+                self.options.sent_as_doubles,
+                repairs,
+            );
+        }
+        keys::repair(&self.validation, arguments, repairs).map_err(|it| self.refuse(vec![it]))?;
+        Ok(self.restored.repairs.count() > before)
+    }
+
+    #[inline]
+    pub(super) fn respell_integers(&mut self) -> Result<(), Refusal> {
+        let Restored { value: arguments, repairs, .. } = &mut self.restored;
+        let may_apply = self.has_unusual_number && self.may_repair.values;
+        if !may_apply || !whole_numbers::may_need_respelling(&self.validation, arguments) {
+            return Ok(());
+        }
+        whole_numbers::respell(&self.validation, arguments, repairs);
+        self.validation.check_budget().map_err(|it| self.refuse(vec![it]))
     }
 
     pub(super) fn validate(&self) -> Result<bool, Refusal> {
@@ -81,18 +140,18 @@ impl<'a> PendingCall<'a> {
     pub(super) fn repair(&mut self) -> bool {
         let Restored { value: arguments, repairs, .. } = &mut self.restored;
         let (before, sent_as_doubles) = (repairs.count(), self.options.sent_as_doubles);
-        if let Some(backend) = self.tool.backend.as_ref().filter(|_| self.may_repair) {
+        if let Some(backend) = self.tool.backend.as_ref().filter(|_| self.may_repair.values) {
             backend.repair(&self.tool.source_name, arguments, sent_as_doubles, repairs);
         }
-        if self.validates && (self.may_repair || sent_as_doubles) {
+        if self.validates && (self.may_repair.values || sent_as_doubles) {
             let rules = Rules {
                 depth: self.depth,
                 sent_as_doubles,
-                only_long_integers: !self.may_repair,
+                only_long_integers: !self.may_repair.values,
                 null_omits: self.tool.fitted.plan.all_required,
             };
             let (repaired, obstacle) = repair(&self.validation, arguments, rules);
-            self.obstacle = obstacle.filter(|_| self.may_repair);
+            self.obstacle = obstacle.filter(|_| self.may_repair.values);
             if let Some(repaired) = repaired {
                 *arguments = repaired.value;
                 repairs.append(repaired.repairs);
@@ -105,7 +164,8 @@ impl<'a> PendingCall<'a> {
     pub(super) fn refuse_unless(&mut self, is_valid: bool) -> Result<(), Refusal> {
         let (validation, arguments) = (&self.validation, &self.restored.value);
         // This comes first, since rounding may be what made an integer invalid.
-        if precision::has_unsafe_number(arguments) {
+        self.has_unusual_number = precision::has_unusual_number(arguments);
+        if self.has_unusual_number && precision::has_unsafe_number(arguments) {
             let checked = precision::check(validation, &self.sent, arguments, self.options);
             self.long_integers = checked.map_err(|violations| self.refuse(violations))?;
         }
@@ -152,7 +212,7 @@ impl<'a> PendingCall<'a> {
             return Ok(None);
         };
         let mut request = backend.request(name, &self.restored.value);
-        if request.is_err() && self.may_repair && self.repair() {
+        if request.is_err() && self.may_repair.values && self.repair() {
             self.refuse_unless(self.validate()?)?;
             request = backend.request(name, &self.restored.value);
         }
@@ -167,7 +227,9 @@ impl<'a> PendingCall<'a> {
         request: Option<Request>,
     ) -> Call<'t> {
         let (source_name, arguments): (_, &Json) = (&self.tool.source_name, &self.restored.value);
-        let is_unchanged = arguments.is_copy_of(&self.sent) && !text.starts_with('\u{feff}');
+        let is_unchanged = self.restored.repairs.count() == 0
+            && arguments.is_copy_of(&self.sent)
+            && !text.starts_with('\u{feff}');
         let mut repairs = Vec::new();
         self.restored.repairs.report(source_name, &mut repairs);
         self.long_integers.report(source_name, &mut repairs);
@@ -189,7 +251,8 @@ impl<'a> PendingCall<'a> {
     #[cold]
     fn refuse(&self, mut violations: Vec<Violation>) -> Refusal {
         let Tool { tree, fitted, .. } = self.tool;
-        violations.iter_mut().for_each(|it| fitted.plan.translate(tree, &self.sent, it));
+        let wire = self.opened.as_ref().unwrap_or(&self.sent);
+        violations.iter_mut().for_each(|it| fitted.plan.translate(tree, wire, it));
         Refusal::new(tree, violations)
     }
 }

@@ -37,6 +37,13 @@ impl Locator<'_> {
         self.violation.path.extend_from_slice(wire);
     }
 
+    /// Says that the value here is written as JSON text.
+    pub(crate) fn enter_text(&mut self) {
+        // If the text itself is missing, the fault lies in the object around it.
+        let is_missing = matches!(self.violation.kind, Kind::Missing { .. });
+        self.violation.is_in_text = !(is_missing && self.remaining.is_empty());
+    }
+
     /// What is wrong, if the violation is about this very value and about one of `keywords`.
     pub(crate) fn kind_if(&mut self, keywords: &[&str]) -> Option<&mut Kind> {
         let kind = &mut self.violation.kind;

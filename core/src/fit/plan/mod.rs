@@ -14,6 +14,9 @@ use super::rewrite::Rewrite;
 use crate::json::Text;
 use crate::schema::Id;
 
+/// Charges steps to a call's budget, and says whether any of that is left.
+pub(crate) type Spend<'a> = &'a dyn Fn(usize) -> bool;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct CodecId(usize);
 

@@ -2,9 +2,9 @@
 //!
 //! [`matches`] is what restoring goes by, so [`Overlap`] may rely on nothing that it does not check.
 
-use super::{CodecId, Plan};
+use super::{CodecId, Plan, Spend};
 use crate::fit::rewrite::Rewrite;
-use crate::json::Json;
+use crate::json::{Json, Map};
 use crate::schema::{Id, Keyword, Node, Tree, Types};
 
 const LEVELS: usize = 3;
@@ -32,25 +32,32 @@ fn takes_null(tree: &Tree, id: Id) -> bool {
 }
 
 pub(crate) fn matches(tree: &Tree, wire: Id, value: &Json) -> bool {
-    misfit(tree, wire, value) == Some(0)
+    misfit(tree, wire, value, &|_| true) == Some(0)
 }
 
-/// How far a value is from what a branch takes: 0 for a match, and `None` for another type.
-pub(crate) fn misfit(tree: &Tree, wire: Id, value: &Json) -> Option<usize> {
-    misfit_to(tree, wire, value, LEVELS)
+/// How far a value is from what a branch takes: 0 for a match, and `None` for another type. It
+/// means nothing once there is no more to `spend`.
+pub(crate) fn misfit(tree: &Tree, wire: Id, value: &Json, spend: Spend<'_>) -> Option<usize> {
+    misfit_to(tree, wire, value, LEVELS, spend)
 }
 
-fn misfit_to(tree: &Tree, id: Id, value: &Json, levels: usize) -> Option<usize> {
+fn misfit_to(tree: &Tree, id: Id, value: &Json, levels: usize, spend: Spend<'_>) -> Option<usize> {
     let node = tree.resolved(id);
+    let parts = value.as_object().map(Map::len).or(value.as_array().map(<[_]>::len));
+    let required = node.data(Keyword::Required).and_then(Json::as_array).map_or(0, <[_]>::len);
+    spend(1 + node.branches().len() + required + parts.unwrap_or(0)).then_some(())?;
     if value.is_null() {
         return takes_null(tree, id).then_some(0);
     }
     if let branches @ [_, ..] = node.branches() {
-        return branches.iter().filter_map(|&branch| misfit_to(tree, branch, value, levels)).min();
+        return branches
+            .iter()
+            .filter_map(|&branch| misfit_to(tree, branch, value, levels, spend))
+            .min();
     }
     let inner = |id: Id, value: &Json| match levels {
         0 => 0,
-        _ => misfit_to(tree, id, value, levels - 1).unwrap_or(SLIP),
+        _ => misfit_to(tree, id, value, levels - 1, spend).unwrap_or(SLIP),
     };
     node.types.meets(Types::of(value)).then(|| match (value, node.choices()) {
         (Json::Object(members), _) => {

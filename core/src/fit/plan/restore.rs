@@ -1,12 +1,12 @@
 //! Takes a value back from the model.
 
-use super::{CodecId, Plan};
+use super::{CodecId, Plan, Spend};
 use crate::diagnostic::Code;
-use crate::fit::repair::{self, Repairs};
+use crate::fit::repair::{self, MayRepair, Repairs};
 use crate::fit::rewrite::Rewrite;
-use crate::json::{Json, parse};
+use crate::json::{Json, Parsed, Text, parse_sloppy};
 use crate::schema::{Id, Tree, Types};
-use crate::validate::{Kind, Step, Violation};
+use crate::validate::{Kind, Step, Validation, Violation};
 
 /// More violations than this could not all be shown.
 const MOST_VIOLATIONS: usize = 32;
@@ -52,20 +52,23 @@ impl Restored {
 impl Plan {
     pub(crate) fn restore(
         &self,
-        tree: &Tree,
+        validation: &Validation<'_>,
         sent: &Json,
-        may_repair: bool,
+        may_repair: MayRepair,
         depth: usize,
+        repairs: Repairs,
     ) -> Restored {
         let mut inbound = Inbound {
             plan: self,
-            tree,
-            may_repair,
+            tree: validation.tree,
+            spend: &|steps| validation.spend(steps as u64),
+            may_repair: may_repair.values,
+            may_repair_keys: may_repair.keys,
             depth,
             wire_path: Vec::new(),
             source_path: Vec::new(),
             known_places: Vec::new(),
-            restored: Restored::default(),
+            restored: Restored { repairs, ..Restored::default() },
         };
         let value = inbound.restore(self.root, sent);
         Restored { value, ..inbound.restored }
@@ -76,7 +79,10 @@ impl Plan {
 pub(crate) struct Inbound<'a> {
     plan: &'a Plan,
     pub(crate) tree: &'a Tree,
+    /// For work that grows with the schema, and not only with the value.
+    pub(crate) spend: Spend<'a>,
     pub(crate) may_repair: bool,
+    pub(crate) may_repair_keys: bool,
     depth: usize,
     wire_path: Vec<Step>,
     source_path: Vec<Step>,
@@ -140,6 +146,13 @@ impl Inbound<'_> {
         self.restored.repairs.push(&self.source_path, code, message);
     }
 
+    /// Reports that the source's property `name` was sent in another spelling.
+    pub(crate) fn respelled(&mut self, name: &Text) {
+        self.source_path.push(Step::Key(name.clone()));
+        self.repaired(repair::RESPELLED, repair::RESPELLED_MESSAGE);
+        self.source_path.pop();
+    }
+
     pub(crate) fn refuse(&mut self, kind: Kind) {
         self.refuse_at(&[], kind);
     }
@@ -156,23 +169,32 @@ impl Inbound<'_> {
         }
     }
 
-    pub(crate) fn parse(&mut self, text: &str) -> Result<Json, crate::diagnostic::Error> {
-        let parsed = parse(text, self.room())?;
+    pub(crate) fn parse(
+        &mut self,
+        text: &str,
+        may_mend: bool,
+    ) -> Result<Json, crate::diagnostic::Error> {
+        parse_sloppy(text, self.room(), may_mend).map(|parsed| self.take(parsed))
+    }
+
+    fn take(&mut self, parsed: Parsed) -> Json {
+        if parsed.was_sloppy {
+            self.repaired(repair::SLOPPY_TEXT, repair::SLOPPY_TEXT_MESSAGE);
+        }
         if let Some((ambiguity, inner)) = &parsed.ambiguity {
             self.refuse_at(inner, Kind::Ambiguous(*ambiguity));
         }
-        Ok(parsed.value)
+        parsed.value
     }
 
     /// The object or array that `sent` holds as JSON text, where that may be repaired.
     pub(crate) fn unquoted(&mut self, sent: &Json, wanted: Types) -> Option<Json> {
         let text = sent.as_str().filter(|_| self.may_repair)?;
-        let value = self
-            .parse(text)
-            .ok()
-            .filter(|value| (wanted & (Types::OBJECT | Types::ARRAY)).meets(Types::of(value)))?;
+        let wanted = wanted & (Types::OBJECT | Types::ARRAY);
+        let parsed = parse_sloppy(text, self.room(), true).ok();
+        let parsed = parsed.filter(|it| wanted.meets(Types::of(&it.value)))?;
         self.repaired(repair::PARSED_TEXT, repair::PARSED_TEXT_MESSAGE);
-        Some(value)
+        Some(self.take(parsed))
     }
 
     /// A list that was sent as JSON text or as its one item. These repairs cannot wait for validation,

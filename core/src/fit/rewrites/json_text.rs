@@ -36,12 +36,13 @@ impl Rewrite for JsonText {
     /// A value that is no string has only one reading: itself.
     fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let Some(text) = sent.as_str() else { return sent.clone() };
-        match inbound.parse(text) {
+        // Alone, `None` and `'a'` are as likely to be plain text as Python.
+        match inbound.parse(text, inbound.may_repair && starts_as_json(text)) {
             Ok(value) => return value,
             Err(error) if error.kind() == crate::diagnostic::ErrorKind::LimitExceeded => {
                 inbound.refuse_too_deep()
             }
-            Err(_) if inbound.may_repair && !text.trim_start().starts_with(['{', '[', '"']) => {
+            Err(_) if inbound.may_repair && !starts_as_json(text) => {
                 inbound.repaired(PLAIN_TEXT, "text that is not JSON was taken as a string");
             }
             Err(_) => inbound.refuse(Kind::MalformedJsonText),
@@ -50,6 +51,7 @@ impl Rewrite for JsonText {
     }
 
     fn locate(&self, locator: &mut Locator<'_>) -> Option<CodecId> {
+        locator.enter_text();
         if let Some(Kind::Type { as_text, .. }) = locator.kind_if(&["type"]) {
             *as_text = true;
         }
@@ -67,6 +69,12 @@ impl Rewrite for JsonText {
     fn tag(&self) -> Option<&'static str> {
         Some("json")
     }
+}
+
+fn starts_as_json(text: &str) -> bool {
+    ["{", "[", "\"", "```json", "```\n{", "```\n["]
+        .iter()
+        .any(|opening| text.trim_start().starts_with(opening))
 }
 
 pub(super) fn as_text(pass: &mut Pass<'_>, mut node: Node) -> Draft {

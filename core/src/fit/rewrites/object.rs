@@ -1,6 +1,8 @@
 //! Objects: closed or left open, with their properties renamed, made required, and added to where
 //! that would otherwise lose something.
 
+use std::sync::OnceLock;
+
 use super::json_text::{as_text, too_deep};
 use super::map::open_object;
 use crate::diagnostic::{Code, Grade};
@@ -8,11 +10,12 @@ use crate::fit::pass::{Draft, Hint, Members, Pass, Position, Rest};
 use crate::fit::plan::{
     CodecId, Comparison, Found, Inbound, Locator, Outbound, Overlap, Part, Side, is_closed,
 };
+use crate::fit::repair::respell_keys;
 use crate::fit::rewrite::Rewrite;
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::{Alphabet, Names};
 use crate::schema::{Id, Keyword, Node, Operand, Types};
-use crate::validate::{Kind, Step};
+use crate::validate::{Kind, Spellings, Step};
 
 /// An object that is silent on undeclared keys is closed, so the model cannot send any. This is the
 /// one accepted loss. Say `"additionalProperties": true` to keep them.
@@ -38,6 +41,9 @@ const EXTRAS_GATHERED: Code = Code::new("extras-gathered", Grade::Reversible);
 /// How many properties fitting may add to an object. They come last.
 const ADDED: usize = 2;
 
+/// The steps that it takes to add a null that the call does not have. This bounds memory too.
+const STEPS_PER_NULL: usize = 50;
+
 pub(super) struct Record {
     /// By advertised name.
     members: Map<Member>,
@@ -47,6 +53,10 @@ pub(super) struct Record {
     renamed: Map<Text>,
     /// The positions of the members that are null when left out.
     null_by_omission: Vec<usize>,
+    /// Undeclared keys may be a map's own, so none is taken for a misspelling.
+    has_entries: bool,
+    /// Of the advertised names. It is made when a call first has another key.
+    spellings: OnceLock<Spellings>,
 }
 
 impl Rewrite for Record {
@@ -96,6 +106,11 @@ impl Rewrite for Record {
     fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let unquoted = inbound.unquoted(sent, Types::OBJECT);
         let Some(wire) = unquoted.as_ref().unwrap_or(sent).as_object() else { return sent.clone() };
+        if !(inbound.spend)(STEPS_PER_NULL * self.null_by_omission.len()) {
+            return sent.clone();
+        }
+        let respelled = self.respelled(wire, inbound);
+        let wire = respelled.as_ref().unwrap_or(wire);
         let nulls = self.named_nulls(wire, inbound);
         let mut source = Map::with_capacity(wire.len());
         for (name, value) in wire {
@@ -156,6 +171,11 @@ impl Rewrite for Record {
 
     fn locate(&self, locator: &mut Locator<'_>) -> Option<CodecId> {
         let Some(Step::Key(key)) = locator.remaining.first() else {
+            if let Some(Kind::Choice { names, .. }) = locator.kind_if(&["not", "oneOf", "anyOf"]) {
+                for name in names {
+                    *name = self.renamed.get(name).unwrap_or(name).clone();
+                }
+            }
             let kind = locator.kind_if(&["additionalProperties"])?;
             let declared = self.members.keys().cloned().collect();
             *kind = Kind::Undeclared { keyword: Keyword::AdditionalProperties, declared };
@@ -244,7 +264,14 @@ impl Record {
             matches!(member.role, Role::Property { null: Null::ByOmission, .. }).then_some(position)
         });
         let (renamed, null_by_omission) = (renamed.collect(), null_by_omission.collect());
-        Self { members, rest, renamed, null_by_omission }
+        Self {
+            members,
+            rest,
+            renamed,
+            null_by_omission,
+            has_entries: false,
+            spellings: OnceLock::new(),
+        }
     }
 
     fn changes_keys(&self) -> bool {
@@ -271,6 +298,33 @@ impl Record {
 
     fn added(&self, role: &Role) -> Option<(&Text, &Member)> {
         self.members.iter().rev().take(ADDED).find(|(_, member)| member.role == *role)
+    }
+
+    /// Renames the misspelt keys whose members are restored in some way. The others can wait for
+    /// `call`, which goes by the source schema.
+    fn respelled(&self, wire: &Map<Json>, inbound: &mut Inbound<'_>) -> Option<Map<Json>> {
+        let is_known =
+            |key: &Text| self.members.contains_key(key) || self.renamed.contains_key(key);
+        if !inbound.may_repair_keys || self.has_entries || wire.keys().all(is_known) {
+            return None;
+        }
+        let spellings = self.spellings.get_or_init(|| Spellings::new(self.members.keys()));
+        let meant = |key: &Text| {
+            let name = spellings.meant(key, |_| true).filter(|_| !is_known(key))?;
+            match self.members.get(name)? {
+                Member { role, codec: None } if *role == Role::plain(name) => return None,
+                Member { role: Role::Property { source, .. }, .. } => inbound.respelled(source),
+                _ => inbound.respelled(name),
+            }
+            Some(name.clone())
+        };
+        let is_omitted = |name: &Text, value: &Json| {
+            let role = self.members.get(name).map(|member| &member.role);
+            value.is_null()
+                && !matches!(role, Some(Role::Property { null_means_omitted: false, .. }))
+        };
+        let respelled = respell_keys(wire, meant, is_omitted);
+        respelled.map_err(|name| inbound.refuse_at(&[Step::Key(name)], Kind::SpelledTwice)).ok()
     }
 
     fn named_nulls(&self, wire: &Map<Json>, inbound: &mut Inbound<'_>) -> Set<Text> {
@@ -358,6 +412,9 @@ fn object(pass: &mut Pass<'_>, node: Node, mut at: Position) -> Draft {
         }
         _ => {}
     }
+    let has_entries = node.has(Keyword::PatternProperties)
+        || members.overflow.is_some()
+        || matches!(members.rest, Rest::Open(values) if !pass.tree[values].is_any());
     let mut draft = Draft::from(node);
     let mut layout = lay_out(pass, &members, &draft.node, at);
     // Among renamed properties, an undeclared key could be mistaken for one of them.
@@ -386,7 +443,8 @@ fn object(pass: &mut Pass<'_>, node: Node, mut at: Position) -> Draft {
             (allowed.closed_objects.then_some(pass.nothing), None)
         }
     };
-    let record = Record::new(std::mem::take(&mut layout.members), rest_codec);
+    let record =
+        Record { has_entries, ..Record::new(std::mem::take(&mut layout.members), rest_codec) };
     let (declared, rest) = ((layout.properties, layout.required), rest.filter(|_| says_rest));
     pass.write_object(&mut draft, declared, rest, record.changes_keys(), at);
     draft.hints.extend(members.descriptions.iter().map(|text| Hint::new(text.as_str())));

@@ -3,7 +3,9 @@
 use super::json_text::{as_text, other_values_as_text};
 use crate::diagnostic::{Code, Grade};
 use crate::fit::pass::{Draft, Pass, Position, TYPES_SPELLED_OUT};
-use crate::fit::plan::{Branch, CodecId, Found, Inbound, Locator, Outbound, Part, matches, misfit};
+use crate::fit::plan::{
+    Branch, CodecId, Found, Inbound, Locator, Outbound, Part, Spend, matches, misfit,
+};
 use crate::fit::rewrite::Rewrite;
 use crate::json::Json;
 use crate::schema::{Id, Keyword, Node, Operand, Tree, Types};
@@ -57,7 +59,10 @@ impl Rewrite for Union {
 
     fn restore(&self, sent: &Json, inbound: &mut Inbound<'_>) -> Json {
         let tree = inbound.tree;
-        if let Some((branch, is_guess)) = self.pick(tree, sent) {
+        if !(inbound.spend)(1) {
+            return sent.clone();
+        }
+        if let Some((branch, is_guess)) = self.pick(tree, sent, inbound.spend) {
             if is_guess && !Types::SCALAR.meets(Types::of(sent)) {
                 inbound.guessed(branch.source);
             }
@@ -80,7 +85,7 @@ impl Rewrite for Union {
     }
 
     fn locate(&self, locator: &mut Locator<'_>) -> Option<CodecId> {
-        self.pick(locator.tree, locator.sent?)?.0.codec
+        self.pick(locator.tree, locator.sent?, &|_| true)?.0.codec
     }
 
     fn part(&self, _: Part<'_>, ask: &dyn Fn(Option<CodecId>) -> Option<Found>) -> Option<Found> {
@@ -266,10 +271,10 @@ pub(super) fn split(
 impl Union {
     /// The branch that `sent` was written for, and whether that is a guess. Tagging leaves at most
     /// one reading of a valid value.
-    fn pick(&self, tree: &Tree, sent: &Json) -> Option<(&Branch, bool)> {
+    fn pick(&self, tree: &Tree, sent: &Json, spend: Spend<'_>) -> Option<(&Branch, bool)> {
         let mut nearest: Option<(&Branch, usize)> = None;
         for branch in &self.branches {
-            match misfit(tree, branch.wire, sent) {
+            match misfit(tree, branch.wire, sent, spend) {
                 Some(0) => return Some((branch, false)),
                 Some(distance) if nearest.is_none_or(|(_, least)| distance < least) => {
                     nearest = Some((branch, distance));

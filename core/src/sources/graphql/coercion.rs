@@ -2,8 +2,7 @@
 
 use crate::diagnostic::{Code, Grade};
 use crate::fit::repair::Repairs;
-use crate::json::{self, Json};
-use crate::sources::integers::integer_digits;
+use crate::json::{self, Json, integer_digits};
 use crate::validate::Step;
 
 /// A GraphQL `ID` was given as an integer, and is passed on as its digits, as a server reads it.
@@ -81,7 +80,7 @@ impl<'a> Coercion<'a> {
     /// it holds nothing else.
     fn is_list_as_text(&self, value: &Json, item_type: &str) -> bool {
         let text = value.as_str().filter(|text| text.trim_start().starts_with('['));
-        let Some(Ok(list)) = text.map(|text| json::parse(text, self.max_depth)) else {
+        let Some(Ok(list)) = text.map(|text| json::parse_sloppy(text, self.max_depth, true)) else {
             return false;
         };
         let mut items = list.value.as_array().into_iter().flatten();

@@ -148,3 +148,52 @@ fn defaults_that_would_outgrow_the_call_are_refused() {
     let refusal = bounded(8 << 20, move || fitted.call(&sent).unwrap_err());
     assert_eq!(refusal.errors[0].keyword, "limit");
 }
+
+/// Each of these makes the validator visit 2,000 subschemas that need no look at the item.
+#[test]
+fn a_wide_schema_times_a_long_list_is_refused_for_the_limit() {
+    let wide = |each: &dyn Fn(usize) -> Value| (0..2000).map(each).collect::<Vec<_>>();
+    let last = |branches: Vec<Value>| [branches, vec![json!({ "minLength": 1 })]].concat();
+    for (items, item) in [
+        (json!({ "allOf": wide(&|it| json!({ "minimum": it })) }), json!("a")),
+        (json!({ "allOf": wide(&|_| json!({ "uniqueItems": false })) }), json!("a")),
+        (json!({ "anyOf": last(wide(&|_| json!({ "not": { "format": "x" } }))) }), json!("a")),
+    ] {
+        let fitted = fit(&taking(list(items)), "mcp");
+        assert!(fitted.call(&json!({ "x": [item] })).is_ok());
+        let refusal = fitted.call(&json!({ "x": vec![item; 30_000] })).err();
+        assert_eq!(refusal.expect("it must be refused").errors[0].keyword, "limit");
+    }
+}
+
+#[test]
+fn restoring_a_long_list_for_a_wide_schema_is_refused_for_the_limit() {
+    let names = || (0..400).map(|it| format!("p{it}"));
+    let nullable = names().map(|name| (name, json!({ "type": ["integer", "null"] })));
+    let (properties, required) = (Value::from_iter(nullable), Value::from_iter(names()));
+    let nulls = json!({ "type": "object", "properties": properties, "required": required });
+    let branch = |kind: usize| {
+        let mut branch = nulls.clone();
+        branch["properties"]["kind"] = json!({ "const": format!("k{kind}") });
+        branch["required"].as_array_mut().unwrap().push(json!("kind"));
+        branch
+    };
+    let union = json!({ "anyOf": [branch(0), branch(1)] });
+    for items in [nulls.clone(), union] {
+        let options = json!({ "target": "mcp", "nullable": "omit", "validate": false });
+        let fitted = fit(&taking(list(items)), options);
+        let sent = |count| json!({ "x": vec![json!({ "kind": "k1" }); count] });
+        assert_eq!(fitted.call(&sent(1)).unwrap()["x"][0].as_object().unwrap().len(), 401);
+        let sent = sent(100_000).to_string();
+        let refusal = bounded(200 << 20, move || fitted.toolset.call("t", &sent).unwrap_err());
+        assert_eq!(refusal.errors[0].keyword, "limit");
+    }
+}
+
+#[test]
+fn every_item_of_a_long_list_gets_its_key_and_its_integer_respelled() {
+    let schema = taking(list(json!({ "properties": { "rowId": { "type": "integer" } } })));
+    let sent = |count| json!(vec![json!({ "row_id": 1.0 }); count]);
+    let (x, _) = call(schema, "mcp", sent(1), sent(20_000)).unwrap();
+    assert_eq!(x, json!(vec![json!({ "rowId": 1 }); 20_000]));
+}

@@ -20,7 +20,10 @@ fn formats_are_asserted_on_request() {
     let schema = taking(json!({ "type": "string", "format": "date" }));
     assert!(fit(&schema, "mcp").call(&json!({ "x": "soon" })).is_ok());
     let asserting = fit(&schema, json!({ "assertFormats": true }));
-    assert_eq!(asserting.refusal(json!({ "x": "soon" })), "$.x: must have the format date");
+    assert_eq!(
+        asserting.refusal(json!({ "x": "soon" })),
+        r#"$.x: must have the format date, such as "2025-01-31""#
+    );
 }
 
 #[test]
@@ -48,7 +51,7 @@ fn without_validation_a_call_is_only_restored() {
     let (restored, repaired) = (r#"{"x":{"a":"1"}}"#, r#"{"x":{"a":1}}"#);
     let lax = fit(&schema, json!({ "target": "gemini", "validate": false })).toolset;
     assert_eq!(lax.call("t", sent).unwrap().arguments, restored);
-    assert_eq!(lax.call("t", "[]").unwrap_err().to_string(), "$: must be of type object");
+    assert_eq!(lax.call("t", "[1]").unwrap_err().to_string(), "$: must be of type object");
     let mut options = CallOptions::default();
     options.validate = Some(true);
     assert_eq!(lax.call_with("t", sent, &options).unwrap().arguments, repaired);

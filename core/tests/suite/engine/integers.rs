@@ -30,7 +30,7 @@ fn digits_are_kept_and_reported() {
     for x in [LONG, QUOTED, "9007199254740993.0", "123456789012345678901234567890"] {
         let sent = format!(r#"{{"x":{x}}}"#);
         let call = integer.call("t", &sent).unwrap();
-        assert_eq!(call.arguments, format!(r#"{{"x":{}}}"#, x.trim_matches('"')));
+        assert_eq!(call.arguments, format!(r#"{{"x":{}}}"#, x.trim_matches('"').replace(".0", "")));
         assert_eq!(call.repairs.last().unwrap().code, "unsafe-integer");
     }
     assert_eq!(outcome(&json!({ "type": "string" }), LONG, false, false), QUOTED);

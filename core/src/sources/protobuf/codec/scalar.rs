@@ -8,8 +8,7 @@ use prost_reflect::prost::encoding::WireType;
 
 use super::time;
 use super::wire::Payload;
-use crate::json::{Json, MAX_SAFE_INTEGER, text};
-use crate::sources::integers::integer_digits;
+use crate::json::{Json, MAX_SAFE_INTEGER, integer_digits, text};
 use crate::sources::protobuf::types::{Kind, Primitive, Types};
 
 /// A value in the form in which it is compared. A boolean, an enum value and a time are integers.

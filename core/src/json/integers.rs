@@ -1,12 +1,12 @@
 //! Whole numbers by their digits.
 
-use crate::json::Number;
+use super::Number;
 
 /// More than any integer type has, and few enough that an exponent cannot make a call much longer.
 const MAX_EXPANDED_DIGITS: usize = 40;
 
 /// The plain digits of a whole number, however it is written: `1.2e3` gives `1200`.
-pub(super) fn integer_digits(number: &Number) -> Option<String> {
+pub(crate) fn integer_digits(number: &Number) -> Option<String> {
     let text = number.text().as_str();
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (sign, unsigned) = mantissa.strip_prefix('-').map_or(("", mantissa), |rest| ("-", rest));

@@ -1,0 +1,286 @@
+//! Envelopes, the keys that hosts add, and keys in another spelling.
+
+use serde_json::{Value, json};
+
+use super::{fit, parse, target_names};
+
+fn record(properties: Value) -> Value {
+    json!({ "type": "object", "properties": properties })
+}
+
+fn with(mut schema: Value, keyword: &str, value: Value) -> Value {
+    schema[keyword] = value;
+    schema
+}
+
+fn deploy() -> Value {
+    record(json!({ "dryRun": { "type": "boolean" }, "term": { "type": "string" } }))
+}
+
+/// What the server gets, and each repair's code and pointer.
+#[track_caller]
+fn mended(schema: &Value, options: impl Into<Value>, sent: &Value) -> (Value, String) {
+    let text = sent.to_string();
+    let call = fit(schema, options).toolset.call("t", &text);
+    let call = call.unwrap_or_else(|refusal| panic!("{sent}: {refusal}"));
+    let repairs = call.repairs.iter().map(|it| format!("{}{}", it.code, it.pointer));
+    (parse(&call.arguments), repairs.collect::<Vec<_>>().join(" "))
+}
+
+#[track_caller]
+fn assert_untouched(schema: &Value, sent: Value) {
+    assert_eq!(mended(schema, "mcp", &sent), (sent, String::new()));
+}
+
+#[test]
+fn arguments_are_taken_out_of_an_envelope() {
+    let inner = json!({ "term": "tea" });
+    let keys = ["arguments", "input", "parameters", "params", "args", "kwargs", "properties", "t"];
+    let bare =
+        keys.into_iter().flat_map(|key| [json!({ key: inner }), json!({ key: inner.to_string() })]);
+    let labelled = [
+        json!({ "name": "t", "arguments": inner }),
+        json!({ "type": "tool_use", "id": "toolu_1", "name": "mcp__notes__t", "input": inner }),
+        json!({ "args": [], "kwargs": inner }),
+    ];
+    let fitted = ["mcp", "portable", "openai-strict"].map(|target| fit(&deploy(), target));
+    let unrepaired = fit(&deploy(), json!({ "target": "mcp", "repair": false }));
+    for sent in bare.chain(labelled) {
+        for fitted in &fitted {
+            assert_eq!(fitted.call(&sent), Ok(inner.clone()), "{sent}");
+        }
+        assert_eq!(unrepaired.call(&sent), Ok(sent));
+    }
+    let nested = json!({ "type": "function", "function": { "name": "t", "arguments": "{'dry_run': True}" } });
+    let repairs = "repair-envelope repair-envelope repair-json-syntax repair-key-spelling/dryRun";
+    assert_eq!(mended(&deploy(), "mcp", &nested), (json!({ "dryRun": true }), repairs.into()));
+    let none = json!({ "name": "t", "arguments": {} });
+    assert_eq!(mended(&record(json!({})), "mcp", &none), (json!({}), "repair-envelope".into()));
+}
+
+#[test]
+fn what_may_be_an_argument_is_no_envelope() {
+    let sent = json!({ "params": { "term": "tea" } });
+    assert_untouched(&record(json!({ "params": {}, "term": {} })), sent.clone());
+    assert_untouched(
+        &with(deploy(), "additionalProperties", json!({ "type": "object" })),
+        sent.clone(),
+    );
+    assert_untouched(&with(deploy(), "patternProperties", json!({ "^p": {} })), sent.clone());
+    assert_untouched(
+        &with(deploy(), "anyOf", json!([record(json!({ "params": {} })), deploy()])),
+        sent.clone(),
+    );
+    assert_untouched(&json!({ "type": "object" }), json!({ "params": {} }));
+    assert_untouched(&deploy(), json!({ "exclude": { "term": "tea" } }));
+    assert_untouched(&deploy(), json!({ "params": { "other": 1 } }));
+    assert_untouched(&deploy(), json!({ "term": "a", "params": { "term": "b" } }));
+    assert_untouched(&deploy(), json!({ "name": "another", "arguments": { "term": "b" } }));
+}
+
+#[test]
+fn arguments_that_are_no_object_are_read_if_they_hold_one() {
+    let inner = json!({ "term": "tea" });
+    let twice = json!(json!(inner.to_string()).to_string());
+    for (sent, meant, code) in [
+        (json!(inner.to_string()), &inner, "repair-json-text"),
+        (twice, &inner, "repair-json-text"),
+        (json!([inner]), &inner, "repair-envelope"),
+        (json!(null), &json!({}), "repair-placeholder"),
+        (json!([]), &json!({}), "repair-placeholder"),
+        (json!(""), &json!({}), "repair-placeholder"),
+        (json!({ "": {} }), &json!({}), "repair-envelope"),
+    ] {
+        assert_eq!(mended(&deploy(), "openai-strict", &sent), (meant.clone(), code.into()));
+    }
+    for sent in [json!([inner, inner]), json!("tea"), json!(5), json!(r#"{"term": "te"#)] {
+        assert_eq!(fit(&deploy(), "mcp").refusal(sent), "$: must be of type object");
+    }
+}
+
+#[test]
+fn arguments_are_put_in_the_one_object_that_a_tool_requires() {
+    let optional = record(json!({ "params": deploy() }));
+    let required = with(optional.clone(), "required", json!(["params"]));
+    for target in ["mcp", "openai-strict"] {
+        let (arguments, repairs) = mended(&required, target, &json!({ "dry_run": true }));
+        assert_eq!(arguments, json!({ "params": { "dryRun": true } }));
+        assert_eq!(repairs, "repair-envelope repair-key-spelling/params/dryRun");
+    }
+    for sent in [json!({}), json!({ "term": "a", "other": 1 })] {
+        assert_eq!(fit(&required, "mcp").refusal(sent), "$.params: is required");
+    }
+    assert_untouched(&optional, json!({ "term": "a" }));
+}
+
+#[test]
+fn an_envelope_of_broken_text_is_refused() {
+    let refusal = |text: &str| fit(&deploy(), "mcp").refusal(json!({ "arguments": text }));
+    assert_eq!(refusal(r#"{"dryRun": true, "term": "te"#), "$: must be well-formed JSON text");
+    assert!(refusal(r#"{"dryRun": true, "dryRun": false}"#).contains("twice"));
+}
+
+#[test]
+fn a_key_that_a_host_adds_is_dropped_unless_it_is_declared() {
+    let closed = with(record(json!({})), "additionalProperties", json!(false));
+    for key in ["wait_for_previous", "task_progress", "random_string", "toolCallId", "_meta"] {
+        let sent = json!({ key: "x" });
+        for schema in [&deploy(), &closed, &json!({ "type": "object" })] {
+            assert_eq!(
+                mended(schema, "gemini", &sent),
+                (json!({}), format!("repair-host-key/{key}"))
+            );
+        }
+        assert_untouched(&record(json!({ key: {} })), sent.clone());
+        assert_untouched(&with(deploy(), "additionalProperties", json!(true)), sent.clone());
+        assert_untouched(
+            &with(deploy(), "additionalProperties", json!({ "type": "string" })),
+            sent,
+        );
+    }
+    let schema = record(json!({ "action": {}, "session_id": {} }));
+    let n8n = json!({ "action": "a", "sessionId": "s", "chatInput": "hi", "tool": "t", "toolCallId": "c" });
+    assert_eq!(mended(&schema, "mcp", &n8n).0, json!({ "action": "a" }));
+    assert_untouched(&deploy(), json!({ "action": "a", "sessionId": "s" }));
+}
+
+#[test]
+fn a_misspelt_key_is_renamed_at_any_depth_under_every_target() {
+    let labels = json!({ "type": "object", "additionalProperties": deploy() });
+    let mut schema = record(json!({
+        "job.steps": { "type": "array", "items": { "$ref": "#/$defs/step" } },
+        "byName": labels,
+    }));
+    schema["$defs"] = json!({ "step": { "allOf": [deploy(), record(json!({ "anyValue": {} }))] } });
+    let meant = json!({ "job.steps": [{ "dryRun": true, "anyValue": [1] }], "byName": { "dry_run": { "dryRun": true } } });
+    for target in target_names() {
+        let fitted = fit(&schema, target.as_str());
+        let mut text = fitted.express(&meant).to_string();
+        for (name, slip) in [("dryRun", "DRY-RUN"), ("anyValue", "any_value"), ("byName", "ByName")]
+        {
+            text = text.replace(name, slip);
+        }
+        assert_eq!(fitted.call(&parse(&text)), Ok(meant.clone()), "{target}: {text}");
+    }
+}
+
+#[test]
+fn every_convention_and_stray_mark_is_a_spelling() {
+    for key in ["DryRun", "DRY_RUN", "dry run", "--dry-run", "\"dryRun\"", " dryRun\n", "dryRun:"] {
+        assert_eq!(mended(&deploy(), "mcp", &json!({ key: true })).0, json!({ "dryRun": true }));
+    }
+}
+
+#[test]
+fn a_misspelt_key_is_found_wherever_a_schema_applies() {
+    let (sent, meant) = (json!({ "dry_run": true }), json!({ "dryRun": true }));
+    let in_x = |it: &Value| json!({ "x": it });
+    let any = record(json!({ "x": { "type": "object" } }));
+    for schema in [
+        with(any.clone(), "allOf", json!([record(in_x(&deploy()))])),
+        with(any.clone(), "dependentSchemas", in_x(&record(in_x(&deploy())))),
+        json!({ "patternProperties": { "^x": deploy() } }),
+        json!({ "unevaluatedProperties": deploy() }),
+        record(in_x(&json!({ "anyOf": [deploy(), { "type": "string" }, { "type": "null" }] }))),
+    ] {
+        assert_eq!(mended(&schema, "mcp", &in_x(&sent)).0, in_x(&meant), "{schema}");
+    }
+    let mut conditional = any;
+    conditional["if"] = json!({ "properties": { "kind": { "const": "a" } }, "required": ["kind"] });
+    conditional["then"] = record(in_x(&deploy()));
+    let repaired = mended(&conditional, "mcp", &json!({ "Kind": "a", "x": sent })).0;
+    assert_eq!(repaired, json!({ "kind": "a", "x": meant }));
+    assert_untouched(&conditional, json!({ "kind": "b", "x": sent }));
+}
+
+#[test]
+fn a_misspelt_key_is_renamed_without_validation_but_not_without_repair() {
+    let sent = json!({ "dry_run": true });
+    let renamed = (json!({ "dryRun": true }), "repair-key-spelling/dryRun".to_owned());
+    for schema in [deploy(), with(deploy(), "additionalProperties", json!(true))] {
+        for target in ["mcp", "openai-strict"] {
+            assert_eq!(mended(&schema, target, &sent), renamed);
+            assert_eq!(
+                mended(&schema, json!({ "target": target, "validate": false }), &sent),
+                renamed
+            );
+            assert_eq!(
+                mended(&schema, json!({ "target": target, "repair": false }), &sent).0,
+                sent
+            );
+        }
+    }
+}
+
+#[test]
+fn keys_and_values_are_repaired_within_each_other() {
+    let schema = record(json!({ "runOptions": deploy() }));
+    let sent = json!({ "run_options": r#"{"dry_run": "true"}"# });
+    assert_eq!(mended(&schema, "mcp", &sent).0, json!({ "runOptions": { "dryRun": true } }));
+}
+
+#[test]
+fn two_spellings_must_agree() {
+    for target in ["mcp", "openai-strict"] {
+        let both = json!({ "dry_run": true, "dryRun": true });
+        assert_eq!(mended(&deploy(), target, &both).0, json!({ "dryRun": true }));
+        for sent in [
+            json!({ "dryRun": false, "dry_run": true }),
+            json!({ "DryRun": false, "dry_run": true }),
+        ] {
+            assert_eq!(
+                fit(&deploy(), target).refusal(sent),
+                "$.dryRun: is given in two spellings, with different values; give it once, spelled like this"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_null_that_means_omitted_is_no_second_value() {
+    let schema = record(json!({ "dryRun": { "type": ["boolean", "null"] } }));
+    for (sent, meant) in [
+        (json!({ "dryRun": null, "dry_run": true }), json!({ "dryRun": true })),
+        (json!({ "dryRun": true, "dry_run": null }), json!({ "dryRun": true })),
+        (json!({ "dry_run": null }), json!({})),
+        (json!({ "dryRun": null, "setToNull": ["dryRun"] }), json!({ "dryRun": null })),
+    ] {
+        assert_eq!(mended(&schema, "openai-strict", &sent).0, meant, "{sent}");
+    }
+}
+
+#[test]
+fn a_key_with_another_reading_is_left_alone() {
+    let sent = json!({ "x": { "dry_run": true } });
+    for x in [
+        with(deploy(), "additionalProperties", json!({ "type": "boolean" })),
+        with(deploy(), "patternProperties", json!({ "_": {} })),
+        json!({ "type": "object" }),
+        json!({ "anyOf": [deploy(), { "type": "object" }] }),
+        json!({ "anyOf": [deploy(), record(json!({ "dry_run": {} }))] }),
+        record(json!({ "dryRun": {}, "DryRun": {} })),
+        with(
+            with(deploy(), "if", json!({ "required": ["term"] })),
+            "then",
+            record(json!({ "dry_run": {} })),
+        ),
+    ] {
+        let schema = record(json!({ "x": x, "dryRun": {} }));
+        assert_untouched(&schema, sent.clone());
+    }
+    assert_untouched(&record(json!({ "id": {}, "ref": {} })), json!({ "_id": 1, "$ref": 2 }));
+    let map = with(deploy(), "additionalProperties", json!({ "type": "boolean" }));
+    let (fitted, both) = (fit(&map, "openai-strict"), json!({ "dryRun": false, "dry_run": true }));
+    assert_eq!(fitted.call(&fitted.express(&both)), Ok(both));
+}
+
+#[test]
+fn a_tag_says_whose_spelling_counts() {
+    let branch = |tag: &str, key: &str| {
+        record(json!({ "kind": { "const": tag }, key: { "type": "boolean" } }))
+    };
+    let schema = json!({ "oneOf": [branch("a", "dryRun"), branch("b", "dry_run")] });
+    let sent = json!({ "kind": "a", "dry_run": true });
+    assert_eq!(mended(&schema, "mcp", &sent).0, json!({ "kind": "a", "dryRun": true }));
+    assert_untouched(&schema, json!({ "kind": "b", "dry_run": true }));
+}
