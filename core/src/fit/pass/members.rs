@@ -52,6 +52,8 @@ impl Pass<'_> {
             return members;
         }
         let is_bounded = node.has(Keyword::AdditionalProperties);
+        // Any of several conditions may be the one that gives a property its value.
+        let (mut branches, mut is_closed) = (Vec::new(), false);
         for entry in &node.entries {
             let mut cases: Vec<Vec<Option<Id>>> = Vec::new();
             match entry {
@@ -93,12 +95,24 @@ impl Pass<'_> {
                 _ => {}
             }
             for case in cases {
-                let branches = case
+                let alternatives: Vec<Members> = case
                     .into_iter()
                     .filter_map(|id| id.map_or(Some(Members::default()), |id| self.case(id, at)))
                     .collect();
-                self.hoist(&mut members, branches, node, is_bounded);
+                if let Some((first, others)) = alternatives.split_first() {
+                    let is_shared =
+                        |name: &&Text| others.iter().all(|other| other.required.contains(*name));
+                    members.required.extend(first.required.iter().filter(is_shared).cloned());
+                }
+                is_closed |= alternatives.iter().all(|branch| branch.rest == Rest::Closed);
+                branches.extend(alternatives);
             }
+        }
+        let rests = self.hoist(&mut members, branches, node);
+        if !is_bounded && !rests.is_empty() {
+            members.rest = Rest::Open(self.either(rests));
+        } else if !is_bounded && is_closed {
+            members.rest = Rest::Closed;
         }
         members
     }
@@ -215,14 +229,8 @@ impl Pass<'_> {
         Some(members)
     }
 
-    /// Adds what holds if one of `branches` does.
-    fn hoist(
-        &mut self,
-        members: &mut Members,
-        branches: Vec<Members>,
-        node: &Node,
-        is_bounded: bool,
-    ) {
+    /// Declares the properties of `branches`, and gives the schemas that undeclared keys may have.
+    fn hoist(&mut self, members: &mut Members, branches: Vec<Members>, node: &Node) -> Vec<Id> {
         let rest_of = |branch: &Members| match (branch.rest, members.rest) {
             (Rest::Open(rest), _) | (Rest::Silent, Rest::Open(rest)) => Some(rest),
             _ => None,
@@ -264,21 +272,10 @@ impl Pass<'_> {
             );
             members.properties.insert(name, self.either(schemas));
         }
-        if let Some((first, others)) = branches.split_first() {
-            let always = first
-                .required
-                .iter()
-                .filter(|name| others.iter().all(|other| other.required.contains(*name)));
-            members.required.extend(always.cloned());
-        }
         if let Rest::Open(own) = members.rest {
             rests.insert(own);
         }
-        if !is_bounded && !rests.is_empty() {
-            members.rest = Rest::Open(self.either(rests.into_iter().collect()));
-        } else if !is_bounded && branches.iter().all(|branch| branch.rest == Rest::Closed) {
-            members.rest = Rest::Closed;
-        }
         members.descriptions.extend(branches.into_iter().flat_map(|branch| branch.descriptions));
+        rests.into_iter().collect()
     }
 }

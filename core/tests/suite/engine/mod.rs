@@ -7,6 +7,7 @@ mod budget;
 mod calls;
 mod checking;
 mod closed;
+mod conditions;
 mod digits;
 mod enums;
 mod errors;
