@@ -5,6 +5,7 @@ use apollo_compiler::executable::{self, ExecutableDocument};
 use apollo_compiler::{Name, Node};
 use foldhash::{HashMap, HashSet};
 
+use super::client::is_local;
 use super::library::{Fragment, Library, Operation};
 use super::schema::Types;
 use super::source::Flaw;
@@ -140,7 +141,7 @@ impl Walk<'_> {
             Flaw::over_limit(at.location(), cause, "depth")
         };
         let mut total = Extent::default();
-        for selection in set {
+        for selection in set.iter().filter(|it| !is_local(it)) {
             let inner = match selection {
                 _ if level > depth => return Err(too_deep(selection)),
                 Selection::Field(field) => self.measure(

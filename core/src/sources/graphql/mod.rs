@@ -1,6 +1,7 @@
 //! GraphQL operations as MCP tools.
 
 mod binding;
+mod client;
 mod coercion;
 mod defaults;
 mod descriptions;
@@ -46,6 +47,10 @@ const OPERATION_SUBSCRIPTION: Code = Code::new("operation-subscription", Grade::
 
 /// A GraphQL operation was left out, because an earlier one already gave a tool this name.
 const OPERATION_NAME_REPEATED: Code = Code::new("operation-name-repeated", Grade::Error);
+
+/// A GraphQL operation has fields marked `@client`, which only a client's own state can answer.
+/// The tool asks the server for the others.
+const CLIENT_FIELDS: Code = Code::new("operation-client-fields", Grade::Warning);
 
 /// Makes a tool of each query and mutation, and returns the catalog as JSON text.
 ///
@@ -146,14 +151,18 @@ impl Generator<'_> {
 
     fn convert(&mut self, operation: &Operation, name: &Name, tool_name: &str) -> Result<(), Flaw> {
         let Self { options, types, files, .. } = *self;
-        let assembled = document::assemble(operation, name, self.library, &options.limits)?;
+        let mut assembled = document::assemble(operation, name, self.library, &options.limits)?;
         let spans = assembled.definitions.iter().filter_map(|definition| definition.location());
         self.other_bytes += spans.map(|span| span.node_len()).sum::<usize>();
+        let local = client::strip(&mut assembled, &types.schema)?;
         let document = document::validate(&assembled, types)?;
         let source = &operation.definition;
-        let inputs = Inputs::reach(&source.variables, types, options)?;
+        // Only the source's variables have their descriptions.
+        let mut variables = source.variables.clone();
+        variables.retain(|it| document.operation.variables.iter().any(|sent| sent.name == it.name));
+        let inputs = Inputs::reach(&variables, types, options)?;
         let usages = usage::find(&document, &types.schema);
-        let input_schema = inputs.schema(&source.variables, &usages, files);
+        let input_schema = inputs.schema(&variables, &usages, files);
         // Work on an operation that is left out counts too, or many such would take without end.
         let input_schema =
             input_schema.inspect_err(|_| self.other_bytes += inputs.description_bytes())?;
@@ -170,6 +179,9 @@ impl Generator<'_> {
         }
         tool.insert(text!("annotations"), annotations(source.operation_type));
         self.catalog.add(tool);
+        if let Some(flaw) = local {
+            self.catalog.report(files.finding(CLIENT_FIELDS, tool_name, &flaw));
+        }
 
         self.binding.add_operation(tool_name, &document, &options.scalars);
         for definition in inputs.definitions() {

@@ -80,7 +80,6 @@ impl<N: Into<String>, T: Into<String>> FromIterator<(N, T)> for Sources {
     }
 }
 
-#[doc(hidden)]
 impl TryFrom<Value> for Sources {
     type Error = String;
 

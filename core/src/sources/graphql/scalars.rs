@@ -123,7 +123,6 @@ impl Scalars {
     }
 }
 
-#[doc(hidden)]
 impl TryFrom<BTreeMap<String, Value>> for Scalars {
     type Error = Error;
 

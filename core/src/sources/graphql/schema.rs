@@ -4,7 +4,7 @@ use apollo_compiler::ast::{self, Definition, FieldDefinition, InputValueDefiniti
 use apollo_compiler::diagnostic::ToCliReport;
 use apollo_compiler::schema::ExtendedType;
 use apollo_compiler::validation::Valid;
-use apollo_compiler::{Name, Node, Schema};
+use apollo_compiler::{Name, Node, Schema, name};
 use foldhash::HashMap;
 
 use super::source::{Files, Flaw, without_mark};
@@ -36,8 +36,9 @@ impl Types {
     ) -> Result<(Self, Vec<Finding>), Error> {
         let mut document = ast::Document::new();
         for (name, text) in sources.iter() {
+            let text = without_mark(text);
             // No SDL starts with a brace.
-            if without_mark(text).trim_start().starts_with('{') {
+            if text.trim_start().starts_with('{') {
                 document.definitions.extend(introspection::read(name, text, limits)?);
                 continue;
             }
@@ -49,13 +50,16 @@ impl Types {
         }
         // A subgraph extends types that it does not define.
         let builder = Schema::builder().adopt_orphan_extensions().ignore_builtin_redefinitions();
-        let (schema, mut flaws, conflicts) = match builder.add_ast(&document).build() {
+        let (mut schema, mut flaws, conflicts) = match builder.add_ast(&document).build() {
             Ok(schema) => (schema, Vec::new(), HashMap::default()),
             Err(failure) => {
                 let conflicts = conflicts(&document, &failure.partial);
                 (failure.partial, Flaw::all(&failure.errors).collect(), conflicts)
             }
         };
+        if !document.definitions.iter().any(|it| matches!(it, Definition::SchemaDefinition(_))) {
+            add_default_roots(&mut schema);
+        }
         let is_defined = |(_, root): (_, &Node<Name>)| schema.get_object(root).is_some();
         if !schema.schema_definition.iter_root_operations().any(is_defined) {
             let message = "it has no root type; pass `schema` all the files that make it up, \
@@ -98,6 +102,17 @@ impl Types {
             None => "is not defined; add the file that defines it".to_owned(),
         };
         Err(Flaw::new(name.location(), format!("the schema's type `{name}` {fault}")))
+    }
+}
+
+/// The library takes a subgraph's `extend schema @link(...)` for a definition that names no roots.
+fn add_default_roots(schema: &mut Schema) {
+    let names = [name!("Query"), name!("Mutation"), name!("Subscription")];
+    let defaults = names.map(|name| schema.get_object(&name).is_some().then(|| Node::new(name)));
+    let roots = schema.schema_definition.make_mut();
+    let roots = [&mut roots.query, &mut roots.mutation, &mut roots.subscription];
+    for (root, default) in roots.into_iter().zip(defaults) {
+        *root = root.take().or(default);
     }
 }
 

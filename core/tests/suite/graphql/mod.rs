@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod calls;
+mod clients;
 mod inputs;
 mod limits;
 mod operations;
