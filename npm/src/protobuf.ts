@@ -60,9 +60,10 @@ export function fieldMaskToPaths(mask: string): string[] {
 }
 
 /**
- * The inverse of {@link fieldMaskToPaths}.
+ * The inverse of {@link fieldMaskToPaths}. A name that lowerCamelCase would change for good stays as
+ * it is (`line_1`), in backticks if it has a capital letter.
  *
- * @throws {ToolshapeError} If a path would not come back the same, as with `line_1`.
+ * @throws {ToolshapeError} If a path is malformed, as `a..b` is, or `*` is not alone.
  */
 export function fieldMaskFromPaths(paths: readonly string[]): string {
   if (!Array.isArray(paths))

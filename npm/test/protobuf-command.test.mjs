@@ -34,6 +34,7 @@ test("it takes folders, paths from an include folder, standard input and descrip
   assert.deepEqual(names(toolshape("protobuf api")), ["Check", "UpdateRoom"]);
   assert.deepEqual(names(toolshape("protobuf api.binpb --service Health")), ["Check"]);
   assert.deepEqual(names(toolshape("protobuf -I api -", source)), ["UpdateRoom"]);
+  assert.deepEqual(names(toolshape("protobuf api/vibe/v1/vibe.proto")), ["UpdateRoom"]);
   assert.equal(toolshape("protobuf -I api vibe/v1/vibe.proto").stdout, made.stdout);
   const saved = toolshape("protobuf -I api SAVED.PROTO");
   assert.deepEqual(JSON.parse(saved.stdout).tools, JSON.parse(made.stdout).tools);
@@ -58,8 +59,9 @@ test("flags reach the options", () => {
 
 test("a mistake ends it with the cause, the place and the remedy", () => {
   writeFileSync(join(cwd, "notes.txt"), "Not protobuf.");
+  writeFileSync(join(cwd, "lost.proto"), 'syntax = "proto3";\nimport "shared/health.proto";');
   for (const [line, message] of [
-    ["api/vibe/v1/vibe.proto", /vibe\.proto:6:1: cannot import "shared\/health\.proto".* -I/],
+    ["lost.proto", /lost\.proto:2:1: cannot import "shared\/health\.proto".* -I/],
     ["missing.proto", /cannot read missing\.proto: no such file/],
     ["-I nowhere api", /-I nowhere is not a folder/],
     ["api --limit inputBytes=9", /limit `inputBytes`/],

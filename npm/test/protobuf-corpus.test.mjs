@@ -138,3 +138,34 @@ suite("the corpus", { skip: corpusIsMissing }, () => {
     });
   }
 });
+
+suite("the stand-ins for files that Buf fetches", { skip: corpusIsMissing }, () => {
+  const isFetched = ([name]) => /^buf\/|^google\/api\/(?!launch_stage)/.test(name);
+  let [real, builtIn] = [];
+
+  before(() => {
+    const files = readCorpus();
+    real = fromProtobuf({ files });
+    builtIn = fromProtobuf({
+      files: Object.fromEntries(Object.entries(files).filter((it) => !isFetched(it))),
+    });
+  });
+
+  test("give the same tools as the originals", () => {
+    assert.deepEqual(builtIn.tools, real.tools);
+  });
+
+  test("declare each field as the originals do", () => {
+    const [ours, theirs] = [describe(builtIn).registry, describe(real).registry];
+    const shape = ({ proto: { name, number, type, typeName, label } }) =>
+      [name, number, type, typeName, label].join(" ");
+    const messages = [...ours].filter(
+      (it) => it.kind === "message" && isFetched([it.file.proto.name]),
+    );
+    assert.ok(messages.length > 25);
+    for (const { typeName, fields } of messages) {
+      const originals = theirs.getMessage(typeName).fields;
+      assert.deepEqual(fields.map(shape).sort(), originals.map(shape).sort(), typeName);
+    }
+  });
+});

@@ -63,7 +63,13 @@ export async function protobufOptions(
       sets.push(await readBytes(path));
     }
   }
-  const roots = new Set([...includes, ...folders, ".", ...sources.map(dirname)]);
+  const roots = new Set([
+    ...includes,
+    ...folders,
+    ".",
+    ...sources.map(dirname),
+    ...sources.flatMap(foldersAround),
+  ]);
   return {
     ...(await readSources(sources, [...roots])),
     // Encoded messages merge when they are joined.
@@ -75,6 +81,12 @@ export async function protobufOptions(
     headers: flags.mirror,
     limits: flags.limit,
   };
+}
+
+/** Those below the current folder, innermost first. One is the root of the file's Buf module. */
+function foldersAround(path: string): string[] {
+  const folder = relative(".", dirname(path));
+  return folder === "" || leadsOut(folder) ? [] : [folder, ...foldersAround(folder)];
 }
 
 /** Reads the files and what they import. One that is imported goes by the name it is imported by. */

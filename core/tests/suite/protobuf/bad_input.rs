@@ -21,7 +21,7 @@ fn an_error_names_the_file_the_line_and_the_remedy() {
         ("syntax = 'proto3';\nmessage M {", 2, "end of file"),
         ("syntax = 'proto3';\nmessage M {\n  Missing a = 1;\n}", 3, "'Missing' is not defined"),
         ("syntax = 'proto3';\n\nimport 'a/b.proto';", 3, "add it to `files` or `imports`"),
-        ("import 'v1/api.proto';", 1, "if \"api.proto\" is meant"),
+        ("import 'v1/t.proto';", 1, "if \"t.proto\" is meant"),
         ("import 't.proto';", 1, "leads back to this file"),
         ("// Licence\n/* more */ edition = \"2023\";", 2, "uses protobuf editions"),
         ("message M { option map_entry = true; }", 1, "declare a `map<K, V>` field"),

@@ -1,6 +1,7 @@
 //! Protobuf methods as tools, through the public API.
 
 mod bad_input;
+mod built_in;
 mod encodings;
 mod masks;
 mod numbers;
@@ -14,23 +15,13 @@ use toolshape::{Error, Reply, Request, Toolset};
 
 const ENCODINGS: [&str; 3] = ["protojson", "binary", "pbjson"];
 
-/// As much of Google's annotations as is read, under their field numbers.
-const GOOGLE_API: &str = r#"syntax = "proto3"; package google.api;
-    import "google/protobuf/descriptor.proto";
-    message HttpRule {
-      oneof pattern { string get = 2; string put = 3; string post = 4; string delete = 5; string patch = 6; }
-      string body = 7;
-    }
-    enum FieldBehavior { UNSPECIFIED = 0; OPTIONAL = 1; REQUIRED = 2; OUTPUT_ONLY = 3; INPUT_ONLY = 4; }
-    extend google.protobuf.MethodOptions { HttpRule http = 72295728; }
-    extend google.protobuf.FieldOptions { repeated FieldBehavior field_behavior = 1052; }"#;
-
 /// A proto3 file of package `t` that imports the well-known types and Google's annotations.
 fn file(declarations: &str) -> String {
     let imports = ["any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"]
         .map(|name| format!("import \"google/protobuf/{name}.proto\";"));
     format!(
-        "syntax = \"proto3\"; package t; import \"api.proto\"; {}\n{declarations}",
+        "syntax = \"proto3\"; package t; import \"google/api/annotations.proto\"; \
+         import \"google/api/field_behavior.proto\"; {}\n{declarations}",
         imports.concat()
     )
 }
@@ -42,7 +33,6 @@ fn echo(fields: &str) -> String {
 
 fn generate(source: &str, mut options: Value) -> Result<Value, Error> {
     options["files"]["t.proto"] = source.into();
-    options["imports"]["api.proto"] = GOOGLE_API.into();
     let catalog = protobuf::from_protobuf(&toolshape::api::parse_options(options)?)?;
     Ok(serde_json::from_str(&catalog).unwrap())
 }

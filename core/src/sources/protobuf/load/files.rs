@@ -8,7 +8,7 @@ use prost_reflect::prost_types::FileDescriptorProto;
 use protox::file::{FileResolver, GoogleFileResolver};
 
 use super::names::NameBytes;
-use super::{MAX_NESTING, Notes, editions, outline, source};
+use super::{MAX_NESTING, Notes, built_in, editions, outline, source};
 use crate::diagnostic::{Error, Location};
 use crate::sources::protobuf::Options;
 
@@ -33,6 +33,8 @@ struct Linker<'a> {
     /// For each linked file, the length of the longest chain of imports that starts at it.
     heights: HashMap<String, usize>,
     names: NameBytes,
+    /// How the names of the options begin whose files have an empty stand-in.
+    unread_options: Vec<&'static str>,
     linked: Linked,
 }
 
@@ -46,6 +48,7 @@ pub(super) fn link(options: &Options) -> Result<Linked, Error> {
         compiled: HashMap::new(),
         heights: HashMap::new(),
         names: NameBytes::default(),
+        unread_options: Vec::new(),
         linked,
     };
     let mut names: Vec<String> = options.files.keys().cloned().collect();
@@ -131,17 +134,17 @@ impl Linker<'_> {
             return Ok(self.compiled.remove(name));
         }
         // A vendored copy of a well-known file may be newer than the compiler can read.
-        let descriptor = match GoogleFileResolver::new().open_file(name) {
-            Ok(built_in) => Some(built_in.into()),
-            Err(_) => (own.or(self.options.imports.get(name)))
-                .map(|text| source::parse(name, text, self.most_levels()))
-                .transpose()?,
+        let descriptor = if let Ok(well_known) = GoogleFileResolver::new().open_file(name) {
+            well_known.into()
+        } else if let Some(text) = own.or(self.options.imports.get(name)) {
+            source::parse(name, text, self.most_levels())?
+        } else if let Some((text, unread_options)) = built_in::stand_in(name) {
+            self.unread_options.extend(unread_options.split_whitespace());
+            source::parse(name, &text, MAX_NESTING)?
+        } else {
+            return Ok(None);
         };
-        Ok(descriptor.map(|descriptor| File {
-            descriptor,
-            encoded: None,
-            is_import: own.is_none(),
-        }))
+        Ok(Some(File { descriptor, encoded: None, is_import: own.is_none() }))
     }
 
     fn remedy(&self, import: &str, is_compiled: bool) -> String {
@@ -155,7 +158,8 @@ impl Linker<'_> {
                  line, name the folder that imports start from with -I)"
             ),
             None => "add it to `files` or `imports` under that name (on the command line, name \
-                     the folder that it is under with -I)"
+                     the folder that it is under with -I); if Buf fetches it, give the descriptor set \
+                     from `buf build -o FILE.binpb`"
                 .to_owned(),
         }
     }
@@ -167,6 +171,7 @@ impl Linker<'_> {
         if height > self.options.limits.depth {
             return Err(long_chain(&name));
         }
+        built_in::drop_options(&mut descriptor, &self.unread_options);
         self.names.admit(&descriptor, &self.options.limits)?;
         let Linked { pool, notes, is_import: imported } = &mut self.linked;
         let index = notes.add(&name, descriptor.source_code_info.take().unwrap_or_default());

@@ -1,6 +1,7 @@
 //! From source files and descriptor sets to the types and methods of an API.
 
 mod annotations;
+mod built_in;
 mod declarations;
 mod files;
 mod names;
