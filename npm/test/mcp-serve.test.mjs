@@ -170,7 +170,8 @@ test("a GraphQL backend's failures are results that name the cause, and are neve
     ],
     [(_, out) => out.writeHead(401).end('{"errors":"no"}'), /HTTP 401 Unauthorized: .*"no"/],
     [(_, out) => out.writeHead(429).end('{"errors":[{"code":5}]}'), /HTTP 429 .*"code":5/],
-    [(_, out) => out.end("x".repeat(50_001)), /larger than 50000 bytes/],
+    [(_, out) => out.end("x".repeat(50_001)), /answered with success.* larger than 50000 bytes/],
+    [(_, out) => out.writeHead(500).end("x".repeat(50_001)), /HTTP 500 .* larger than 50000 bytes/],
     [(_, out) => out.destroy(), /the request to 127.0.0.1:\d+ failed: /],
     [() => {}, /did not answer within 2 s/],
   ];
@@ -366,12 +367,16 @@ test("a gRPC server receives the paths of a field mask, and its failures are res
   assert.match(await failure(update()), /gRPC status (UNAVAILABLE|CANCELLED)/);
 });
 
-test("a gRPC reply that is too large says that the call may have run", async (context) => {
-  const room = { vibe: "x".repeat(50_000) };
-  const { port } = await roomsBackend(context, (_, reply) => reply(null, room));
-  const args = ["--endpoint", `grpc://127.0.0.1:${port}`, "--limit", "inputBytes=40000"];
+test("a gRPC reply that is too large is told from a call that failed", async (context) => {
+  let handle = (_, reply) => reply(null, { vibe: "x".repeat(200_001) });
+  const { port } = await roomsBackend(context, (call, reply) => handle(call, reply));
+  const args = ["--endpoint", `grpc://127.0.0.1:${port}`, "--limit", "inputBytes=200000"];
   const client = await overStdio(context, V2, ROOMS, args);
-  assert.match(await failure(V2.call(client, "UpdateRoom", UPDATE)), /may still have taken effect/);
+  const update = () => failure(V2.call(client, "UpdateRoom", UPDATE));
+  assert.match(await update(), /answered with success.* larger than 200000 bytes/);
+  const details = "Received message larger than max (90 vs 10)";
+  handle = (_, reply) => reply({ code: grpc.status.RESOURCE_EXHAUSTED, details });
+  assert.match(await update(), /gRPC status RESOURCE_EXHAUSTED/);
 });
 
 test("a gRPC status brings its details", async (context) => {

@@ -6,7 +6,7 @@ import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { describeStatus, httpFailure, MAY_HAVE_RUN, unreachable } from "../network/failures.js";
 import { HttpClient } from "../network/http-client.js";
 import type { Remote } from "../network/remote.js";
-import type { BackendLimits, Send } from "./transports.js";
+import { type BackendLimits, replyTooLarge, type Send } from "./transports.js";
 
 /** With these, a gateway says that it has lost sight of the backend. */
 const GATEWAY_FAILURES = [502, 504];
@@ -31,6 +31,10 @@ export function connect(remote: Remote, { replyBytes }: BackendLimits): Send {
       .catch((error) => {
         throw new Error(unreachable(remote, error) + (wasSent ? `; ${MAY_HAVE_RUN}` : ""));
       });
+    if (text === undefined) {
+      const failure = `${describeStatus(remote, response)}, and a reply larger than ${replyBytes} bytes (the limit inputBytes); ${MAY_HAVE_RUN}`;
+      throw new Error(response.ok ? replyTooLarge(replyBytes) : failure);
+    }
     const { data, errors } = peek(text) as { data?: unknown; errors?: unknown };
     const hasErrors = areGraphQLErrors(errors);
     if (response.ok && (hasErrors || data !== undefined)) {
@@ -60,13 +64,13 @@ function areGraphQLErrors(errors: unknown): boolean {
   return Array.isArray(errors) && errors.some((error) => typeof error?.message === "string");
 }
 
-async function read(response: Response, maxBytes: number): Promise<string> {
+/** The body, unless it has more than `maxBytes`. */
+async function read(response: Response, maxBytes: number): Promise<string | undefined> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     bytes += chunk.length;
-    if (bytes > maxBytes)
-      throw new Error(`the reply is larger than ${maxBytes} bytes (inputBytes)`);
+    if (bytes > maxBytes) return undefined;
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));

@@ -8,7 +8,7 @@ import { forwardProxyFor } from "../network/forward-proxy.js";
 import type { Remote } from "../network/remote.js";
 import { UsageError } from "../output.js";
 import { statusDetails } from "./grpc-status.js";
-import type { BackendLimits, Send } from "./transports.js";
+import { type BackendLimits, replyTooLarge, type Send } from "./transports.js";
 
 /** The server learns the deadline, but our own time-out comes first and says more. */
 const DEADLINE_SLACK_MS = 100;
@@ -51,10 +51,21 @@ export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLim
         body as Uint8Array,
         metadata.clone(),
         { deadline: Date.now() + milliseconds + DEADLINE_SLACK_MS },
-        (error, reply) => (error ? reject(new Error(describe(remote, error))) : resolve(reply)),
+        (error, reply) => {
+          if (error === null) return resolve(reply);
+          const isOurs =
+            isOverLimit(error, replyBytes) && (body as Uint8Array).length <= replyBytes;
+          reject(new Error(isOurs ? replyTooLarge(replyBytes) : describe(remote, error)));
+        },
       );
       signal.addEventListener("abort", () => call.cancel());
     });
+}
+
+/** The library tells of its own limit only in words. A server uses the same for a large request. */
+function isOverLimit({ code, details }: ServiceError, limit: number): boolean {
+  const words = new RegExp(`^Received message .*larger than (max \\(\\d+ vs\\.? )?${limit}\\)?$`);
+  return code === status.RESOURCE_EXHAUSTED && words.test(details);
 }
 
 function describe({ url, secrets }: Remote, error: ServiceError): string {

@@ -31,3 +31,11 @@ export const TRANSPORTS = new Map<string, Transport>([
     },
   ],
 ]);
+
+/** For a reply that is not read to its end. The model must not take it for a call that never ran. */
+export function replyTooLarge(replyBytes: number): string {
+  return (
+    `the backend ran the call and answered with success, but its reply is larger than ${replyBytes} bytes ` +
+    "(the limit inputBytes) and was dropped; do not repeat a call that changes data, and otherwise ask for less"
+  );
+}
