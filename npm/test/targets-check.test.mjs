@@ -22,7 +22,7 @@ const KEYWORD_VALUES = {
   ...Object.fromEntries(
     Object.entries({
       "anyOf oneOf allOf prefixItems": [{}],
-      "not if then else contains additionalItems propertyNames contentSchema": {},
+      "if then else contains additionalItems propertyNames contentSchema": {},
       "unevaluatedItems unevaluatedProperties patternProperties $defs definitions": {},
       "dependentRequired dependentSchemas dependencies const": {},
       "nullable uniqueItems": true,
@@ -33,6 +33,7 @@ const KEYWORD_VALUES = {
   ),
   $schema: "https://json-schema.org/draft/2020-12/schema",
   enum: [{}],
+  not: { required: ["other"] },
 };
 const having = (keyword) => ({ [keyword]: KEYWORD_VALUES[keyword] ?? 1 });
 
@@ -45,6 +46,7 @@ const PATTERNS = {
   "class-escape": "^\\d$",
   "lazy-quantifier": "^a+?$",
   "special-group": "^(?:a)$",
+  "uncommon-syntax": "^[a[]$",
 };
 
 const illegalNames = ({ first, maxLength }) => [
@@ -206,6 +208,12 @@ const CASES = {
       taking({ pattern: PATTERNS[it] }),
       `${VALUE}/pattern`,
       taking({ pattern: "^(a|b)+$" }),
+    ]),
+  "portable-patterns": () =>
+    ["^\\d$", "^.$", "^a\\:$", "^(?=a)a$"].map((pattern) => [
+      taking({ pattern }),
+      `${VALUE}/pattern`,
+      taking({ pattern: "^[0-9]\\.$" }),
     ]),
   "anchored-patterns": () =>
     ["a", "^a", "^a|b$"].map((pattern) => [
@@ -377,7 +385,7 @@ test("what a host mends before the vendor sees it is only a warning", () => {
     name: "a.b",
   };
   const grades = (target) => check(lax, { target }).map(({ grade }) => grade);
-  assert.deepEqual(grades("openai"), ["error", "error", "error"]);
+  assert.deepEqual(grades("openai"), ["error", "error", "error", "warning"]);
   assert.deepEqual(grades("codex"), ["warning", "warning", "warning"]);
 });
 

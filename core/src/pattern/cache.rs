@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexMap;
 
-use super::{Facts, Matcher, Reading, Support};
+use super::{Facts, Matcher, Reading, Support, portable};
+use crate::json::Text;
 
 /// Beyond this the cache is emptied, and patterns are compiled again as they are needed.
 const MOST_BYTES: usize = 16 << 20;
@@ -16,6 +17,8 @@ const GENERATION: u64 = 1 << 24;
 pub(super) struct Entry {
     pub(super) facts: Facts,
     matchers: Vec<(Reading, Option<Matcher>)>,
+    /// Its portable spelling, once that has been asked for.
+    portable: Option<Option<Text>>,
 }
 
 impl Entry {
@@ -27,8 +30,17 @@ impl Entry {
         self.matchers.iter_mut().find(|(known, _)| *known == reading)?.1.as_mut()
     }
 
+    pub(super) fn portable(&mut self, source: &str) -> Option<Text> {
+        if self.facts.support != Support::Matchable {
+            return None;
+        }
+        self.portable.get_or_insert_with(|| portable::spelling(source).map(Text::from)).clone()
+    }
+
     fn bytes(&self) -> usize {
-        self.matchers.iter().flat_map(|(_, matcher)| matcher).map(|it| it.bytes).sum()
+        let matchers = self.matchers.iter().flat_map(|(_, matcher)| matcher);
+        let spelling = self.portable.iter().flatten().map(|it| it.len());
+        matchers.map(|it| it.bytes).chain(spelling).sum()
     }
 }
 
@@ -61,7 +73,7 @@ pub(super) fn with<T>(source: &str, slot: &AtomicU64, work: impl FnOnce(&mut Ent
                 slot.store(cache.generation + place.index() as u64, Ordering::Relaxed);
                 place.or_insert_with(|| {
                     cache.bytes += source.len() + 200;
-                    Entry { facts: Facts::of(source), matchers: Vec::new() }
+                    Entry { facts: Facts::of(source), matchers: Vec::new(), portable: None }
                 })
             }
         };
@@ -77,8 +89,8 @@ pub(super) fn with<T>(source: &str, slot: &AtomicU64, work: impl FnOnce(&mut Ent
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Pattern, PatternDialect, Verdict};
     use super::*;
+    use crate::pattern::{Pattern, PatternDialect, Verdict};
 
     fn matches(pattern: &Pattern, subject: &str) -> bool {
         pattern.test(subject, PatternDialect::Ecma, &|_| true) == Verdict::Matches(true)

@@ -5,7 +5,6 @@ mod cache;
 mod differential;
 mod engine;
 mod foreign;
-#[allow(dead_code)]
 mod portable;
 mod spelling;
 mod syntax;
@@ -13,13 +12,12 @@ mod syntax;
 use std::sync::atomic::AtomicU64;
 
 pub(crate) use foreign::respelled;
-#[allow(unused_imports)]
-pub(crate) use portable::portable;
 pub(crate) use syntax::Construct;
 
 use self::engine::{Matcher, Spend};
 use self::spelling::{Reading, Spelling};
 use self::syntax::Facts;
+use crate::json::Text;
 
 /// The most ranges of characters in a pattern for keys, with each repetition written out. The
 /// validator compiles those itself, into about 70 bytes for each range.
@@ -49,6 +47,11 @@ pub(crate) fn support(pattern: &str, is_for_keys: bool) -> Support {
 /// Whether a match of `pattern` always spans the whole string, and it says so with `^` and `$`.
 pub(crate) fn is_anchored(pattern: &str) -> bool {
     pattern.starts_with('^') && pattern.ends_with('$') && facts(pattern).is_anchored
+}
+
+/// `pattern` as JavaScript, Rust and Python all read it alike, if it has such a spelling.
+pub(crate) fn portable(pattern: &str) -> Option<Text> {
+    cache::with(pattern, &AtomicU64::default(), |entry| entry.portable(pattern))
 }
 
 impl Construct {

@@ -4,11 +4,10 @@
 //! One difference remains, since no spelling avoids it: Python's `$` also matches before a last line
 //! feed. Rust has no lookahead to rule that out, and JavaScript has neither `\z` nor `\Z`.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use fancy_regex::{Assertion, Expr};
-use regex_syntax::hir::ClassUnicode;
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use super::spelling::{Reading, class};
 use super::syntax::{Token, children, parse, tokens, unrolled};
@@ -20,7 +19,7 @@ const MOST_RANGES: usize = 16;
 
 /// `pattern` itself if it is portable, or else a portable spelling of what it means in ECMA-262.
 /// There is none for lookaround, backreferences, word boundaries and most Unicode properties.
-pub(crate) fn portable(pattern: &str) -> Option<Cow<'_, str>> {
+pub(super) fn spelling(pattern: &str) -> Option<String> {
     let tree = parse(pattern)?;
     if unrolled(&tree, &compiled_bytes) > MOST_COMPILED_BYTES {
         return None;
@@ -36,7 +35,7 @@ pub(crate) fn portable(pattern: &str) -> Option<Cow<'_, str>> {
         Expr::Alt(alternatives) => write_alternatives(alternatives, &mut written)?,
         _ => write(&tree, &mut written)?,
     }
-    Some(written.into())
+    Some(written)
 }
 
 /// An upper estimate for one atom in Rust's `regex`, which compiles classes to automata over UTF-8.
@@ -46,14 +45,15 @@ fn compiled_bytes(atom: &Expr) -> u64 {
 }
 
 /// Whether all three read the token as the same piece of syntax.
-fn is_common_syntax(Token { text, rest, in_class }: Token<'_>) -> bool {
+pub(super) fn is_common_syntax(Token { text, rest, in_class }: Token<'_>) -> bool {
     match text.as_bytes() {
         [b'\\', b'x', _, _] => true,
         // Python and Rust do not join escaped surrogates.
         [b'\\', b'u', b'd' | b'D', second, _, _] => *second < b'8',
         [b'\\', b'u', first, _, _, _] => *first != b'{',
         [b'\\', escaped] => {
-            br"^$\.*+?()[]{}|/tnrfvdDsSwW".contains(escaped) || (in_class && *escaped == b'-')
+            br"^$\.*+?()[]{}|/tnrfvdDsSwW".contains(escaped)
+                || if in_class { *escaped == b'-' } else { b"bB".contains(escaped) }
         }
         [b'\\', ..] => false,
         // Rust reads these as operations on sets, and Python warns that it will.
@@ -68,7 +68,9 @@ fn is_common_syntax(Token { text, rest, in_class }: Token<'_>) -> bool {
 /// Whether no class depends on the dialect, as `\d` does and `[\s\S]` does not.
 fn has_one_meaning(expr: &Expr) -> bool {
     let bound = |is_upper| class(expr, Reading::Bound { is_upper, is_ascii: false });
-    bound(true) == bound(false) && children(expr).all(has_one_meaning)
+    !matches!(expr, Expr::Assertion(Assertion::WordBoundary | Assertion::NotWordBoundary))
+        && bound(true) == bound(false)
+        && children(expr).all(has_one_meaning)
 }
 
 fn write(expr: &Expr, out: &mut String) -> Option<()> {
@@ -129,15 +131,20 @@ fn write_class(mut class: ClassUnicode, out: &mut String) -> Option<()> {
             write_character(only.start(), r"^$\.*+?()[]{}|", out)
         }
         ranges => {
+            // At the end of a class a hyphen needs no escape, which some grammar compilers lack.
+            let has_hyphen = ranges.iter().any(|it| it.start() == '-' || it.end() == '-');
+            if has_hyphen {
+                class.difference(&ClassUnicode::new([ClassUnicodeRange::new('-', '-')]));
+            }
             out.push_str(if is_negated { "[^" } else { "[" });
-            for range in ranges {
-                write_character(range.start(), r"^\[]-", out);
+            for range in class.ranges() {
+                write_character(range.start(), r"^\[]", out);
                 out.push_str(if range.len() > 2 { "-" } else { "" });
                 if range.len() > 1 {
-                    write_character(range.end(), r"^\[]-", out);
+                    write_character(range.end(), r"^\[]", out);
                 }
             }
-            out.push(']');
+            out.push_str(if has_hyphen { "-]" } else { "]" });
         }
     }
     (class.ranges().len() <= MOST_RANGES).then_some(())
@@ -155,15 +162,12 @@ fn write_character(character: char, special: &str, out: &mut String) {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::pattern::portable;
 
     #[test]
     fn a_portable_pattern_stays_as_it_is() {
         for pattern in ["^[a-z0-9_-]{1,64}$", r"^(?:a|b)+?\.[\s\S]\/$", r"^[^/\u00e9]+é$", ""] {
-            assert!(
-                matches!(portable(pattern), Some(Cow::Borrowed(same)) if same == pattern),
-                "{pattern}"
-            );
+            assert_eq!(portable(pattern).as_deref(), Some(pattern));
         }
     }
 
@@ -172,6 +176,8 @@ mod tests {
         for (pattern, expected) in [
             (r"^\d{3}\-(?<rest>\w+|x)$", Some("^[0-9]{3}-([0-9A-Z_a-z]+|x)$")),
             ("^.*[[]", Some(r"^[^\n\r\u2028\u2029]*\[")),
+            (r"[\w-.]", Some("[.0-9A-Z_a-z-]")),
+            (r"\h", None),
             ("(?i)ab", Some("[Aa][Bb]")),
             (r"\bcat", None),
             ("^(?!-)", None),
@@ -186,11 +192,11 @@ mod tests {
     #[test]
     #[cfg(feature = "protobuf")]
     fn node_python_and_rust_read_the_spelling_as_node_reads_the_source() {
-        use super::super::differential::{NODE, PYTHON, ask, cases};
+        use crate::pattern::differential::{NODE, PYTHON, ask, cases};
         let (mut sources, strings) = cases();
         sources.retain(|source| portable(source).is_some());
         let spellings: Vec<String> =
-            sources.iter().map(|it| portable(it).unwrap().into()).collect();
+            sources.iter().map(|it| portable(it).unwrap().to_string()).collect();
         let meant = ask(NODE, &sources, &strings);
         let (node, python) = (ask(NODE, &spellings, &strings), ask(PYTHON, &spellings, &strings));
         for (index, spelling) in spellings.iter().enumerate() {

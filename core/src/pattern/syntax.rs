@@ -3,6 +3,7 @@
 use fancy_regex::{Assertion, Expr};
 use serde::{Deserialize, Serialize};
 
+use super::portable::is_common_syntax;
 use super::{Matcher, Reading, Support, respelled, spelling};
 
 /// The longest pattern that is parsed, in bytes.
@@ -22,15 +23,17 @@ pub(crate) enum Construct {
     LazyQuantifier,
     /// A group that does not capture, or that has a name.
     SpecialGroup,
+    /// What JavaScript with the `u` flag, Rust or Python refuses, or reads as other syntax.
+    UncommonSyntax,
 }
 
 impl Construct {
-    pub(super) const fn bit(self) -> u8 {
-        1 << self as u8
+    pub(super) const fn bit(self) -> u16 {
+        1 << self as u16
     }
 
     /// Those in a tree and in its parts.
-    fn in_tree(expr: &Expr) -> u8 {
+    fn in_tree(expr: &Expr) -> u16 {
         let own = match expr {
             Expr::LookAround(..) => Self::Lookaround.bit(),
             Expr::Backref { .. } => Self::Backreference.bit(),
@@ -44,7 +47,7 @@ impl Construct {
     }
 
     /// Those that are a matter of spelling, which a tree does not keep.
-    fn in_token(Token { text, rest, in_class }: Token<'_>) -> u8 {
+    fn in_token(Token { text, rest, in_class }: Token<'_>) -> u16 {
         match (text, rest.as_bytes()) {
             (r"\d" | r"\D" | r"\s" | r"\S" | r"\w" | r"\W", _) => Self::ClassEscape.bit(),
             (r"\p" | r"\P", _) => Self::UnicodeProperty.bit(),
@@ -65,7 +68,7 @@ pub(super) struct Facts {
     pub(super) has_set_operator: bool,
     pub(super) is_anchored: bool,
     /// The bit of each [`Construct`] that it has. All of them, if it cannot be parsed.
-    pub(super) constructs: u8,
+    pub(super) constructs: u16,
     /// About how many ranges of characters it has, with each repetition written out.
     pub(super) ranges: u64,
 }
@@ -83,12 +86,15 @@ impl Facts {
                 is_ecma,
                 has_set_operator,
                 is_anchored: false,
-                constructs: u8::MAX,
+                constructs: u16::MAX,
                 ranges: 0,
             };
         };
-        let constructs = tokens(pattern)
+        let mut constructs = tokens(pattern)
             .fold(Construct::in_tree(&tree), |all, token| all | Construct::in_token(token));
+        if !(is_ecma && tokens(pattern).all(is_common_syntax)) {
+            constructs |= Construct::UncommonSyntax.bit();
+        }
         // Compiling is far slower than fitting, and nothing can fail in it for most patterns.
         let may_fail =
             [Construct::Lookaround, Construct::Backreference, Construct::UnicodeProperty];
@@ -227,8 +233,8 @@ pub(super) fn unrolled(expr: &Expr, weight: &dyn Fn(&Expr) -> u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::is_anchored;
     use super::*;
+    use crate::pattern::is_anchored;
 
     #[test]
     fn anchors_must_bind_every_alternative() {
@@ -251,6 +257,8 @@ mod tests {
             (Construct::ClassEscape, r"[\d]", r"\\d"),
             (Construct::LazyQuantifier, "a{2,3}?", r"\+?[*?]\p{L}?"),
             (Construct::SpecialGroup, "(?:a)", r"\(?(a)"),
+            (Construct::UncommonSyntax, r"[a[\]]", r"[a\[\]]\d\b"),
+            (Construct::UncommonSyntax, r"a\_", r"a\.[\-]"),
         ] {
             assert!(construct.is_in(with) && !construct.is_in(without), "{construct:?}");
         }

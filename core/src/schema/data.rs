@@ -10,24 +10,20 @@ use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text, text};
 use crate::pattern::{Support, respelled};
 
-/// A pattern is written so that every engine reads it alike. It had Python's or Go's `\A`, `\Z`,
-/// `{,n}` or `[\w-.]`, or `[^]` or escaped surrogates.
-const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
+/// A pattern is written so that every engine reads it alike. It had one dialect's syntax, such
+/// as `\A` or a bare `[` in a class, or a class on which dialects differ, such as `\d` or `.`.
+pub(crate) const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
+pub(crate) const READ_ALIKE: &str = "written so that more engines read it alike";
 
 /// A pattern is too large to compile, or has syntax that toolshape cannot match. It is left to the
 /// server, and no call is refused because of it.
 const PATTERN_UNCHECKED: Code = Code::new("pattern-unchecked", Grade::Warning);
 
 impl Reader<'_> {
-    pub(super) fn pattern(
-        &mut self,
-        written: &Text,
-        place: Place,
-        is_for_keys: bool,
-    ) -> Result<Text, PendingFinding> {
+    pub(super) fn pattern(&mut self, written: &Text, place: Place, is_for_keys: bool) -> Text {
         let respelled = respelled(written).map(Text::from);
         if respelled.is_some() {
-            self.findings.add(PATTERN_RESPELLED, place, "written as plain ECMA-262");
+            self.findings.add(PATTERN_RESPELLED, place, READ_ALIKE);
         }
         let pattern = respelled.unwrap_or_else(|| written.clone());
         match (self.pattern_support)(&pattern, is_for_keys) {
@@ -39,9 +35,12 @@ impl Reader<'_> {
                     "cannot be compiled, so only the server checks it",
                 );
             }
-            Support::Invalid => return Err(self.invalid(place, "a regular expression of ECMA-262")),
+            Support::Invalid => {
+                let message = "must be a regular expression of ECMA-262, and was read as a rule that only the server checks";
+                self.findings.add(SCHEMA_MENDED, place, message);
+            }
         }
-        Ok(pattern)
+        pattern
     }
 
     pub(super) fn ignore(&mut self, place: Place, key: &Text) -> Result<(), PendingFinding> {

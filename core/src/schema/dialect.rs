@@ -29,9 +29,13 @@ impl Dialect {
         if uri.starts_with("https://spec.openapis.org/oas/3.") {
             return Some(Self::Draft2020);
         }
+        // Snowplow's dialect only adds annotations.
+        if uri.contains("://iglucentral.com/schemas/com.snowplowanalytics.self-desc/") {
+            return Some(Self::Draft7);
+        }
         let name = uri.split_once("://json-schema.org/")?.1.trim_end_matches('#');
-        match name.trim_end_matches("schema").trim_end_matches('/') {
-            "draft-04" | "draft-06" | "draft-07" => Some(Self::Draft7),
+        match name.trim_end_matches("schema").trim_end_matches("hyper-").trim_end_matches('/') {
+            "draft-04" | "draft-05" | "draft-06" | "draft-07" => Some(Self::Draft7),
             "draft/2019-09" => Some(Self::Draft2019),
             "draft/2020-12" | "" => Some(Self::Draft2020),
             _ => None,

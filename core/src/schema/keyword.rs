@@ -101,6 +101,9 @@ keywords! {
 pub(crate) const SCHEMA_TABLES: [&str; 6] =
     ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 
+/// Keywords whose value is data, in which a `$ref` or an `$id` means nothing.
+pub(crate) const DATA_KEYWORDS: [&str; 5] = ["const", "default", "enum", "example", "examples"];
+
 impl Keyword {
     pub(crate) fn is_annotation(self) -> bool {
         self.applies_to() == Types::NONE

@@ -8,8 +8,9 @@ use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, parse, text};
 
 /// Something is not JSON Schema but has one reading, and is read that way: `[]` for `{}`, a type such
-/// as `int`, a number as text, `required` in the wrong place, a schema nested a level too deep, or a
-/// definition that is not where its reference says. `check` reports it as an error.
+/// as `int`, a number as text, `required` in the wrong place, a schema nested a level too deep, a
+/// definition that is not where its reference says, or a pattern in no known syntax, which is left
+/// to the server. `check` reports it as an error.
 pub(crate) const SCHEMA_MENDED: Code = Code::new("schema-mended", Grade::Warning);
 
 /// What SDKs call the member that holds a tool's schema. Arguments have the last three names too.
@@ -17,34 +18,45 @@ const WRAPPERS: [&str; 7] =
     ["inputSchema", "input_schema", "outputSchema", "jsonSchema", "schema", "parameters", "json"];
 
 /// Other languages' names for the types, in lower case.
-const TYPE_NAMES: [(Types, &str); 8] = [
-    (Types::STRING, "string str char date datetime date-time uuid guid"),
+const TYPE_NAMES: [(Types, &str); 9] = [
+    (Types::STRING, "string str char text date datetime date-time time uuid guid url uri email"),
     (Types::INTEGER, "integer int long short bigint biginteger int8 int16 int32 int64"),
     (Types::INTEGER, "uint ulong uint8 uint16 uint32 uint64"),
     (Types::NUMBER, "number float double decimal bigdecimal single float32 float64"),
     (Types::BOOLEAN, "boolean bool"),
-    (Types::ARRAY, "array list tuple set sequence arraylist"),
-    (Types::OBJECT, "object dict dictionary map mapping hashmap"),
+    (Types::ARRAY, "array list tuple set sequence arraylist slice ienumerable ilist"),
+    (Types::OBJECT, "object dict dictionary map mapping hashmap struct record"),
     (Types::NULL, "null none nonetype nil"),
+    // With `enum`, the members beside it tell the type.
+    (Types::ALL, "any mixed interface{} enum"),
 ];
 
-/// The types that a name stands for, such as `int`, `STRING`, `list[str]` or `str | None`.
+/// The types that a name stands for, such as `int`, `System.String`, `list[str]` or `str | None`.
 pub(super) fn types_named(name: &str) -> Option<Types> {
-    let one = |name: &str| match name.trim() {
-        "any" | "mixed" => Some(Types::ALL),
-        name if name.ends_with("[]") => Some(Types::ARRAY),
-        name => {
-            let generic = name.split_once(['[', '<']).filter(|_| name.ends_with([']', '>']));
-            let name = generic.map_or(name, |(name, _)| name);
-            let found = TYPE_NAMES.iter().find(|(_, names)| names.split(' ').any(|it| it == name));
-            found.map(|(types, _)| *types)
-        }
-    };
-    let name = name.to_ascii_lowercase();
-    let optional = name.strip_prefix("optional[").and_then(|rest| rest.strip_suffix(']'));
-    let optional = optional.or(name.strip_suffix('?'));
+    let name = name.to_ascii_lowercase().replace("typing.", "");
+    let inside = |opening: &str, closing| name.strip_prefix(opening)?.strip_suffix(closing);
+    let optional = inside("optional[", "]").or(inside("", "?")).or(inside("?", ""));
     let null = if optional.is_some() { Types::NULL } else { Types::NONE };
-    optional.unwrap_or(&name).split('|').try_fold(null, |all, name| Some(all | one(name)?))
+    let names = optional.or(inside("union[", "]")).or(inside("<class '", "'>")).unwrap_or(&name);
+    let mut depth = 0_isize;
+    let separates = |character| {
+        depth += isize::from(matches!(character, '[' | '<'));
+        depth -= isize::from(matches!(character, ']' | '>'));
+        depth == 0 && matches!(character, '|' | ',')
+    };
+    names.split(separates).try_fold(null, |all, name| Some(all | one_type(name.trim())?))
+}
+
+fn one_type(name: &str) -> Option<Types> {
+    if name.ends_with("[]") || name.starts_with("[]") {
+        return Some(Types::ARRAY);
+    }
+    let is_generic = name.ends_with([']', '>']) || name.starts_with("map[");
+    let name = name.split_once(['[', '<']).filter(|_| is_generic).map_or(name, |(name, _)| name);
+    let packages = ["system.", "java.lang.", "java.util."];
+    let name = packages.iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
+    let found = TYPE_NAMES.iter().find(|(_, names)| names.split(' ').any(|it| it == name));
+    found.map(|(types, _)| *types)
 }
 
 /// The types that the value of a `type` keyword stands for.

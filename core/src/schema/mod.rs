@@ -31,8 +31,9 @@ use std::sync::{LazyLock, Mutex};
 use foldhash::HashMap;
 
 pub(crate) use bare_map::BARE_PROPERTIES;
+pub(crate) use data::{PATTERN_RESPELLED, READ_ALIKE};
 pub(crate) use findings::Findings;
-pub(crate) use keyword::{Keyword, Keywords, SCHEMA_TABLES};
+pub(crate) use keyword::{DATA_KEYWORDS, Keyword, Keywords, SCHEMA_TABLES};
 pub(crate) use measure::Measure;
 pub(crate) use mend::SCHEMA_MENDED;
 pub(crate) use node::{Node, Operand};

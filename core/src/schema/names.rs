@@ -207,6 +207,6 @@ fn cut(name: &str, length: usize) -> &str {
 }
 
 /// FNV-1a. Advertised names hold it, so it must never change.
-fn fingerprint(name: &str) -> u32 {
+pub(crate) fn fingerprint(name: &str) -> u32 {
     name.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

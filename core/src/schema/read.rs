@@ -259,7 +259,7 @@ impl Reader<'_> {
             (K::Ref, Json::String(reference)) => return self.refer(node, key, reference, scope),
             (K::Pattern, Json::String(pattern)) => {
                 let place = self.tree.place(node.place, key.clone());
-                Operand::Data(Json::String(self.pattern(pattern, place, false)?))
+                Operand::Data(Json::String(self.pattern(pattern, place, false)))
             }
             (K::Type, _) => return self.types(node, key, value),
             (K::AdditionalProperties | K::UnevaluatedProperties | K::UnevaluatedItems, _) => {
@@ -290,7 +290,7 @@ impl Reader<'_> {
                 for (name, member) in members.iter() {
                     let place = self.tree.place(table, name.clone());
                     let name = match keyword {
-                        K::PatternProperties => self.pattern(name, place, true)?,
+                        K::PatternProperties => self.pattern(name, place, true),
                         _ => name.clone(),
                     };
                     ids.insert(name, self.subschema(member, place, scope)?);

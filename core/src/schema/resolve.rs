@@ -6,12 +6,9 @@ use foldhash::HashMap;
 use jsonschema::uri;
 use percent_encoding::percent_decode_str;
 
-use super::SCHEMA_TABLES;
+use super::{DATA_KEYWORDS, SCHEMA_TABLES};
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text};
-
-/// Keywords whose value is data, so that an `$id` inside it names nothing.
-pub(super) const DATA: [&str; 5] = ["const", "enum", "default", "examples", "example"];
 
 /// Where a schema stands, as far as references care.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -104,7 +101,8 @@ impl Resolver {
             let dynamic = word("$dynamicAnchor").into_iter().chain(recursive);
             owner.dynamic_anchors.extend(dynamic.map(|name| (name.into(), here())));
         }
-        for (key, value) in members.iter().filter(|(key, _)| !DATA.contains(&key.as_str())) {
+        for (key, value) in members.iter().filter(|(key, _)| !DATA_KEYWORDS.contains(&key.as_str()))
+        {
             match value {
                 Json::Object(table) if SCHEMA_TABLES.contains(&key.as_str()) => {
                     path.push(key.clone());

@@ -1,6 +1,6 @@
 //! Finds a definition that is not where its reference says.
 
-use super::resolve::DATA;
+use super::DATA_KEYWORDS;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text};
 
@@ -47,7 +47,7 @@ impl Strays {
     fn gather(&mut self, value: &Json, path: &mut Vec<Text>, is_in_tool: bool) {
         let is_table = match &path[..] {
             [.., outer, key] if outer == "properties" => key == "$defs",
-            [.., key] if DATA.contains(&key.as_str()) => return,
+            [.., key] if DATA_KEYWORDS.contains(&key.as_str()) => return,
             [.., key] => TABLES.contains(&key.as_str()),
             [] => false,
         };

@@ -7,10 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::json::pointer::unescape;
 use crate::json::{Json, Map, Text};
-use crate::schema::SCHEMA_TABLES;
-
-/// Keywords whose value is data, in which a `$ref` means nothing.
-const DATA_KEYWORDS: [&str; 5] = ["const", "default", "enum", "example", "examples"];
+use crate::schema::{DATA_KEYWORDS, SCHEMA_TABLES};
 
 /// Shows `visit` each reference that is relative to the root of `schema`, and lets it change that.
 pub(super) fn for_each_reference<E>(

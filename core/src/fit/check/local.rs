@@ -6,7 +6,7 @@ use crate::fit::rules::{LENGTHS, Rule, RuleViolation, Subschema, has_unsafe_numb
 use crate::fit::tool::headers::is_token;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Set};
-use crate::pattern::is_anchored;
+use crate::pattern::{is_anchored, portable};
 use crate::schema::names::NameRule;
 use crate::schema::{Keyword, Types};
 
@@ -121,6 +121,10 @@ impl Subschema<'_> {
             Rule::PatternsWithout(constructs) => self.patterns(
                 |pattern| constructs.iter().any(|it| it.is_in(pattern)),
                 "uses syntax that the target's patterns lack",
+            ),
+            Rule::PortablePatterns => self.patterns(
+                |pattern| portable(pattern).is_none_or(|spelling| spelling != pattern),
+                "JavaScript, Rust and Python do not all compile it to the same meaning",
             ),
             Rule::AnchoredPatterns => {
                 self.patterns(|pattern| !is_anchored(pattern), "must be anchored with ^ and $")

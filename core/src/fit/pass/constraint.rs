@@ -3,8 +3,10 @@
 use super::{Draft, Hint, Pass};
 use crate::diagnostic::{Code, Grade};
 use crate::fit::rules::LENGTHS;
-use crate::json::{Json, MAX_SAFE_INTEGER};
-use crate::schema::{Id, Keyword, Keywords, Node, Operand, Place, Types};
+use crate::json::{Json, MAX_SAFE_INTEGER, Map};
+use crate::schema::{
+    Id, Keyword, Keywords, Node, Operand, PATTERN_RESPELLED, Place, READ_ALIKE, Types,
+};
 
 /// The target cannot be told this constraint. The description says it, and `call` enforces it.
 pub(super) const CONSTRAINT_ENFORCED: Code = Code::new("constraint-enforced", Grade::Enforced);
@@ -55,19 +57,20 @@ impl Pass<'_> {
             if is_taken_over(*keyword) {
                 return true;
             }
-            let can_tell = |keyword: Keyword, value: &Json| {
-                stands_alone(keyword)
+            let mut tell = |keyword: Keyword, value: &Json| {
+                let has_room = stands_alone(keyword)
                     && !told.has(keyword)
-                    && !(refuses_lengths && LENGTHS.contains(&keyword))
-                    && self.allowed.takes(keyword, value, types)
+                    && !(refuses_lengths && LENGTHS.contains(&keyword));
+                has_room.then(|| self.spelling(place, keyword, value, types))?
             };
             if let Operand::Data(value) = operand {
-                if can_tell(*keyword, value) {
+                if let Some(spelling) = tell(*keyword, value) {
+                    *value = spelling;
                     told.insert(*keyword);
                     return true;
                 }
                 if let Some((bound, next)) = inclusive(*keyword, value, types, is_bounded)
-                    .filter(|(bound, next)| can_tell(*bound, next))
+                    .filter(|(bound, next)| tell(*bound, next).is_some())
                 {
                     let message = "written as an inclusive bound";
                     self.findings.add_at(BOUND_RESPELLED, place, *keyword, message);
@@ -84,6 +87,37 @@ impl Pass<'_> {
             draft.hints.extend(hint);
             false
         });
+    }
+
+    /// The value of a constraint as the target can be told it.
+    pub(super) fn spelling(
+        &mut self,
+        place: Place,
+        keyword: Keyword,
+        value: &Json,
+        types: Types,
+    ) -> Option<Json> {
+        let spelling = self.allowed.spelling(keyword, value, types)?;
+        if keyword == Keyword::Pattern && spelling != *value {
+            self.findings.add_at(PATTERN_RESPELLED, place, keyword, READ_ALIKE);
+        }
+        Some(spelling)
+    }
+
+    /// `patternProperties` as the target can be told it.
+    pub(super) fn key_patterns(&mut self, place: Place, source: &Map<Id>) -> Option<Map<Id>> {
+        let mut spelled = Map::with_capacity(source.len());
+        for (pattern, &id) in source {
+            spelled.insert(self.allowed.pattern_spelling(pattern)?, id);
+        }
+        // Two patterns may have one spelling, as `\d` and `[0-9]` do.
+        if spelled.len() < source.len() {
+            return None;
+        }
+        if !spelled.keys().eq(source.keys()) {
+            self.findings.add_at(PATTERN_RESPELLED, place, Keyword::PatternProperties, READ_ALIKE);
+        }
+        Some(spelled)
     }
 
     /// Records that a constraint is not told, and gives the words that stand for it.

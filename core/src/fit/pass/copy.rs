@@ -5,6 +5,7 @@
 
 use super::constraint::CONSTRAINT_ENFORCED;
 use super::{Draft, Pass, Position};
+use crate::json::Map;
 use crate::schema::{Id, Keyword, Node, Operand, Types};
 
 impl Pass<'_> {
@@ -67,25 +68,21 @@ impl Pass<'_> {
         let copied = match operand {
             _ if keyword.is_annotation() => operand.clone(),
             Operand::Data(value) => {
-                self.allowed.takes(keyword, value, node.types).then(|| operand.clone())?
+                Operand::Data(self.spelling(node.place, keyword, value, node.types)?)
             }
             Operand::Reference(name, target) => {
                 self.loosened += usize::from(self.allowance.doubts_references);
                 Operand::Reference(name.clone(), self.definition(*target, at).0)
             }
-            Operand::Named(ids)
-                if keyword == Keyword::PatternProperties
-                    && !ids.keys().all(|it| self.allowed.takes_pattern(it)) =>
-            {
-                return None;
+            Operand::Named(ids) if keyword == Keyword::PatternProperties => {
+                let spelled = self.key_patterns(node.place, ids)?;
+                self.copy_named(&spelled, at)
             }
             Operand::One(id) => Operand::One(self.child(*id, at).0),
             Operand::List(ids) => {
                 Operand::List(ids.iter().map(|&id| self.child(id, at).0).collect())
             }
-            Operand::Named(ids) => Operand::Named(Box::new(
-                ids.iter().map(|(name, &id)| (name.clone(), self.child(id, at).0)).collect(),
-            )),
+            Operand::Named(ids) => self.copy_named(ids, at),
             Operand::Conditional { when, then, otherwise } => {
                 let when = self.child(*when, at).0;
                 if self.loosened > loosened {
@@ -107,6 +104,11 @@ impl Pass<'_> {
             }
             _ => Some((keyword, copied)),
         }
+    }
+
+    fn copy_named(&mut self, ids: &Map<Id>, at: Position) -> Operand {
+        let copies = ids.iter().map(|(name, &id)| (name.clone(), self.child(id, at).0));
+        Operand::Named(Box::new(copies.collect()))
     }
 
     /// A subschema beyond the allowance, as its type and a sketch.

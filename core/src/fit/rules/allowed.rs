@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Budget, OwnRule, Rule};
-use crate::json::Json;
-use crate::pattern::{Construct, is_anchored};
+use crate::json::{Json, Text};
+use crate::pattern::{self, Construct, Support, is_anchored};
 use crate::schema::names::Alphabet;
 use crate::schema::{Keyword, Keywords, Nullable, Recursion, Types};
 
@@ -102,6 +102,7 @@ pub(crate) struct Allowed {
     refused_constructs: Vec<Construct>,
     no_null_in_enums: bool,
     anchored_patterns: bool,
+    portable_patterns: bool,
     integer_bounds_only: bool,
     safe_numbers: bool,
     max_values: Vec<(Keyword, usize)>,
@@ -167,6 +168,7 @@ impl Allowed {
                 .get_or_insert_with(|| names.clone())
                 .retain(|name| names.contains(name)),
             Rule::PatternsWithout(constructs) => self.refused_constructs.extend(constructs),
+            Rule::PortablePatterns => self.portable_patterns = true,
             Rule::AnchoredPatterns => self.anchored_patterns = true,
             Rule::MaxValue { keywords, most } => {
                 self.max_values.extend(keywords.iter().map(|name| (Keyword::named(name), *most)))
@@ -235,6 +237,7 @@ impl Allowed {
                 | Rule::Formats(_)
                 | Rule::PatternsWithout(_)
                 | Rule::AnchoredPatterns
+                | Rule::PortablePatterns
                 | Rule::MaxValue { .. }
                 | Rule::IntegerBoundsOnly
                 | Rule::SafeNumbers
@@ -265,8 +268,18 @@ impl Allowed {
         self.keywords.has(Keyword::Ref) && self.root_keywords.has_name("$defs") && can_annotate
     }
 
-    /// Whether a value of one of `types` can be told the constraint `keyword: value`.
-    pub(crate) fn takes(&self, keyword: Keyword, value: &Json, types: Types) -> bool {
+    /// `value` as the target can be told it under `keyword`, of a value of one of `types`.
+    pub(crate) fn spelling(&self, keyword: Keyword, value: &Json, types: Types) -> Option<Json> {
+        match value {
+            _ if !self.takes(keyword, value, types) => None,
+            Json::String(source) if keyword == Keyword::Pattern => {
+                self.pattern_spelling(source).map(Json::String)
+            }
+            _ => Some(value.clone()),
+        }
+    }
+
+    fn takes(&self, keyword: Keyword, value: &Json, types: Types) -> bool {
         let is_over = |&(limited, most): &(Keyword, usize)| {
             limited == keyword && value.as_f64().is_some_and(|it| it > most as f64)
         };
@@ -278,7 +291,6 @@ impl Allowed {
                 Keyword::Format => {
                     self.formats.as_ref().is_none_or(|formats| formats.iter().any(|it| it == text))
                 }
-                Keyword::Pattern => self.takes_pattern(text),
                 _ if keyword.applies_to() == Types::NUMBER => {
                     !self.integer_bounds_only || types == Types::INTEGER
                 }
@@ -290,9 +302,15 @@ impl Allowed {
         !(self.safe_numbers && has_unsafe_number(value))
     }
 
-    pub(crate) fn takes_pattern(&self, pattern: &str) -> bool {
-        !self.refused_constructs.iter().any(|construct| construct.is_in(pattern))
-            && (!self.anchored_patterns || is_anchored(pattern))
+    pub(crate) fn pattern_spelling(&self, source: &Text) -> Option<Text> {
+        let spelling = match self.portable_patterns {
+            true => pattern::portable(source)?,
+            false if pattern::support(source, false) == Support::Invalid => return None,
+            false => source.clone(),
+        };
+        let is_taken = !self.refused_constructs.iter().any(|construct| construct.is_in(&spelling))
+            && (!self.anchored_patterns || is_anchored(&spelling));
+        is_taken.then_some(spelling)
     }
 
     pub(crate) fn takes_null_as(&self, spelling: Nullable) -> bool {

@@ -82,8 +82,11 @@ pub(crate) enum Rule {
     /// A list of the only values that `format` may have.
     Formats(Vec<String>),
     /// A list of syntax that patterns may not use: `lookaround`, `backreference`, `word-boundary`,
-    /// `unicode-property`, `inline-flags`, `class-escape`, `lazy-quantifier`, `special-group`.
+    /// `unicode-property`, `inline-flags`, `class-escape`, `lazy-quantifier`, `special-group`,
+    /// and `uncommon-syntax`, which is what not all of JavaScript, Rust and Python compile.
     PatternsWithout(Vec<Construct>),
+    /// A pattern means the same in JavaScript with the `u` flag, Rust's `regex` and Python's `re`.
+    PortablePatterns,
     /// Patterns are anchored at both ends.
     AnchoredPatterns,
     /// A string with a `pattern` or a `format` has no `minLength` or `maxLength`.

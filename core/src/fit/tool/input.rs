@@ -163,7 +163,7 @@ impl Input {
                 );
                 return Err((Text::default(), TOOL_INVALID.at("/name", message)));
             };
-            let Some(schema) = members.get("inputSchema").filter(|schema| !schema.is_null()) else {
+            let Some(schema) = members.get("inputSchema") else {
                 let message =
                     "is missing; for a tool without arguments, give {\"type\": \"object\"}";
                 return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));

@@ -5,6 +5,7 @@ use percent_encoding::percent_decode_str;
 use crate::diagnostic::Error;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Map, Text, join_pointer};
+use crate::schema::names::fingerprint;
 use crate::sources::references::{definition_name, for_each_reference};
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
@@ -21,7 +22,7 @@ pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
     let mut mover = Mover {
         root,
         label,
-        suffix: fingerprint(&root.to_string()),
+        suffix: format!("{:08x}", fingerprint(&root.to_string())),
         names: Map::default(),
         pending: Vec::new(),
     };
@@ -105,10 +106,4 @@ fn without_frame(root: &Json) -> Json {
         keywords.retain(|key, _| !matches!(&**key, "$schema" | "$id" | "$defs" | "definitions"));
     }
     schema
-}
-
-/// FNV-1a, because the names must be the same in every build.
-fn fingerprint(text: &str) -> String {
-    let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    format!("{:08x}", text.bytes().fold(0x811c_9dc5, step))
 }

@@ -23,11 +23,23 @@ fn assert_read_as(written: &Value, meant: &Value) {
 fn types_of_other_languages() {
     for (names, meant) in [
         (json!(["int", "Int32", "long", "INTEGER"]), json!("integer")),
-        (json!(["str", "String", "date-time"]), json!("string")),
+        (
+            json!(["str", "String", "date-time", "text", "System.String", "<class 'str'>"]),
+            json!("string"),
+        ),
         (json!(["float", "Double"]), json!("number")),
         (json!(["bool"]), json!("boolean")),
-        (json!(["dict", "Map<String, Object>", "OBJECT"]), json!("object")),
-        (json!(["list", "List[str]", "string[]"]), json!("array")),
+        (
+            json!([
+                "dict",
+                "Map<String, Object>",
+                "OBJECT",
+                "map[string]any",
+                "typing.Dict[str, Any]"
+            ]),
+            json!("object"),
+        ),
+        (json!(["list", "List[str]", "string[]", "[]string", "list[str | int]"]), json!("array")),
     ] {
         for name in names.as_array().unwrap() {
             assert_read_as(&taking(json!({ "type": name })), &taking(json!({ "type": meant })));
@@ -35,10 +47,13 @@ fn types_of_other_languages() {
         }
     }
     let nullable = taking(json!({ "anyOf": [{ "type": "integer" }, { "type": "null" }] }));
-    for name in [json!("Optional[int]"), json!("int | None"), json!("int?"), json!(["int", null])] {
+    let names = ["Optional[int]", "int | None", "int?", "?int", "Union[int, None]", "integer,null"];
+    for name in names.map(Value::from).into_iter().chain([json!(["int", null])]) {
         assert_read_as(&taking(json!({ "type": name })), &nullable);
     }
     assert_read_as(&taking(json!({ "type": "mixed" })), &taking(json!({})));
+    let members = json!({ "enum": ["a"] });
+    assert_read_as(&taking(json!({ "type": "enum", "enum": ["a"] })), &taking(members));
 }
 
 #[test]
@@ -184,4 +199,22 @@ fn output_schemas_are_mended_too() {
         parse(toolset.tools())[0]["outputSchema"]["properties"],
         json!({ "x": { "anyOf": [{ "type": "integer" }, { "type": "null" }] } })
     );
+}
+
+#[test]
+fn a_null_schema_is_one_without_arguments() {
+    assert_read_as(&Value::Null, &json!({ "type": "object" }));
+}
+
+#[test]
+fn dialects_that_only_add_annotations_are_read_as_their_drafts() {
+    for dialect in [
+        "http://json-schema.org/draft-04/hyper-schema#",
+        "https://json-schema.org/draft/2019-09/hyper-schema",
+        "http://iglucentral.com/schemas/com.snowplowanalytics.self-desc/schema/jsonschema/1-0-0#",
+    ] {
+        let mut schema = taking(json!({ "type": "integer" }));
+        schema["$schema"] = dialect.into();
+        assert_eq!(fit(&schema, "mcp").schema(), taking(json!({ "type": "integer" })), "{dialect}");
+    }
 }

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use toolshape::CallOptions;
 
+use super::checking::check;
+use super::fitted::target_names;
 use super::{Fitted, fit, taking};
 
 /// Too large to compile.
@@ -203,4 +205,69 @@ fn nested_unions_over_shared_references_end() {
     assert!(fitted.call(&json!({ "x": {} })).is_ok());
     let nested = (0..8).fold(json!(1), |inner, _| json!({ "a": inner }));
     assert!(fitted.call(&json!({ "x": nested })).is_err());
+}
+
+#[test]
+fn every_target_advertises_the_portable_spelling_or_none() {
+    for target in target_names() {
+        for (source, spelling, matching, other) in [
+            (r"^[a-z[\]]+$", Some(r"^[\[\]a-z]+$"), "a[b]", "A"),
+            (r"^(?P<year>\d{4})\-$", Some("^([0-9]{4})-$"), "2026-", "٢٠٢٦-"),
+            ("^(?!-)[a-z-]+$", None, "a-", "-a"),
+            (r"^\p{L}+$", None, "Zoë", "2"),
+        ] {
+            let fitted = fit(&taking(json!({ "type": "string", "pattern": source })), &*target);
+            let has_patterns =
+                !["gemini-json", "vertex", "moonshot", "codex", "ollama"].contains(&&*target);
+            let advertised = &fitted.schema()["properties"]["x"]["pattern"];
+            assert_eq!(advertised.as_str(), spelling.filter(|_| has_patterns), "{target}");
+            let code =
+                if advertised.is_null() { "constraint-enforced" } else { "pattern-respelled" };
+            assert!(fitted.codes().contains(&code), "{target} {source}");
+            assert!(fitted.call(&json!({ "x": matching })).is_ok(), "{target} {source}");
+            assert!(fitted.call(&json!({ "x": other })).is_err(), "{target} {source}");
+        }
+    }
+}
+
+#[test]
+fn patterns_for_keys_are_respelled_unless_two_become_one() {
+    let (small, whole) = (json!({ "maximum": 5 }), json!({ "type": "integer" }));
+    let advertised =
+        |fitted: &Fitted| fitted.schema()["properties"]["x"]["patternProperties"].clone();
+    let one = tool(&json!({ "patternProperties": { r"\d": small } }));
+    assert_eq!(advertised(&one), json!({ "[0-9]": small }));
+    let two = tool(&json!({ "patternProperties": { r"\d": small, "[0-9]": whole } }));
+    assert_eq!(advertised(&two), Value::Null);
+    for (value, is_valid) in [(1.0, true), (6.0, false), (0.5, false)] {
+        assert_eq!(two.call(&json!({ "x": { "1": value } })).is_ok(), is_valid, "{value}");
+    }
+}
+
+#[test]
+fn check_tells_a_pattern_that_is_refused_from_one_that_is_read_otherwise() {
+    let found = |pattern: &str| {
+        let schema = taking(json!({ "type": "string", "pattern": pattern }));
+        let found = check(json!({ "name": "t", "inputSchema": schema }), "portable");
+        found.join("; ").replace(" /inputSchema/properties/x/pattern", "")
+    };
+    assert_eq!(found("^[0-9]+$"), "");
+    assert_eq!(found(r"^\d+$"), "Warning portable-patterns");
+    assert_eq!(found(r"^[a[\]]$"), "Error patterns-without; Warning portable-patterns");
+    assert!(found("(").starts_with("Error schema-mended"));
+}
+
+#[test]
+fn a_pattern_in_no_known_syntax_keeps_its_tool_and_is_not_advertised() {
+    let lifted = json!({ "version": 1, "name": "own", "extends": "mcp", "lift": ["portable-patterns"], "rules": [] });
+    for pattern in ["(", "*.txt", r"^\Qa.b\E$"] {
+        for (schema, value) in uses(pattern, "a").into_iter().chain(negated_uses(pattern, "a")) {
+            assert!(tool(&schema).codes().contains(&"schema-mended"), "{schema}");
+            assert_eq!(verdicts(&schema, &value), (true, true), "{schema}");
+        }
+        let fitted = fit(&taking(json!({ "pattern": pattern })), json!({ "target": lifted }));
+        assert_eq!(fitted.schema()["properties"]["x"].get("pattern"), None);
+    }
+    let fitted = fit(&taking(json!({ "pattern": r"\d" })), json!({ "target": lifted }));
+    assert_eq!(fitted.schema()["properties"]["x"]["pattern"], r"\d");
 }

@@ -16,11 +16,10 @@ fn an_unusable_tool_is_left_out_and_the_others_go_on() {
             "/properties/x/$ref",
         ),
         (looping, "reference-loop", "/$defs/A"),
-        (taking(json!({ "type": "text" })), "schema-invalid", "/properties/x/type"),
-        (taking(json!({ "pattern": "(" })), "schema-invalid", "/properties/x/pattern"),
+        (taking(json!({ "type": "strng" })), "schema-invalid", "/properties/x/type"),
         (json!({ "$schema": "https://example.com/own" }), "schema-invalid", "/$schema"),
         (json!({ "type": "string" }), "root-not-object", ""),
-        (json!(null), "tool-invalid", ""),
+        (json!(7), "schema-invalid", ""),
     ] {
         let tools = json!([{ "name": "bad", "inputSchema": schema }, { "name": "good", "inputSchema": {} }]);
         let toolset = toolshape::fit(&tools.to_string(), &options(&json!({}))).unwrap();
