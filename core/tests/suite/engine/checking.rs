@@ -48,12 +48,12 @@ fn openai_wants_properties_at_the_root() {
 }
 
 #[test]
-fn gemini_takes_names_of_64_characters_and_its_json_form_128() {
-    assert_eq!(check(tool(&"a".repeat(128)), "gemini-json"), [""; 0]);
-    for (length, target, is_refused) in
-        [(129, "gemini-json", true), (64, "gemini", false), (65, "gemini", true)]
-    {
-        let found = check(tool(&"a".repeat(length)), target);
-        assert_eq!(found.contains(&"Error tool-name /name".to_owned()), is_refused, "{target}");
-    }
+fn gemini_takes_names_of_128_characters() {
+    let found = |length, target| check(tool(&"a".repeat(length)), target).join("; ");
+    assert_eq!(found(128, "gemini-json"), "");
+    assert_eq!(found(129, "gemini-json"), "Error tool-name /name");
+    assert!(!found(64, "gemini").contains("tool-name"));
+    assert!(found(128, "gemini").contains("Warning tool-name /name"));
+    assert!(!found(128, "gemini").contains("Error tool-name"));
+    assert!(found(129, "gemini").contains("Error tool-name /name"));
 }

@@ -208,8 +208,8 @@ fn nested_unions_over_shared_references_end() {
 }
 
 #[test]
-fn every_target_advertises_the_portable_spelling_or_none() {
-    for target in target_names() {
+fn every_vendor_target_advertises_the_portable_spelling_or_none() {
+    for target in target_names().into_iter().filter(|name| name != "mcp") {
         for (source, spelling, matching, other) in [
             (r"^[a-z[\]]+$", Some(r"^[\[\]a-z]+$"), "a[b]", "A"),
             (r"^(?P<year>\d{4})\-$", Some("^([0-9]{4})-$"), "2026-", "٢٠٢٦-"),
@@ -235,6 +235,7 @@ fn patterns_for_keys_are_respelled_unless_two_become_one() {
     let (small, whole) = (json!({ "maximum": 5 }), json!({ "type": "integer" }));
     let advertised =
         |fitted: &Fitted| fitted.schema()["properties"]["x"]["patternProperties"].clone();
+    let tool = |schema: &Value| fit(&taking(schema.clone()), "anthropic");
     let one = tool(&json!({ "patternProperties": { r"\d": small } }));
     assert_eq!(advertised(&one), json!({ "[0-9]": small }));
     let two = tool(&json!({ "patternProperties": { r"\d": small, "[0-9]": whole } }));
@@ -259,15 +260,14 @@ fn check_tells_a_pattern_that_is_refused_from_one_that_is_read_otherwise() {
 
 #[test]
 fn a_pattern_in_no_known_syntax_keeps_its_tool_and_is_not_advertised() {
-    let lifted = json!({ "version": 1, "name": "own", "extends": "mcp", "lift": ["portable-patterns"], "rules": [] });
     for pattern in ["(", "*.txt", r"^\Qa.b\E$"] {
         for (schema, value) in uses(pattern, "a").into_iter().chain(negated_uses(pattern, "a")) {
             assert!(tool(&schema).codes().contains(&"schema-mended"), "{schema}");
             assert_eq!(verdicts(&schema, &value), (true, true), "{schema}");
         }
-        let fitted = fit(&taking(json!({ "pattern": pattern })), json!({ "target": lifted }));
+        let fitted = fit(&taking(json!({ "pattern": pattern })), "mcp");
         assert_eq!(fitted.schema()["properties"]["x"].get("pattern"), None);
     }
-    let fitted = fit(&taking(json!({ "pattern": r"\d" })), json!({ "target": lifted }));
+    let fitted = fit(&taking(json!({ "pattern": r"\d" })), "mcp");
     assert_eq!(fitted.schema()["properties"]["x"]["pattern"], r"\d");
 }

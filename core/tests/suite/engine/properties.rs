@@ -95,10 +95,7 @@ fn without_repair_the_verdict_is_that_of_the_source() {
         if fitted.schema().is_null() {
             continue;
         }
-        // All that `mcp` does not advertise is a pattern without a portable spelling.
-        let whole = json!({ "version": 1, "extends": "mcp", "lift": ["portable-patterns"] });
-        let wire = advertised(&fit(&schema, json!({ "target": whole })));
-        let source = validator(&schema);
+        let (source, wire) = (validator(&schema), advertised(&fitted));
         for value in (0..20).map(|_| generator.value(&schema, 5)).filter(Value::is_object) {
             let verdict = source.is_valid(&value);
             assert_eq!(fitted.call(&value).is_ok(), verdict, "seed {seed}: {value}\n{schema}");

@@ -130,7 +130,7 @@ fn a_tool_past_the_strict_budget_is_marked_so_that_check_and_fit_agree() {
 }
 
 #[test]
-fn patterns_of_other_flavours_are_enforced() {
+fn patterns_of_other_dialects_are_enforced() {
     for pattern in [r"\A[\w-.]{,3}\Z", r"^a[^]b$", r"^[^\ud800-\udfff]{3}$"] {
         let fitted = fit(&taking(json!({ "type": "string", "pattern": pattern })), "mcp");
         assert_eq!(fitted.codes(), ["pattern-respelled"]);
