@@ -2,6 +2,7 @@
 
 #![expect(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod budget;
 mod from_json;
 mod golden;
 mod limits;

@@ -66,6 +66,11 @@ for (const version of NODE_VERSIONS) {
     const PATH = await pathWithNode(version);
     await context.test("import", () => assertExercised(project, "node.js", PATH));
     await context.test("require", () => assertExercised(project, "node.cjs", PATH));
+    // Whether `JSON.stringify` can write a long integer depends on the version.
+    await context.test("long integers", () => {
+      cpSync(join(checkout, "npm/test/long-integer.test.mjs"), join(project, "integers.mjs"));
+      return run(project, "node", ["integers.mjs"], { PATH });
+    });
     await context.test("proxy and serve", () => assertCommandsWork(project, { PATH }));
   });
 }
