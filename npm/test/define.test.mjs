@@ -19,6 +19,16 @@ test("a refused call never reaches the handler", async (context) => {
   assert.equal(handler.mock.callCount(), 0);
 });
 
+test("a refinement that JSON Schema cannot say guards the handler", async () => {
+  const path = z.string().refine(async (it) => !it.includes(".."), "must stay in the folder");
+  const { run } = define({ input: z.object({ path }), handler: (args) => args.path });
+  assert.deepEqual(await run({ path: "a/b" }), success("a/b"));
+  assert.deepEqual(await run({ path: "../b" }), {
+    content: [{ type: "text", text: "Input validation error: $.path: must stay in the folder" }],
+    isError: true,
+  });
+});
+
 test("a rounded integer never reaches the handler", async (context) => {
   const handler = context.mock.fn();
   const { run } = define({ input: { properties: { id: { type: "integer" } } }, handler });
