@@ -3,48 +3,21 @@
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { FUNCTION_NAMES, Reader, readModule } from "../scripts/wasm-reader.mjs";
 
 const MODULES = { toolshape: "toolshape_wasm", generators: "toolshape_wasm_generators" };
 const LINKED = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/release`;
-const [CODE_SECTION, DATA_SECTION, FUNCTION_NAMES] = [10, 11, 1];
 
 const GROUPS = Object.entries({
   jsonschema: /jsonschema|referencing|fluent_uri/,
   "regular expressions": /(fancy_)?regex|aho_corasick|memchr/,
-  "toolshape's GraphQL and protobuf": /toolshape[\d.]+(graphql|protobuf|catalog)/,
+  "toolshape's GraphQL and protobuf": /toolshape[\d.]+sources[\d.]+(graphql|protobuf|catalog)/,
   "the rest of toolshape": /toolshape/,
   "prost, prost-reflect and protox": /prost|protox|logos|miette/,
   "apollo-compiler": /apollo|rowan|ariadne|yansi/,
   "serde and jiter": /serde|jiter|lexical/,
   "the standard library and the rest": /$/,
 });
-
-class Reader {
-  constructor(bytes) {
-    this.rest = bytes;
-  }
-
-  number() {
-    const digits = this.take(this.rest.findIndex((byte) => byte < 128) + 1);
-    return digits.reduceRight((sum, byte) => sum * 128 + (byte & 127), 0);
-  }
-
-  take(length = this.number()) {
-    const taken = this.rest.subarray(0, length);
-    this.rest = this.rest.subarray(length);
-    return taken;
-  }
-
-  list(readItem) {
-    return Array.from({ length: this.number() }, () => readItem(this));
-  }
-
-  sections() {
-    const byId = new Map();
-    while (this.rest.length > 0) byId.set(this.number(), this.take());
-    return byId;
-  }
-}
 
 /** The group that a mangled name mentions first. */
 function groupOf(name) {
@@ -53,8 +26,7 @@ function groupOf(name) {
 }
 
 function parts(bytes) {
-  const sections = new Reader(bytes.subarray(8)).sections();
-  const bodies = new Reader(sections.get(CODE_SECTION)).list((code) => code.take());
+  const { bodies, data } = readModule(bytes);
   const [table] = WebAssembly.Module.customSections(new WebAssembly.Module(bytes), "name");
   const names = new Reader(new Reader(Buffer.from(table)).sections().get(FUNCTION_NAMES))
     .list((entry) => ({ index: entry.number(), name: entry.take().toString() }))
@@ -67,7 +39,7 @@ function parts(bytes) {
     group,
     Buffer.concat(own.map(({ body }) => body)),
   ]);
-  return [...code, ["data", sections.get(DATA_SECTION)]];
+  return [...code, ["data", data]];
 }
 
 const gzipped = (bytes) => Math.round(gzipSync(bytes, { level: 9 }).length / 1000);

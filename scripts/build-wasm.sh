@@ -35,8 +35,8 @@ fi
 
 # Cargo goes by modification times, so it would optimise again for minutes in each clone, as in the
 # one that npm makes to install a git URL. The last build is kept under the hash of its sources.
-shelf=${CARGO_TARGET_DIR:-target}/optimised-wasm
-kept=$shelf/$(fingerprint "${@:2}")
+store=${CARGO_TARGET_DIR:-target}/optimised-wasm
+kept=$store/$(fingerprint "${@:2}")
 if [ -d "$kept" ]; then
   cp -R "$kept" $out
 else
@@ -44,8 +44,8 @@ else
   for module in "$out"/*.wasm; do
     scripts/shrink-wasm.sh "$module" "$module"
   done
-  rm -rf "$shelf"
-  mkdir -p "$shelf"
+  rm -rf "$store"
+  mkdir -p "$store"
   cp -R $out "$kept.partial"
   mv "$kept.partial" "$kept"
 fi

@@ -111,7 +111,7 @@ pub(super) fn quote(text: &str) -> String {
 
 /// `text` with some of its own slices replaced. The slices must not overlap.
 pub(super) fn splice(text: &str, mut edits: Vec<(&str, Cow<'_, str>)>) -> String {
-    edits.sort_by_key(|(part, _)| part.as_ptr());
+    edits.sort_by_cached_key(|(part, _)| part.as_ptr().addr());
     let mut edited = String::with_capacity(text.len());
     let mut done = 0;
     for (part, replacement) in edits {

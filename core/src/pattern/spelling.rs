@@ -276,7 +276,7 @@ impl Alphabet {
         let ranges = spelling.classes.iter().flat_map(ClassUnicode::iter);
         let edges = ranges.flat_map(|range| [u32::from(range.start()), u32::from(range.end()) + 1]);
         let mut stretches: Vec<_> = edges.chain([0]).map(|edge| (edge.max(0x80), 0)).collect();
-        stretches.sort_unstable();
+        stretches.sort_by_cached_key(|&(start, _)| start as usize);
         stretches.dedup();
         let (mut alphabet, mut renamed, mut used) = (Self { stretches }, HashMap::default(), 1);
         // Each class splits the sets that it has a part of.

@@ -24,7 +24,7 @@ pub enum Nullable {
     TypeArray,
     /// OpenAPI's `"nullable": true`.
     Keyword,
-    /// Not at all. Null travels as an omitted property, or by name in a list.
+    /// Not at all. Null is written as an omitted property, or by name in a list.
     Omit,
 }
 

@@ -134,7 +134,7 @@ impl<'a> Sketch<'a> {
         let is_drawn = |keyword: K| kinds.contains(&keyword) || parts.contains(&keyword);
         let mut told: Vec<_> =
             node.assertions().filter(|(keyword, _)| !is_drawn(*keyword)).collect();
-        told.sort_by_key(|(keyword, _)| *keyword);
+        told.sort_by_cached_key(|(keyword, _)| *keyword as usize);
         let phrases: Vec<String> = told
             .into_iter()
             .filter_map(|(keyword, operand)| self.phrase(*keyword, operand, level + 1, terms))

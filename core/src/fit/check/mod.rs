@@ -77,7 +77,7 @@ fn graded_rules(target: &Compiled, options: &Options, is_strict: bool) -> Vec<(R
         rules.retain(|(rule, _)| !matches!(rule, Rule::MaxBytes(_)));
         rules.extend((most > 0).then_some((Rule::MaxBytes(most), Grade::Warning)));
     }
-    rules.sort_by_key(|(_, grade)| std::cmp::Reverse(*grade));
+    rules.sort_by_cached_key(|(_, grade)| usize::from(*grade != Grade::Error));
     rules
 }
 

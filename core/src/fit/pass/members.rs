@@ -183,7 +183,7 @@ impl Pass<'_> {
     /// Keeps as many properties as the allowance has room for, the required ones first.
     fn overflow(&mut self, members: &mut Members, node: &Node) {
         let mut kept = Vec::from_iter(std::mem::take(&mut members.properties));
-        kept.sort_by_cached_key(|(name, _)| !members.required.contains(name));
+        kept.sort_by_cached_key(|(name, _)| usize::from(!members.required.contains(name)));
         let moved = Map::from_members(kept.split_off(self.allowance.width));
         members.properties = Map::from_members(kept);
         let required = members.required.iter().filter(|name| moved.contains_key(name));

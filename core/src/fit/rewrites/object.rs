@@ -160,7 +160,7 @@ impl Rewrite for Record {
         let named = nulls.iter().filter_map(|name| self.members.position(name));
         let mut positions: Vec<usize> =
             named.chain(self.null_by_omission.iter().copied()).collect();
-        positions.sort_unstable();
+        positions.sort_by_cached_key(|&position| position);
         for (_, member) in positions.into_iter().filter_map(|position| self.members.at(position)) {
             if let Role::Property { source: key, .. } = &member.role {
                 source.insert_if_absent(key.clone(), Json::Null);

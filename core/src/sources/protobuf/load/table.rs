@@ -118,7 +118,7 @@ impl Table<'_> {
         while choices.pop_if(|choice| choice.members.is_empty()).is_some() {}
         let indexed = || fields.iter().enumerate();
         let mut by_number: Vec<_> = indexed().map(|(index, field)| (field.number, index)).collect();
-        by_number.sort_unstable();
+        by_number.sort_by_cached_key(|&(number, _)| number as usize);
         let proto_names = indexed().map(|(index, field)| (field.proto_name.clone(), index));
         let json_names = indexed().map(|(index, field)| (field.name.clone(), index));
         Ok(Message {
