@@ -9,6 +9,7 @@ CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
 export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
 
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
+	scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
 	$(shell find core wasm -name tests -prune -o -type f -print)
 TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
 
@@ -28,10 +29,18 @@ COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
 
-.PHONY: demo test build bench quick package test-rust test-node lint docs format tools path clean
+.PHONY: demo check test build bench quick package test-rust test-node lint docs format tools path clean
 
 demo: quick
 	@node examples/demo.mjs
+
+# A quick verdict on a change. It builds no wasm, and leaves the long property tests to `make test`.
+check: $(NODE_MODULES)
+	cargo fmt --all --check
+	biome ci --error-on-warnings
+	cargo clippy --all-targets -- -D warnings
+	cargo test --tests -- --skip official --skip promises
+	@if [ -f $(WASM) ]; then tsc --project npm --noEmit; else echo "skipped tsc: run 'make quick' once"; fi
 
 test: test-rust test-node test-host test-playground
 
