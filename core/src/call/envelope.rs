@@ -6,7 +6,7 @@ use crate::fit::repair::{
     PARSED_TEXT, PARSED_TEXT_MESSAGE, PLACEHOLDER, Repairs, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE,
     is_placeholder,
 };
-use crate::json::{Json, Map, Text, parse_sloppy};
+use crate::json::{Ambiguity, Json, Map, Text, parse_sloppy};
 use crate::schema::{Id, Keyword, Node};
 use crate::validate::{Declared, Kind, Step, Validation, Violation};
 
@@ -25,6 +25,7 @@ const LAYERS: usize = 3;
 fn is_envelope_key(key: &str) -> bool {
     matches!(key, "arguments" | "args" | "kwargs" | "parameters" | "params" | "properties")
         || matches!(key, "input" | "inputs" | "tool_input" | "action_input" | "function")
+        || matches!(key, "Arguments" | "toolInput" | "tool_args" | "toolArgs" | "tool_arguments")
         || matches!(key, "request" | "payload" | "data" | "body" | "result" | "raw" | "")
 }
 
@@ -137,9 +138,13 @@ impl Opener<'_, '_> {
         if self.takes_any_key(&declared) {
             return Ok(members);
         }
-        let mut contents = members.iter().filter(|(key, it)| !self.is_label(&declared, key, it));
+        // Even a declared `name` is the call's, in the envelopes of MCP and of the vendors.
+        let is_call =
+            ["arguments", "parameters", "input"].iter().any(|it| members.contains_key(it));
+        let mut contents =
+            members.iter().filter(|(key, it)| !self.is_label(&declared, key, it, is_call));
         let (Some((key, content)), None, 1..) = (contents.next(), contents.next(), layers) else {
-            return Ok(members);
+            return self.gather(&declared, members, repairs);
         };
         if !self.may_enclose(key) || !self.is_foreign(&declared, key) {
             return Ok(members);
@@ -153,11 +158,43 @@ impl Opener<'_, '_> {
             Err(kind) => return Err(Violation::new(&[], kind)),
         };
         // Without a key of the tool's inside, it may be an extra argument that is meant as it is.
-        let is_own = |key| self.is_declared(&declared, key) || self.is_misspelt(&declared, key);
+        let is_own = |key| self.is_own(&declared, key);
         if inner.keys().any(is_own) || (inner.is_empty() && !self.asks_for_extras(&declared)) {
             repairs.append(made);
             return Ok(inner);
         }
+        Ok(members)
+    }
+
+    /// Puts the tool's keys that stand in an envelope beside those that do not. An open object would
+    /// take the envelope, and the server would act without them.
+    fn gather(
+        &self,
+        declared: &Declared<'_>,
+        mut members: Map<Json>,
+        repairs: &mut Repairs,
+    ) -> Result<Map<Json>, Violation> {
+        let is_own = |key: &Text| self.is_own(declared, key);
+        let found = ["arguments", "kwargs"].iter().find_map(|it| members.get_key_value(it));
+        let Some((key, content)) = found.filter(|(key, _)| {
+            self.is_foreign(declared, key)
+                && !self.asks_for_extras(declared)
+                && members.keys().any(is_own)
+        }) else {
+            return Ok(members);
+        };
+        let (key, mut made) = (key.clone(), Repairs::default());
+        made.push(&[], ENVELOPE, OPENED);
+        let inner =
+            self.as_members(content, &mut made).map_err(|kind| Violation::new(&[], kind))?;
+        let Some(inner) = inner.filter(|it| it.keys().any(is_own)) else { return Ok(members) };
+        members.remove(&key);
+        for (name, value) in &inner {
+            if members.insert(name.clone(), value.clone()).is_some_and(|outer| outer != *value) {
+                return Err(Violation::new(&[], Kind::Ambiguous(Ambiguity::RepeatedKey)));
+            }
+        }
+        repairs.append(made);
         Ok(members)
     }
 
@@ -206,13 +243,13 @@ impl Opener<'_, '_> {
     }
 
     /// Whether the member only says which call the envelope holds.
-    fn is_label(&self, declared: &Declared<'_>, key: &Text, value: &Json) -> bool {
+    fn is_label(&self, declared: &Declared<'_>, key: &Text, value: &Json, is_call: bool) -> bool {
         // Hosts put the name of the server in front, as in `mcp__notes__add`.
         let is_prefix = |it: &str| it.is_empty() || it.ends_with(['_', '.', '/', ':', '-']);
         let is_this_tool =
             |text: &str| self.names.iter().any(|it| text.strip_suffix(it).is_some_and(is_prefix));
         match (key.as_str(), value.as_str()) {
-            ("name", Some(name)) if self.names.contains(&name) => true,
+            ("name", Some(name)) if is_call && self.names.contains(&name) => true,
             ("name" | "tool" | "tool_name" | "toolName" | "recipient_name", Some(name)) => {
                 is_this_tool(name) && self.is_foreign(declared, key)
             }
@@ -246,6 +283,10 @@ impl Opener<'_, '_> {
 
     fn is_misspelt(&self, declared: &Declared<'_>, key: &Text) -> bool {
         keys::meant(self.validation, declared, key).is_some()
+    }
+
+    fn is_own(&self, declared: &Declared<'_>, key: &Text) -> bool {
+        self.is_declared(declared, key) || self.is_misspelt(declared, key)
     }
 
     fn has_place(&self, declared: &Declared<'_>, key: &Text) -> bool {

@@ -99,13 +99,16 @@ impl Repairs {
 }
 
 /// Whether it can only be meant as the one item of a list. A string with a separator in it may be
-/// several items, unless it is one object as JSON text.
+/// several items, unless it is one object as JSON text. Another language's null is no item, and nor is
+/// an object that was cut off.
 pub(crate) fn is_lone_value(value: &Json) -> bool {
     match value {
         Json::Null | Json::Array(_) => false,
         Json::String(text) => match text.trim_start().chars().next() {
             Some('[') => false,
             Some('{') if parse_sloppy(text, DEPTH_CEILING, true).is_ok() => true,
+            Some('{') if text.contains(['"', '\'']) => false,
+            _ if matches!(text.as_str(), "None" | "undefined") => false,
             _ => !is_placeholder(value) && !text.contains(SEPARATORS),
         },
         _ => true,

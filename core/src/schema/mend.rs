@@ -18,8 +18,9 @@ const WRAPPERS: [&str; 7] =
     ["inputSchema", "input_schema", "outputSchema", "jsonSchema", "schema", "parameters", "json"];
 
 /// Other languages' names for the types, in lower case.
-const TYPE_NAMES: [(Types, &str); 9] = [
+const TYPE_NAMES: [(Types, &str); 10] = [
     (Types::STRING, "string str char text date datetime date-time time uuid guid url uri email"),
+    (Types::STRING, "datetimeoffset dateonly timeonly time.time localdate localdatetime"),
     (Types::INTEGER, "integer int long short bigint biginteger int8 int16 int32 int64"),
     (Types::INTEGER, "uint ulong uint8 uint16 uint32 uint64"),
     (Types::NUMBER, "number float double decimal bigdecimal single float32 float64"),
@@ -151,7 +152,10 @@ pub(super) fn misplaced_keywords(object: &Map<Json>) -> Vec<(&Text, &Json)> {
         .and_then(|_| table.get_key_value("additionalProperties"))
         .filter(|(_, value)| **value == Json::Bool(false));
     let definitions = table.get_key_value("$defs").filter(|(_, value)| is_table_of_schemas(value));
-    [required, closing, definitions].into_iter().flatten().collect()
+    let kind = required
+        .and_then(|_| table.get_key_value("type"))
+        .filter(|(_, it)| it.as_str() == Some("object"));
+    [required, closing, kind, definitions].into_iter().flatten().collect()
 }
 
 /// The schema that was meant, if a whole schema stands where its `properties` belong.
@@ -168,6 +172,10 @@ pub(super) fn unnested(object: &Map<Json>) -> Option<Json> {
     is_nested.then(|| {
         let mut merged = object.clone();
         inner.iter().for_each(|(key, value)| drop(merged.insert(key.clone(), value.clone())));
+        let required = [object, inner].map(|it| it.get("required").and_then(Json::as_array));
+        if let [Some(outer), Some(inner)] = required {
+            merged.insert(text!("required"), Json::array([outer, inner].concat()));
+        }
         merged.into()
     })
 }
@@ -184,6 +192,8 @@ pub(super) fn unwrapped(root: &Json, depth: usize) -> Option<(Json, Option<Text>
     }
     let says_nothing = |key: &str, value: &Json| match key {
         "type" | "$schema" => value.as_str().is_some(),
+        // The whole tool was given as its schema. In a bare map, these would name a type.
+        "name" | "description" => value.as_str().is_some_and(|it| types_named(it).is_none()),
         "properties" => value.as_object().is_some_and(Map::is_empty),
         _ => false,
     };

@@ -81,7 +81,13 @@ impl Strays {
             nearest = inner.clone().follow(&wanted).or(nearest);
             around = inner;
         }
-        nearest.or_else(|| {
+        // Go names a generic type with its package's path, and does not escape the slashes.
+        let unescaped = || {
+            let table = wanted.iter().position(|token| TABLES.contains(&token.as_str()))?;
+            let name: Vec<&str> = wanted.iter().skip(table + 1).map(Text::as_str).collect();
+            self.definitions.get(&name.join("/"))?.clone()
+        };
+        nearest.or_else(unescaped).or_else(|| {
             let table = wanted.iter().rposition(|token| TABLES.contains(&token.as_str()));
             let (name, below) = wanted.get(table.map_or(0, |it| it + 1)..)?.split_first()?;
             self.definitions.get(name)?.clone()?.follow(below)

@@ -45,7 +45,10 @@ fn mended(item: &Json) -> Option<Json> {
             block.insert_if_absent(text!("name"), uri);
         }
         Some("text") => {
-            let text = text_block(block.get("text")?);
+            // Go leaves out an empty string. Where another member has a value, that may be the text.
+            let is_empty = block.iter().all(|(key, value)| key == "type" || value.is_null());
+            let text = if is_empty { &Json::string("") } else { block.get("text")? };
+            let text = text_block(text);
             block.extend(text.as_object()?.clone());
         }
         // Such as `{"type": "error", "text": "..."}`.

@@ -37,8 +37,8 @@ impl Fitting<'_> {
             return None;
         }
         let mut result = members_of(sent);
-        if let Some(flag @ Json::String(_)) = result.get_mut(IS_ERROR)
-            && let Some(Ok(meant)) = flag.as_str().map(|word| word.to_ascii_lowercase().parse())
+        if let Some(flag) = result.get_mut(IS_ERROR)
+            && let Some(meant) = as_flag(flag)
         {
             *flag = Json::Bool(meant);
         }
@@ -82,12 +82,34 @@ impl Fitting<'_> {
     }
 }
 
+/// A boolean as other languages write one. R puts it in a list.
+fn as_flag(value: &Json) -> Option<bool> {
+    match (value, value.as_array()) {
+        (_, Some([only])) => as_flag(only),
+        (Json::Bool(flag), _) => Some(*flag),
+        (Json::Number(number), _) => Some(number.to_f64() != 0.0),
+        (Json::String(word), _) if word == "0" || word == "1" => Some(word == "1"),
+        _ => value.as_str()?.to_ascii_lowercase().parse().ok(),
+    }
+}
+
 /// A task, or a request for input. The tool's result comes later.
 fn is_interim(sent: &Json) -> bool {
-    let kind = sent.get("resultType").and_then(Json::as_str);
-    kind.is_some_and(|kind| kind != "complete")
-        || (sent.get(CONTENT).is_none()
-            && sent.get("task").and_then(|it| it.get("taskId")).is_some())
+    match sent.get("resultType").and_then(Json::as_str) {
+        Some("input_required" | "task") => true,
+        // An extension may define other types.
+        Some(kind) if kind != "complete" => says_nothing(sent.get(CONTENT), sent.get(STRUCTURED)),
+        _ => {
+            says_nothing(sent.get(CONTENT), None)
+                && sent.get("task").and_then(|it| it.get("taskId")).is_some()
+        }
+    }
+}
+
+/// SDKs add an empty `content` to whatever a handler returns.
+fn says_nothing(content: Option<&Json>, structured: Option<&Json>) -> bool {
+    content.is_none_or(|it| it.is_null() || it.as_array() == Some(&[]))
+        && structured.is_none_or(Json::is_null)
 }
 
 /// The members of the result that a server meant by `sent`.
@@ -105,12 +127,15 @@ fn members_of(sent: &Json) -> Map<Json> {
             members.rename(position, &meant.into());
         }
     }
-    if [CONTENT, STRUCTURED].iter().all(|key| members.get(key).is_none_or(Json::is_null)) {
+    if says_nothing(members.get(CONTENT), members.get(STRUCTURED)) {
         // The data stands where the result should.
         let mut data = members.clone();
         data.retain(|key, _| !MEMBERS.contains(&key.as_str()));
         if !data.is_empty() {
-            members.retain(|key, _| MEMBERS.contains(&key.as_str()));
+            // Beside a `content` the members were valid, and a client may read them there.
+            if members.get(CONTENT).is_none_or(Json::is_null) {
+                members.retain(|key, _| MEMBERS.contains(&key.as_str()));
+            }
             members.insert(text!(STRUCTURED), data.into());
         }
     }
@@ -120,7 +145,10 @@ fn members_of(sent: &Json) -> Map<Json> {
 /// A reply as a result: one that is meant as a result stays, and any other value is wrapped.
 pub(crate) fn from_reply(reply: Json) -> Json {
     let has = |key| reply.get(key).is_some();
-    let is_meant = is_result(&reply) || has(STRUCTURED) || (has(CONTENT) && has(IS_ERROR));
+    let is_meant = is_result(&reply)
+        || has(STRUCTURED)
+        || has("structured_content")
+        || (has(CONTENT) && (has(IS_ERROR) || has("is_error")));
     if is_meant { reply } else { structured(reply, false) }
 }
 
@@ -179,7 +207,7 @@ pub(crate) fn is_result(reply: &Json) -> bool {
     else {
         return false;
     };
-    members.keys().all(|key| MEMBERS.contains(&key.as_str()))
+    members.keys().all(|key| MEMBERS.contains(&key.trim_end_matches("@raw")))
         && blocks.iter().all(|block| {
             block.get("type").and_then(Json::as_str).is_some_and(|kind| BLOCKS.contains(&kind))
         })

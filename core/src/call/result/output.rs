@@ -70,7 +70,9 @@ impl Output {
                 let value = decoded(text).unwrap_or_else(|| text.clone());
                 // A list is also sent as one block for each item.
                 let list = Json::array([value.clone()]);
-                vec![Some(value), is_wrapped.then(|| text.clone()), is_wrapped.then_some(list)]
+                // The server's own schema may have the wrapper, as FastMCP's do.
+                let may_wrap = is_wrapped || value.as_object().is_none();
+                vec![Some(value), may_wrap.then(|| text.clone()), may_wrap.then_some(list)]
             }
             _ => {
                 let each = texts.iter().map(|&text| decoded(text).unwrap_or_else(|| text.clone()));

@@ -4,6 +4,7 @@ use super::{Draft, Hint, Pass};
 use crate::diagnostic::{Code, Grade};
 use crate::fit::rules::LENGTHS;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map};
+use crate::pattern::{Support, support};
 use crate::schema::{
     Id, Keyword, Keywords, Node, Operand, PATTERN_RESPELLED, Place, READ_ALIKE, Types,
 };
@@ -132,8 +133,13 @@ impl Pass<'_> {
             self.findings.add_at(FORMAT_DESCRIBED, place, keyword, "moved into the description");
         } else {
             self.loosened += 1;
-            let message = "the target cannot be told this, so `call` enforces it";
-            self.findings.add_at(CONSTRAINT_ENFORCED, place, keyword, message);
+            // Reading has already reported that only the server checks it.
+            let is_unchecked = keyword == Keyword::Pattern
+                && matches!(operand, Operand::Data(Json::String(it)) if support(it, false) != Support::Matchable);
+            if !is_unchecked {
+                let message = "the target cannot be told this, so `call` enforces it";
+                self.findings.add_at(CONSTRAINT_ENFORCED, place, keyword, message);
+            }
         }
         Hint::of(self.tree, keyword, operand)
     }

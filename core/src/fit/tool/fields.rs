@@ -15,6 +15,8 @@ pub(crate) enum Shape {
     Number,
     /// A number from 0 to 1.
     Share,
+    /// A string or an integer.
+    Token,
     /// A date and a time, with a zone.
     Instant,
     OneOf(&'static [&'static str]),
@@ -49,7 +51,12 @@ const ICON: &[(&str, Shape)] = &[
     ("theme", Shape::OneOf(&["light", "dark"])),
 ];
 
-pub(crate) const RESULT: Shapes = &[("isError", Shape::Boolean), ("_meta", Shape::Object(&[]))];
+pub(crate) const RESULT: Shapes =
+    &[("isError", Shape::Boolean), ("_meta", Shape::Object(RESULT_META))];
+const RESULT_META: Shapes = &[
+    ("progressToken", Shape::Token),
+    ("io.modelcontextprotocol/related-task", Shape::Object(&[("taskId", Shape::String)])),
+];
 pub(crate) const BLOCK: Shapes =
     &[("annotations", Shape::Object(BLOCK_ANNOTATIONS)), ("_meta", Shape::Object(&[]))];
 const BLOCK_ANNOTATIONS: Shapes = &[
@@ -99,12 +106,13 @@ impl Shape {
         findings: &mut Vec<PendingFinding>,
     ) -> Option<Json> {
         let expected = match (self, value) {
-            (Self::String, Json::String(_))
+            (Self::String | Self::Token, Json::String(_))
             | (Self::Boolean, Json::Bool(_))
             | (Self::Number, Json::Number(_)) => return Some(value.clone()),
             (Self::Share, Json::Number(share)) if (0.0..=1.0).contains(&share.to_f64()) => {
                 return Some(value.clone());
             }
+            (Self::Token, Json::Number(number)) if number.is_whole() => return Some(value.clone()),
             (Self::Instant, Json::String(text)) if is_instant(text) => return Some(value.clone()),
             (Self::OneOf(words), Json::String(word)) if words.contains(&word.as_str()) => {
                 return Some(value.clone());
@@ -122,7 +130,7 @@ impl Shape {
             (Self::Icon, _) if value.get("src").and_then(Json::as_str).is_some() => {
                 return Self::Object(ICON).keep(value, at, findings);
             }
-            (Self::String, _) => "a string".to_owned(),
+            (Self::String | Self::Token, _) => "a string".to_owned(),
             (Self::Boolean, _) => "true or false".to_owned(),
             (Self::Number | Self::Share, _) => "a number".to_owned(),
             (Self::Instant, _) => "a date and a time".to_owned(),
@@ -136,10 +144,22 @@ impl Shape {
     }
 }
 
-/// Whether it is laid out as in RFC 3339.
+/// Whether it is laid out as in RFC 3339, and is on the calendar. MySQL's zero date is not.
 fn is_instant(text: &str) -> bool {
     let layout = text.replace(|it: char| it.is_ascii_digit(), "0");
     let Some(rest) = layout.strip_prefix("0000-00-00T00:00:00") else { return false };
     let zone = rest.strip_prefix(".0").map_or(rest, |rest| rest.trim_start_matches('0'));
-    matches!(zone, "Z" | "+00:00" | "-00:00")
+    let number = |from, to| text.get(from..to).and_then(|it| it.parse().ok()).unwrap_or(0_u32);
+    let year = number(0, 4);
+    let days = match number(5, 7) {
+        2 => 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
+    };
+    let is_clock = |at| number(at, at + 2) < 24 && number(at + 3, at + 5) < 60;
+    (1..=days).contains(&number(8, 10))
+        && is_clock(11)
+        && number(17, 19) < 60
+        && (zone == "Z" || (matches!(zone, "+00:00" | "-00:00") && is_clock(text.len() - 5)))
 }

@@ -23,6 +23,18 @@ const OUTPUT_SCHEMA_LOOSENED: Code = Code::new("output-schema-loosened", Grade::
 /// The property that holds a value which is not an object. MCP's own SDKs use the same name.
 pub(crate) const WRAPPER: &str = "result";
 
+/// Where a result lacks such a property, Ajv judges what every JavaScript object inherits.
+const INHERITED: [&str; 8] = [
+    "constructor",
+    "toString",
+    "toLocaleString",
+    "valueOf",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "__proto__",
+];
+
 pub(crate) struct OutputSchema {
     /// JSON text.
     pub(crate) advertised: String,
@@ -74,14 +86,26 @@ fn loosen(tree: &mut Tree, is_wrapped: bool) -> bool {
         .filter_map(|(id, node)| Some((id, loosened(tree, node, at_root.contains(&id))?)))
         .collect();
     let properties = tree.nodes().flat_map(|(_, node)| node.properties());
-    let mut not_null: Vec<_> = properties.map(|(_, id)| id).collect();
-    not_null.retain(|&id| !tree[id].admits.meets(Types::NULL));
-    let is_changed = !loosened.is_empty() || !not_null.is_empty();
+    let (mut inherited, mut not_null) = (Vec::new(), Vec::new());
+    for (name, id) in properties {
+        if INHERITED.contains(&name.as_str()) && !tree[id].is_any() {
+            inherited.push(id);
+        } else if !tree[id].admits.meets(Types::NULL) {
+            not_null.push(id);
+        }
+    }
+    let is_changed = !loosened.is_empty() || !not_null.is_empty() || !inherited.is_empty();
     for (id, node) in loosened {
         tree.edit(id, |slot| *slot = node);
     }
     for id in not_null {
         tree.edit(id, |node| node.nullable = true);
+    }
+    for id in inherited {
+        tree.edit(id, |node| {
+            node.entries.retain(|(keyword, _)| keyword.is_annotation());
+            *node = Node { entries: std::mem::take(&mut node.entries), ..Node::any(node.place) };
+        });
     }
     is_changed
 }

@@ -284,3 +284,31 @@ fn a_tag_says_whose_spelling_counts() {
     assert_eq!(mended(&schema, "mcp", &sent).0, json!({ "kind": "a", "dryRun": true }));
     assert_untouched(&schema, json!({ "kind": "b", "dry_run": true }));
 }
+
+#[test]
+fn an_envelope_beside_other_arguments_gives_up_the_keys_of_the_tool() {
+    let meant = json!({ "term": "a", "dryRun": true });
+    for target in ["mcp", "openai-strict"] {
+        for sent in [
+            json!({ "term": "a", "kwargs": { "dry_run": true } }),
+            json!({ "term": "a", "arguments": meant.to_string() }),
+            json!({ "tool_args": meant }),
+        ] {
+            assert_eq!(mended(&deploy(), target, &sent).0, meant, "{sent}");
+        }
+    }
+    let differing = json!({ "term": "a", "arguments": { "term": "b" } });
+    assert!(fit(&deploy(), "mcp").refusal(differing).contains("twice"));
+    assert_untouched(&deploy(), json!({ "term": "a", "kwargs": { "other": 1 } }));
+    let open = with(deploy(), "additionalProperties", json!(true));
+    assert_untouched(&open, json!({ "term": "a", "kwargs": { "dryRun": true } }));
+}
+
+#[test]
+fn a_declared_name_is_an_argument_even_if_it_is_the_tools_own() {
+    let schema = record(json!({ "name": {}, "id": {} }));
+    assert_untouched(&schema, json!({ "name": "t", "body": "" }));
+    assert_untouched(&schema, json!({ "name": "t", "data": { "id": 1 } }));
+    let call = json!({ "name": "t", "arguments": { "name": "Ann" } });
+    assert_eq!(mended(&schema, "mcp", &call).0, json!({ "name": "Ann" }));
+}

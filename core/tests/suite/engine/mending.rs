@@ -24,7 +24,16 @@ fn types_of_other_languages() {
     for (names, meant) in [
         (json!(["int", "Int32", "long", "INTEGER"]), json!("integer")),
         (
-            json!(["str", "String", "date-time", "text", "System.String", "<class 'str'>"]),
+            json!([
+                "str",
+                "DateTimeOffset",
+                "time.Time",
+                "String",
+                "date-time",
+                "text",
+                "System.String",
+                "<class 'str'>"
+            ]),
             json!("string"),
         ),
         (json!(["float", "Double"]), json!("number")),
@@ -217,4 +226,31 @@ fn dialects_that_only_add_annotations_are_read_as_their_drafts() {
         schema["$schema"] = dialect.into();
         assert_eq!(fit(&schema, "mcp").schema(), taking(json!({ "type": "integer" })), "{dialect}");
     }
+}
+
+#[test]
+fn mending_neither_loses_a_required_name_nor_invents_a_property() {
+    let meant = json!({ "type": "object", "properties": { "a": {} }, "required": ["a"] });
+    assert_read_as(&object(json!({ "a": {}, "type": "object", "required": ["a"] })), &meant);
+    let mut nested = object(json!({ "type": "object", "properties": { "a": {} }, "required": [] }));
+    nested["required"] = json!(["a"]);
+    assert_read_as(&nested, &meant);
+}
+
+#[test]
+fn a_whole_tool_in_place_of_its_schema() {
+    let meant = object(json!({ "a": { "type": "string" } }));
+    for key in ["parameters", "inputSchema"] {
+        assert_read_as(&json!({ "name": "t", "description": "Does it.", key: meant }), &meant);
+    }
+}
+
+#[test]
+fn a_definition_whose_name_has_slashes_that_its_reference_does_not_escape() {
+    let mut schema = taking(json!({ "$ref": "#/$defs/Page[example.com/shop.Item]" }));
+    schema["$defs"] = json!({ "Page[example.com/shop.Item]": { "type": "boolean" } });
+    let fitted = fit(&schema, "mcp");
+    assert!(fitted.codes().contains(&"schema-mended"));
+    assert_eq!(fitted.call(&json!({ "x": true })), Ok(json!({ "x": true })));
+    assert_eq!(fitted.refusal(json!({ "x": [] })), "$.x: must be of type boolean");
 }

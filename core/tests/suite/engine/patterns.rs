@@ -271,3 +271,11 @@ fn a_pattern_in_no_known_syntax_keeps_its_tool_and_is_not_advertised() {
     let fitted = fit(&taking(json!({ "pattern": r"\d" })), "mcp");
     assert_eq!(fitted.schema()["properties"]["x"]["pattern"], r"\d");
 }
+
+#[test]
+fn a_pattern_that_is_left_to_the_server_is_not_said_to_be_enforced() {
+    for (pattern, is_enforced) in [(r"^\p{Harbour}$", false), ("(", false), ("^(?!-)", true)] {
+        let fitted = fit(&taking(json!({ "type": "string", "pattern": pattern })), "portable");
+        assert_eq!(fitted.codes().contains(&"constraint-enforced"), is_enforced, "{pattern}");
+    }
+}

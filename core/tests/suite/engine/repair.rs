@@ -156,3 +156,16 @@ fn a_value_restored_for_one_branch_does_not_pass_as_another() {
         "$.x: must be written exactly as one of its schema's branches"
     );
 }
+
+#[test]
+fn a_word_for_null_or_a_broken_object_is_no_item_of_a_list() {
+    let schema = optional(&json!({ "type": "array", "items": { "type": "string" } }));
+    for target in ["mcp", "openai-strict"] {
+        let fitted = fit(&schema, target);
+        assert_eq!(fitted.call(&json!({ "x": "None" })), Ok(json!({})));
+        assert_eq!(fitted.call(&json!({ "x": "{id}" })), Ok(json!({ "x": ["{id}"] })));
+        for sent in ["undefined", "{'a'}", r#"{"a": "cut o"#] {
+            assert!(fitted.call(&json!({ "x": sent })).is_err(), "{sent}");
+        }
+    }
+}

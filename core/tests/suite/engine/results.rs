@@ -152,6 +152,8 @@ fn missing_structured_content_comes_from_the_text() {
         (&list, &["a"], json!({ "result": ["a"] })),
         (&list, &["a", "b"], json!({ "result": ["a", "b"] })),
         (&string, &["42"], json!({ "result": "42" })),
+        (&object(json!({ "result": string })), &["42"], json!({ "result": "42" })),
+        (&object(json!({ "result": list })), &["a"], json!({ "result": ["a"] })),
     ] {
         let content = Vec::from_iter(texts.iter().map(|it| text(it)));
         let result = fitted(schema, &json!({ "content": content }));
@@ -190,6 +192,9 @@ fn each_block_becomes_one_that_clients_take() {
     let as_text = |block: Value| (block.clone(), text(&block.to_string()));
     for (sent, expected) in [
         (json!("a"), text("a")),
+        (json!({ "type": "text" }), text("")),
+        (json!({ "type": "text", "text": null }), text("")),
+        as_text(json!({ "type": "text", "value": "a" })),
         (json!({ "type": "error", "text": "a" }), text("a")),
         (json!({ "type": "text", "text": { "n": 1 } }), text("{\"n\":1}")),
         (noted("annotations", Value::Null), text("a")),
@@ -212,4 +217,64 @@ fn each_block_becomes_one_that_clients_take() {
         let result = fitted(&Value::Null, &json!({ "content": [sent], "isError": "False" }));
         assert_eq!(result, json!({ "content": [expected], "isError": false }));
     }
+}
+
+#[test]
+fn an_error_stays_one_however_its_flag_is_written() {
+    for (flag, meant) in
+        [(json!(1), true), (json!("1"), true), (json!([true]), true), (json!(0), false)]
+    {
+        let result = fitted(&Value::Null, &json!({ "content": [text("a")], "isError": flag }));
+        assert_eq!(result, json!({ "content": [text("a")], "isError": meant }));
+    }
+    let result = fitted(&Value::Null, &json!({ "content": [text("a")], "is_error": true }));
+    assert_eq!(result, json!({ "content": [text("a")], "isError": true }));
+}
+
+#[test]
+fn data_beside_empty_content_is_shown() {
+    let result = fitted(&Value::Null, &json!({ "content": [], "isError": true, "error": "no" }));
+    let (content, data) = ([text(r#"{"error":"no"}"#)], json!({ "error": "no" }));
+    assert_eq!(
+        result,
+        json!({ "content": content, "isError": true, "error": "no", "structuredContent": data })
+    );
+    let task = json!({ "content": [], "isError": false, "task": { "taskId": "1" } });
+    assert_eq!(fitted(&Value::Null, &task), task);
+}
+
+#[test]
+fn a_result_of_an_unknown_type_is_fitted() {
+    let sent = json!({ "content": [text("a")], "structuredContent": [1], "resultType": "success" });
+    assert_eq!(fitted(&Value::Null, &sent)["structuredContent"], json!({ "result": [1] }));
+}
+
+#[test]
+fn metadata_that_clients_refuse_is_left_out_or_set_aside() {
+    let with = |key: &str, meta: Value| json!({ "content": [text("a")], key: meta });
+    let unset =
+        json!({ "progressToken": null, "io.modelcontextprotocol/related-task": null, "a": 1 });
+    assert_eq!(fitted(&Value::Null, &with("_meta", unset)), with("_meta", json!({ "a": 1 })));
+    for (token, key) in [(json!(1), "_meta"), (json!("a"), "_meta"), (json!(1.5), "_meta@raw")] {
+        let meta = json!({ "progressToken": token });
+        assert_eq!(fitted(&Value::Null, &with("_meta", meta.clone())), with(key, meta));
+    }
+    for (instant, key) in [
+        ("2024-02-29T23:59:59-11:30", "annotations"),
+        ("0000-00-00T00:00:00Z", "annotations@raw"),
+        ("2025-02-29T00:00:00Z", "annotations@raw"),
+        ("2025-01-01T24:00:00Z", "annotations@raw"),
+        ("2025-01-01T00:00:00+25:00", "annotations@raw"),
+    ] {
+        let notes = json!({ "lastModified": instant });
+        let sent = json!({ "content": [{ "type": "text", "text": "a", "annotations": notes }] });
+        assert_eq!(fitted(&Value::Null, &sent)["content"][0][key], notes);
+    }
+}
+
+#[test]
+fn a_property_that_javascript_objects_inherit_has_no_type() {
+    let schema = object(json!({ "constructor": { "type": "string", "description": "The team" } }));
+    let expected = object(json!({ "constructor": { "description": "The team" } }));
+    assert_eq!(advertised(&returning(&schema)), expected);
 }
