@@ -23,6 +23,8 @@ mod sources;
 
 mod mcp;
 
+mod vendors;
+
 pub mod api;
 
 /// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
@@ -30,6 +32,11 @@ pub mod filter {
     pub use crate::mcp::{
         Arrival, Delivery, Filter, Outcome, RefusalReport, ServerValidator, Side, Ticket,
     };
+}
+
+/// A filter for requests to a model vendor and their replies, with no I/O of its own.
+pub mod vendor {
+    pub use crate::vendors::{Ending, Exchange, Next, Policy, VendorFilter};
 }
 
 pub use call::{Call, CallError, CallOptions, Expressed, Refusal, Reply, Request, Toolset};
@@ -45,3 +52,4 @@ pub use sources::graphql;
 #[cfg(feature = "protobuf")]
 pub use sources::protobuf;
 pub use sources::{compose, fit};
+pub use vendors::{Output, OutputValue, fit_output};

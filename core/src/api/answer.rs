@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::call::{Call, CallError, Expressed, Refusal};
 use crate::fit::tool::headers::HeaderMismatch;
 use crate::json::Writer;
+use crate::vendors::{Ending, Next, OutputValue};
 
 /// An answer that holds JSON documents. Serde would round their long integers, and this does not.
 pub trait Answer {
@@ -34,13 +35,42 @@ impl Answer for Result<Call<'_>, Refusal> {
                     out.key("request").raw(&request.to_json());
                 }
             }
-            Err(refusal) => {
-                out.key("errors")
-                    .array(|out| refusal.errors.iter().for_each(|error| out.raw(&error.to_json())));
-                out.key("result").raw(&refusal.result);
-            }
+            Err(refusal) => write_refusal(refusal, out),
         })
     }
+}
+
+/// `{ok: true, value, repairs}` or `{ok: false, errors, result}`.
+impl Answer for Result<OutputValue, Refusal> {
+    fn to_json(&self) -> String {
+        outcome(self.is_ok(), |out| match self {
+            Ok(output) => {
+                out.key("value").raw(&output.value);
+                out.key("repairs").raw(&to_json(&output.repairs));
+            }
+            Err(refusal) => write_refusal(refusal, out),
+        })
+    }
+}
+
+/// `{rest, next, refusals: [{tool, errors}]}`, where `next` is `done`, `retry` or `refuse`.
+impl Answer for Ending {
+    fn to_json(&self) -> String {
+        object(|out| {
+            out.key("rest").string(&self.rest);
+            out.key("next").string(match self.next {
+                Next::Done => "done",
+                Next::Retry => "retry",
+                Next::Refuse => "refuse",
+            });
+            out.key("refusals").raw(&to_json(&self.refusals));
+        })
+    }
+}
+
+fn write_refusal(refusal: &Refusal, out: &mut Writer) {
+    out.key("errors").array(|out| refusal.errors.iter().for_each(|it| out.raw(&it.to_json())));
+    out.key("result").raw(&refusal.result);
 }
 
 /// `{path, pointer, keyword, message, params}`.

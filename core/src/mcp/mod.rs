@@ -11,7 +11,7 @@ mod queue;
 mod results;
 mod retry;
 mod rpc;
-mod scan;
+pub(crate) mod scan;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

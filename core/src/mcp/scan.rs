@@ -71,7 +71,11 @@ pub(super) fn items(array: &str) -> Option<Vec<&str>> {
 }
 
 /// Passes over the next value of `tokens`, which read `text`, and gives it as it is written.
-fn skip_value<'a>(text: &mut &'a str, tokens: &mut Jiter<'a>, peek: Peek) -> Option<&'a str> {
+pub(crate) fn skip_value<'a>(
+    text: &mut &'a str,
+    tokens: &mut Jiter<'a>,
+    peek: Peek,
+) -> Option<&'a str> {
     let start = tokens.current_index();
     if tokens.known_skip(peek).is_ok() {
         return text.get(start..tokens.current_index());
@@ -99,18 +103,18 @@ pub(super) fn edit_members<'a>(
 }
 
 /// What a value that this module found says, if it is a string.
-pub(super) fn string(value: &str) -> Option<Cow<'_, str>> {
+pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
     let inside = value.strip_prefix('"')?.strip_suffix('"')?;
     if inside.contains('\\') { serde_json::from_str(value).ok() } else { Some(inside.into()) }
 }
 
 /// `text` as a JSON string.
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
 /// `text` with some of its own slices replaced. The slices must not overlap.
-pub(super) fn splice(text: &str, mut edits: Vec<(&str, Cow<'_, str>)>) -> String {
+pub(crate) fn splice(text: &str, mut edits: Vec<(&str, Cow<'_, str>)>) -> String {
     edits.sort_by_cached_key(|(part, _)| part.as_ptr().addr());
     let mut edited = String::with_capacity(text.len());
     let mut done = 0;

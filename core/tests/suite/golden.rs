@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 use toolshape::api::{Answer as _, parse_options};
 use toolshape::compose::{self, Block};
 use toolshape::filter::{Arrival, Filter};
+use toolshape::vendor::{Policy, VendorFilter};
 use toolshape::{Error, Options, Reply, Request, Toolset, graphql, protobuf};
 
 type Answer = Result<Value, Error>;
@@ -91,6 +92,12 @@ fn answer(case: &Value) -> Answer {
         "fieldMaskToPaths" => protobuf::field_mask_to_paths(&text(&case["mask"]))?.into(),
         "fieldMaskFromPaths" => protobuf::field_mask_from_paths(&strings("paths"))?.into(),
         "filter" => filter(case)?,
+        "output" => {
+            let output = toolshape::fit_output(schema, &options(&case["options"])?)?;
+            let parsed = parse(&output.parse(&text(&case["answer"])).to_json());
+            json!({"schema": parse(output.schema()), "findings": output.findings(), "parsed": parsed})
+        }
+        "exchange" => exchange(case)?,
         "compose" => composed(case["blocks"].as_array().unwrap())?,
         "pick" => parse(&compose::pick(schema, &strings("names"))?),
         "omit" => parse(&compose::omit(schema, &strings("names"))?),
@@ -154,6 +161,24 @@ fn filter(case: &Value) -> Answer {
         answer
     });
     Ok(outcomes.collect())
+}
+
+fn exchange(case: &Value) -> Answer {
+    let mut policy = Policy::default();
+    policy.target_by_request = case["options"].get("target").is_none();
+    policy.retries = read(&case["retries"]);
+    let filter = VendorFilter::new(&options(&case["options"])?, policy)?;
+    let mut exchange = filter.request(&text(&case["url"]), &case["request"].to_string())?.unwrap();
+    let (mut requests, mut passed, mut refusals) = (Vec::new(), String::new(), Vec::new());
+    for reply in case["replies"].as_array().unwrap() {
+        requests.push(parse(exchange.request()));
+        passed += &exchange.push(crate::reply_text(reply).as_bytes());
+        let ending = exchange.end();
+        passed += &ending.rest;
+        refusals.extend(ending.refusals);
+    }
+    let passed = Vec::from_iter(passed.split_terminator("\n\n"));
+    Ok(json!({"requests": requests, "passed": passed, "refusals": refusals}))
 }
 
 fn composed(blocks: &[Value]) -> Answer {

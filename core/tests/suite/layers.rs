@@ -3,8 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 10] =
-    ["diagnostic", "json", "pattern", "schema", "validate", "fit", "call", "sources", "mcp", "api"];
+const LAYERS: [&str; 11] = [
+    "diagnostic",
+    "json",
+    "pattern",
+    "schema",
+    "validate",
+    "fit",
+    "call",
+    "sources",
+    "mcp",
+    "vendors",
+    "api",
+];
 
 #[test]
 fn no_import_points_to_a_later_layer() {

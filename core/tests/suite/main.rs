@@ -14,6 +14,13 @@ mod graphql;
 mod layers;
 #[cfg(feature = "protobuf")]
 mod protobuf;
+mod vendors;
+
+/// The body of a golden case's reply: a document, or a list of the data of its events.
+fn reply_text(reply: &serde_json::Value) -> String {
+    let event = |data: &serde_json::Value| format!("data: {data}\n\n");
+    reply.as_array().map_or_else(|| reply.to_string(), |events| events.iter().map(event).collect())
+}
 
 /// The options of a call whose arguments JavaScript has parsed.
 fn sent_as_doubles() -> toolshape::CallOptions {

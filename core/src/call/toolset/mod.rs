@@ -103,6 +103,16 @@ impl Toolset {
         self.tools.contains_key(name)
     }
 
+    /// Each advertised tool's name in the source, in the order of [`Self::tools`].
+    pub(crate) fn source_names(&self) -> impl Iterator<Item = &Text> {
+        self.tools.values().map(|tool| &tool.source_name)
+    }
+
+    /// Whether the model writes some value of the advertised tool `name` in another form.
+    pub(crate) fn reencodes(&self, name: &str) -> bool {
+        self.tools.get(name).is_some_and(|tool| tool.fitted.plan.changes_values())
+    }
+
     /// The place in the list of the tool that is advertised as `name`.
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.tools.position(name)

@@ -101,6 +101,10 @@ impl Plan {
         self.get(self.effective_id(id)?)
     }
 
+    pub(crate) fn changes_values(&self) -> bool {
+        self.effective(self.root).is_some()
+    }
+
     /// Finds the codecs that only lead to definitions which turned out to change nothing.
     pub(super) fn settle(&mut self, root: Option<CodecId>) {
         self.root = root;

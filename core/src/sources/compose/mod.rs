@@ -19,7 +19,7 @@
 mod condition;
 mod outcome;
 mod read;
-mod references;
+pub(crate) mod references;
 mod shape;
 
 use std::collections::HashSet;

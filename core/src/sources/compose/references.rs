@@ -11,14 +11,14 @@ use crate::sources::references::{definition_name, for_each_reference};
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
 
 /// A schema that refers to nothing but its definitions, and so can be moved anywhere beside them.
-pub(super) struct Detached {
-    pub(super) body: Json,
-    pub(super) definitions: Map<Json>,
+pub(crate) struct Detached {
+    pub(crate) body: Json,
+    pub(crate) definitions: Map<Json>,
 }
 
 /// Takes the definitions out of `root`. Any other part that a `$ref` points at, the root included,
 /// is copied to a definition of its own.
-pub(super) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
+pub(crate) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
     let mut mover = Mover {
         root,
         label,

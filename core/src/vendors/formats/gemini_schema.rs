@@ -1,0 +1,36 @@
+//! Gemini's `Schema` as the JSON Schema that it means.
+
+use crate::diagnostic::DEPTH_CEILING;
+use crate::json::{Json, parse};
+
+/// Its types are in upper case, and the members of any `enum` are strings. Text that cannot be read
+/// stays as it is, for fitting to report.
+pub(super) fn as_json_schema(text: &str) -> String {
+    let Ok(mut parsed) = parse(text, DEPTH_CEILING) else { return text.to_owned() };
+    convert(&mut parsed.value);
+    parsed.value.to_string()
+}
+
+fn convert(schema: &mut Json) {
+    let kind = schema.get("type").and_then(Json::as_str).map(str::to_ascii_lowercase);
+    let Some(members) = schema.as_object_mut() else { return };
+    let is_numeric = matches!(kind.as_deref(), Some("integer" | "number"));
+    if kind.as_deref() == Some("type_unspecified") {
+        members.remove("type");
+    }
+    for (keyword, value) in members.iter_mut() {
+        match keyword.as_str() {
+            "type" => kind.iter().for_each(|kind| *value = Json::string(kind.as_str())),
+            "items" => convert(value),
+            "properties" => value.members_mut().for_each(|(_, property)| convert(property)),
+            "anyOf" => value.as_array_mut().into_iter().flatten().for_each(convert),
+            "enum" if is_numeric => value.as_array_mut().into_iter().flatten().for_each(|member| {
+                let number = member.as_str().and_then(|digits| parse(digits, 0).ok());
+                if let Some(number @ Json::Number(_)) = number.map(|it| it.value) {
+                    *member = number;
+                }
+            }),
+            _ => {}
+        }
+    }
+}
