@@ -13,6 +13,7 @@ mod seed;
 mod sources;
 mod tools;
 mod toolsets;
+mod vendors;
 
 mod bindings {
     wit_bindgen::generate!({ world: "toolshape" });

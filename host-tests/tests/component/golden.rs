@@ -119,6 +119,14 @@ fn plain(instance: &mut Instance, case: &Value) -> Answer {
                 .map(Value::from);
         }
         "filter" => return filter(instance, case),
+        "output" => {
+            let (outputs, answer) = (exports.toolshape_core_outputs(), &text(&case["answer"]));
+            let fitted = outputs.call_fit_output(&mut *store, schema, options).unwrap()?;
+            let parsed = outputs.call_parse_output(store, schema, options, answer).unwrap()?;
+            let (schema, found) = (parse(&fitted.schema), findings(&fitted.findings));
+            return Ok(json!({"schema": schema, "findings": found, "parsed": parse(&parsed)}));
+        }
+        "exchange" => return exchange(instance, case),
         "catalog" => Ok(Ok(input.clone())),
         "declarations" => {
             tools.call_declarations(store, input, options, &from_json::form(&case["form"]))
@@ -211,6 +219,34 @@ fn filter(instance: &mut Instance, case: &Value) -> Answer {
     }
     filter.resource_drop(store).unwrap();
     Ok(verdicts.into())
+}
+
+fn exchange(instance: &mut Instance, case: &Value) -> Answer {
+    let (exports, store) = instance.enter();
+    let vendors = exports.toolshape_core_vendors();
+    let (filters, api) = (vendors.vendor_filter(), vendors.exchange());
+    let (options, retries) = (from_json::options(&case["options"]), read(&case["retries"]));
+    let filter = filters.call_create(&mut *store, &options, retries, false).unwrap()?;
+    let (url, body) = (text(&case["url"]), case["request"].to_string());
+    let exchange = filters.call_request(&mut *store, filter, &url, &body).unwrap()?.unwrap();
+    filter.resource_drop(&mut *store).unwrap();
+    let (mut requests, mut passed, mut refusals) = (Vec::new(), String::new(), Vec::new());
+    for reply in case["replies"].as_array().unwrap() {
+        requests.push(parse(&api.call_request(&mut *store, exchange).unwrap()));
+        let reply: String = match reply.as_array() {
+            Some(events) => events.iter().map(|data| format!("data: {data}\n\n")).collect(),
+            None => reply.to_string(),
+        };
+        for bytes in reply.as_bytes().chunks(7) {
+            passed += &api.call_push(&mut *store, exchange, bytes).unwrap();
+        }
+        let ending = api.call_end(&mut *store, exchange).unwrap();
+        passed += &ending.rest;
+        refusals.extend(read::<Vec<Value>>(&parse(&ending.refusals)));
+    }
+    exchange.resource_drop(store).unwrap();
+    let passed = Vec::from_iter(passed.split_terminator("\n\n"));
+    Ok(json!({"requests": requests, "passed": passed, "refusals": refusals}))
 }
 
 fn expressed(call: Expressed) -> Value {
