@@ -15,6 +15,7 @@ TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find
 
 NODE_MODULES := node_modules/.package-lock.json
 INSTALL_TOOLS := npm/test/install/node_modules/.package-lock.json
+CLIENTS := npm/test/clients/node_modules/.package-lock.json
 WASM := npm/wasm/toolshape_bg.wasm
 # Exists only while the module beside it is the optimised one.
 WASM_IS_OPTIMISED := npm/wasm/.optimised
@@ -42,7 +43,7 @@ check: $(NODE_MODULES)
 	cargo test --tests -- --skip official --skip promises
 	@if [ -f $(WASM) ]; then tsc --project npm --noEmit; else echo "skipped tsc: run 'make quick' once"; fi
 
-test: test-rust test-node test-host test-playground
+test: test-rust test-node test-clients test-host test-playground
 
 # Everything that ships.
 build: package $(COMPONENT_IS_OPTIMISED)
@@ -67,6 +68,12 @@ test-rust: | tools
 test-node: quick
 	tsc --project npm/test/types
 	node --test npm/test/*.test.mjs
+
+# Real model clients and frameworks, against a mock of each vendor.
+.PHONY: test-clients
+test-clients: quick $(CLIENTS)
+	tsc --project npm/test/clients
+	node --test npm/test/clients/*.test.mjs
 
 # What ships, installed outside the checkout as users would: the tarball, a git URL, the crate.
 .PHONY: test-install test-declarations test-tarball test-git test-crate
@@ -173,13 +180,18 @@ path:
 
 clean:
 	rm -rf web-demo/node_modules web-demo/dist
-	rm -rf target node_modules npm/test/install/node_modules npm/dist npm/wasm wit/dist
+	rm -rf target node_modules npm/test/*/node_modules npm/dist npm/wasm wit/dist
 
 $(NODE_MODULES): package-lock.json | tools
 	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
 $(INSTALL_TOOLS): npm/test/install/package-lock.json | tools
 	npm ci --prefix npm/test/install --ignore-scripts --no-audit --no-fund
+
+# The package is linked by hand, since npm would run its `prepare` script.
+$(CLIENTS): npm/test/clients/package-lock.json | tools
+	npm ci --prefix npm/test/clients --ignore-scripts --no-audit --no-fund
+	ln -s ../../../.. npm/test/clients/node_modules/toolshape
 
 $(WASM): $(RUST_SOURCES) | tools
 	scripts/build-wasm.sh quick

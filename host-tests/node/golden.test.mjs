@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, createFilter, fit, ToolshapeError, targetForClient, targets } from "toolshape";
+import {
+  check,
+  createFilter,
+  fit,
+  fitOutput,
+  ToolshapeError,
+  targetForClient,
+  targets,
+} from "toolshape";
 import {
   compose,
   defineTool,
@@ -13,6 +21,7 @@ import {
   pick,
   success,
 } from "toolshape/compose";
+import { fitFetch, RefusalError } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import { fieldMaskFromPaths, fieldMaskToPaths, fromProtobuf } from "toolshape/protobuf";
 import { assertSameJson, names, readCase } from "./cases.mjs";
@@ -47,6 +56,30 @@ function filter({ options, targetByClient, messages }) {
   });
 }
 
+function output(it) {
+  const { schema, findings, parse } = fitOutput(it.schema, it.options);
+  return { schema, findings, parsed: parse(it.answer) };
+}
+
+async function exchange({ url, options, retries, request, replies }) {
+  const [requests, refusals] = [[], []];
+  async function vendor(_, { body }) {
+    const reply = replies[requests.push(JSON.parse(body)) - 1];
+    if (!Array.isArray(reply)) return Response.json(reply);
+    return new Response(reply.map((data) => `data: ${JSON.stringify(data)}\n\n`).join(""));
+  }
+  const onRefusal = (refusal) => refusals.push(refusal);
+  const fetch = fitFetch({ ...options, retries, onRefusal, fetch: vendor });
+  const { body } = await fetch(url, { method: "POST", body: JSON.stringify(request) });
+  let passed = "";
+  try {
+    for await (const bytes of body) passed += Buffer.from(bytes);
+  } catch (error) {
+    if (!(error instanceof RefusalError)) throw error;
+  }
+  return { requests, passed: passed.split("\n\n").filter(Boolean), refusals };
+}
+
 const operations = {
   fit: (it) => (({ tools, findings }) => ({ tools, findings }))(toolset(it)),
   check: (it) => check(input(it), it.options),
@@ -61,6 +94,8 @@ const operations = {
   fieldMaskToPaths: (it) => fieldMaskToPaths(it.mask),
   fieldMaskFromPaths: (it) => fieldMaskFromPaths(it.paths),
   filter,
+  output,
+  exchange,
   compose: (it) => compose(...it.blocks.map((it) => (it.override ? override(it.override) : it))),
   pick: (it) => pick(it.schema, it.names),
   omit: (it) => omit(it.schema, it.names),
@@ -84,8 +119,8 @@ function answer(it) {
 test("there are golden cases", () => assert.ok(names.length > 0));
 
 for (const name of names) {
-  test(`npm: ${name}`, () => {
+  test(`npm: ${name}`, async () => {
     const it = readCase(name);
-    assertSameJson(answer(it), it.expected);
+    assertSameJson(await answer(it), it.expected);
   });
 }

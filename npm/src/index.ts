@@ -13,6 +13,7 @@ export type { HeadersLike } from "./headers.js";
 export { init, type WasmSource } from "./init.js";
 export { LongInteger } from "./long-integer.js";
 export type * from "./options.js";
+export { fitOutput, type Output, type ParsedOutput } from "./output.js";
 export { targetForClient, targets } from "./targets.js";
 export {
   type AcceptedCall,

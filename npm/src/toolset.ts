@@ -227,7 +227,7 @@ function serverName(on: OnServer | undefined): string | undefined {
   return on?.server === undefined ? undefined : text(on.server, "the server's name");
 }
 
-function argumentsText(args: Arguments | undefined): string {
+export function argumentsText(args: Arguments | undefined): string {
   if (typeof args === "string") return args;
   if (args === undefined) return "{}";
   const json = stringify(args, "the arguments");

@@ -1,24 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fit } from "toolshape";
-
-/**
- * Imports the `js` blocks of a page as one module. A line `expression; // => value` asserts that
- * the two are equal.
- */
-function importExamples(page) {
-  const markdown = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
-  const code = Array.from(markdown.matchAll(/^```js\n(.*?)^```/gms), ([, block]) => block)
-    .join("\n")
-    .replace(/^(.+);\s+\/\/ => (.+)$/gm, "assert.deepEqual($1, $2);")
-    .replace(/ from "(.+)";$/gm, (_, specifier) => ` from "${import.meta.resolve(specifier)}";`);
-  assert.match(code, /assert\.deepEqual/);
-  const module = `import assert from "node:assert/strict";\n${code}`;
-  return import(`data:text/javascript;base64,${Buffer.from(module).toString("base64")}`);
-}
+import { importExamples } from "./examples.mjs";
 
 test("the example in the README holds", () => importExamples("../README.md"));
 test("the examples in api.md hold", () => importExamples("api.md"));

@@ -6,5 +6,7 @@
 mod compose;
 mod filter;
 mod inbox;
+mod output;
 mod store;
 mod toolset;
+mod vendors;

@@ -3,9 +3,10 @@
 import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
 import { stringify } from "../json.js";
+import { askLibrary, refused } from "../library.js";
 import { LongInteger } from "../long-integer.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
-import type { CallToolResult, ErrorResult, InputSchema, JsonSchema, Tool } from "../types.js";
+import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";
 import type { Block, Infer, InferOutput } from "./infer.js";
 import { type Failure, failure, type Success } from "./outcome.js";
@@ -66,8 +67,8 @@ export function defineTool<
     const valid = call.arguments as Infer<Input>;
     let hasReturned = false;
     try {
-      const refusal = await libraryRefusal(input, valid);
-      if (refusal !== undefined) return refusal;
+      const issues = (await askLibrary(input, valid))?.issues;
+      if (issues !== undefined) return refused(issues).result;
       const data = await handler(valid, extra as Extra);
       hasReturned = true;
       const returned = stringify(data, "the handler's data");
@@ -82,27 +83,6 @@ export function defineTool<
     }
   }
   return { ...tool, run };
-}
-
-/** What Zod 4, ArkType and others offer under https://standardschema.dev. */
-interface StandardSchema {
-  "~standard"?: { validate?(value: unknown): Verdict | Promise<Verdict> };
-}
-
-interface Verdict {
-  issues?: { message: string; path?: (PropertyKey | { key: PropertyKey })[] }[];
-}
-
-/** A library's schema can check what its JSON Schema cannot say, as Zod's `refine` does. */
-async function libraryRefusal(input: Block, args: unknown): Promise<ErrorResult | undefined> {
-  const { issues } = (await (input as StandardSchema)["~standard"]?.validate?.(args)) ?? {};
-  if (issues === undefined) return undefined;
-  const lines = Array.from(issues, ({ path = [], message }) => {
-    const keys = Array.from(path, (step) => String(typeof step === "object" ? step.key : step));
-    return `${["$", ...keys].join(".")}: ${message}`;
-  });
-  const text = `Input validation error: ${lines.join("\n")}`;
-  return { content: [{ type: "text", text }], isError: true };
 }
 
 /** The handler has done its work, and a failure would have the model repeat it. */

@@ -43,6 +43,8 @@ export const EXERCISED = {
   graphql: { id: "b1" },
   protobuf: { title: "Emma" },
   adapter: "a_b",
+  output: 7,
+  clients: ["a_b", "a_b"],
   trap: "internal",
   afterTrap: { id: 7, labels: { team: "billing" } },
 };

@@ -1,7 +1,9 @@
 // Uses each part of the package, in whatever runtime this is.
 
-import { fit } from "toolshape";
+import { fit, fitOutput } from "toolshape";
+import { toolshapeMiddleware } from "toolshape/ai";
 import { compose } from "toolshape/compose";
+import { fitFetch } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import { withToolshape } from "toolshape/mcp";
 import { fromProtobuf } from "toolshape/protobuf";
@@ -36,6 +38,8 @@ export function exercise() {
     graphql: requestFor(books(), { id: "b1" }).variables,
     protobuf: requestFor(shelves(), { title: "Emma" }).body,
     adapter: listedThroughAdapter({ name: "a.b", inputSchema }).name,
+    output: fitOutput({ type: "integer" }).parse({ value: 7 }).value,
+    clients: namesSentToModels({ name: "a.b", type: "function", inputSchema }),
     trap: kindOfTrapIn(() => label(7)),
     afterTrap: label(7).arguments,
   };
@@ -53,6 +57,17 @@ function listedThroughAdapter(tool) {
   server.onmessage = ({ id }) => server.send({ jsonrpc: "2.0", id, result: { tools: [tool] } });
   wire.onmessage({ jsonrpc: "2.0", id: 1, method: "tools/list" });
   return sent[0].result.tools[0];
+}
+
+/** The model never answers, since workerd allows no I/O while a module loads. */
+function namesSentToModels(tool) {
+  const names = [];
+  const receive = ({ tools }) => new Promise(() => names.push(tools[0].name));
+  const fetch = fitFetch({ fetch: (_, { body }) => receive(JSON.parse(body)) });
+  fetch("/v1/responses", { method: "POST", body: JSON.stringify({ tools: [tool] }) });
+  const model = { provider: "openai", doGenerate: receive };
+  toolshapeMiddleware().wrapGenerate({ model, params: { prompt: [], tools: [tool] } });
+  return names;
 }
 
 /** Wasm has its answer decoded while it holds a lock, which an abrupt exit leaves shut for good. */

@@ -1,5 +1,7 @@
 import { type Call, fit, init } from "toolshape";
+import { toolshapeMiddleware } from "toolshape/ai";
 import { compose } from "toolshape/compose";
+import { fitFetch } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import type { AdapterOptions } from "toolshape/mcp";
 import { fromProtobuf } from "toolshape/protobuf";
@@ -7,6 +9,7 @@ import { fromProtobuf } from "toolshape/protobuf";
 export const ready: Promise<void> = init();
 export const call: Call = fit({ name: "tool", inputSchema: compose() }).call("tool", {});
 export const catalogs = [fromGraphQL({ schema: "", operations: "" }), fromProtobuf({})];
+export const clients = [fitFetch({ retries: 1 }), toolshapeMiddleware()];
 export const options: AdapterOptions = { target: "gemini" };
 
 // @ts-expect-error The types are found, and are not `any`.

@@ -1,0 +1,118 @@
+// A `fetch` for model clients. docs/clients.md describes it.
+
+import { demand, type Exchange, VendorFilter } from "./vendors/filter.js";
+import type { VendorOptions } from "./vendors/options.js";
+import { RefusalError } from "./vendors/refusal.js";
+import { relay } from "./vendors/relay.js";
+
+export { RefusalError, type VendorOptions };
+
+export interface FetchOptions extends VendorOptions {
+  /** The `fetch` to wrap. Default: the global one, as it is at each request. */
+  fetch?: typeof fetch | undefined;
+}
+
+type Input = Parameters<typeof fetch>[0];
+type Send = (body: string) => Promise<Response>;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/**
+ * Makes a `fetch` that fits the tools and the output schema of each request to a model, and
+ * restores and validates the calls in its reply. Any other request passes as it is.
+ *
+ * @throws {ToolshapeError} If an option is unknown.
+ */
+export function fitFetch(options: FetchOptions = {}): typeof fetch {
+  const { fetch: inner = (input, init) => fetch(input, init), ...rest } = options;
+  demand(typeof inner === "function", "fetch", "a function");
+  const filter = new VendorFilter(rest);
+
+  return async (input, init) => {
+    const request = typeof input === "object" && "url" in input ? input : undefined;
+    const url = request?.url ?? String(input);
+    const isPost = (init?.method ?? request?.method)?.toUpperCase() === "POST";
+    if (!isPost || !filter.watches(url)) return inner(input, init);
+    const headers = new Headers(init?.headers ?? request?.headers);
+    // The signature covers the body.
+    if (headers.get("authorization")?.startsWith("AWS4-")) return inner(input, init);
+
+    const [text, intact] =
+      typeof init?.body === "string" ? [init.body, init] : await readBody(request, init);
+    const exchange = filter.request(url, text);
+    if (!exchange) return inner(input, intact);
+    const hasLength = headers.has("content-length");
+    headers.delete("content-length");
+    const send: Send = (body) => inner(input, { ...init, ...(hasLength && { headers }), body });
+    try {
+      return await answer(exchange, send);
+    } catch (error) {
+      exchange.close();
+      throw error;
+    }
+  };
+}
+
+/** The body as text, and an `init` that still has it. */
+async function readBody(
+  request: Extract<Input, { url: string }> | undefined,
+  init: RequestInit | undefined,
+): Promise<[string, RequestInit | undefined]> {
+  const body = init?.body;
+  if (body === undefined || body === null) return [(await request?.clone().text()) ?? "", init];
+  if (body instanceof FormData || body instanceof URLSearchParams) return ["", init];
+  const bytes = await new Response(body).arrayBuffer();
+  return [decoder.decode(bytes), body instanceof Blob ? init : { ...init, body: bytes }];
+}
+
+async function answer(exchange: Exchange, send: Send): Promise<Response> {
+  for (;;) {
+    const response = await send(exchange.request());
+    if (!response.ok || !response.body) {
+      exchange.close();
+      return response;
+    }
+    if (!/\bjson\b/i.test(response.headers.get("content-type") ?? "")) {
+      return withBody(response, streamed(exchange, response.body, send));
+    }
+    const start = exchange.push(new Uint8Array(await response.arrayBuffer()));
+    const { rest, next, refusals } = exchange.end();
+    // Events under the wrong type have a start, and are all here by now.
+    if (next === "retry" && start === "") continue;
+    exchange.close();
+    if (next === "done") return withBody(response, start + rest);
+    // A client takes a `fetch` that rejects for a bad connection: it hides the error and retries.
+    const error = new RefusalError(refusals);
+    return withBody(response, new ReadableStream({ start: (body) => body.error(error) }));
+  }
+}
+
+function streamed(
+  exchange: Exchange,
+  first: ReadableStream<Uint8Array>,
+  send: Send,
+): ReadableStream<Uint8Array> {
+  return relay(exchange, first, {
+    encode: (bytes) => bytes,
+    decode: (text) => (text === "" ? [] : [encoder.encode(text)]),
+    async retry(request, refusals) {
+      const response = await send(request);
+      if (response.ok && response.body) return response.body;
+      const cause = new Error(`the retry got status ${response.status}: ${await response.text()}`);
+      throw new RefusalError(refusals, { cause });
+    },
+  });
+}
+
+function withBody(response: Response, body: string | ReadableStream<Uint8Array>): Response {
+  const { status, statusText, url, redirected } = response;
+  const changed = new Response(body, { status, statusText, headers: response.headers });
+  // These described the bytes that came.
+  changed.headers.delete("content-length");
+  changed.headers.delete("content-encoding");
+  return Object.defineProperties(changed, {
+    url: { value: url },
+    redirected: { value: redirected },
+  });
+}
