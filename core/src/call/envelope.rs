@@ -46,6 +46,12 @@ fn is_n8n_companion(key: &str) -> bool {
     matches!(key, "sessionId" | "action" | "tool")
 }
 
+/// Whether a key of the arguments for the tool `name` might be an envelope's or a host's.
+pub(super) fn has_suspect_key(sent: &Json, name: &str) -> bool {
+    let is_suspect = |key: &Text| is_envelope_key(key) || is_host_key(key) || key == name;
+    sent.as_object().is_some_and(|members| members.keys().any(is_suspect))
+}
+
 fn starts_as_object(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }

@@ -1,5 +1,7 @@
 //! What a caller can choose for one call.
 
+use crate::validate::PatternDialect;
+
 use serde::Deserialize;
 
 /// Options of [`Toolset::call_with`](crate::Toolset::call_with).
@@ -23,4 +25,10 @@ pub struct CallOptions {
     /// it drops a misspelt key without a word.
     #[serde(skip)]
     pub(crate) always_repairs_keys: bool,
+}
+
+impl CallOptions {
+    pub(super) fn pattern_dialect(&self) -> PatternDialect {
+        if self.server_decides_patterns { PatternDialect::Server } else { PatternDialect::Ecma }
+    }
 }

@@ -94,7 +94,7 @@ impl Serialize for Body {
 
 fn as_value<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     let parsed = parse(text, DEPTH_CEILING).map_err(ser::Error::custom)?;
-    if parsed.has_unsafe_numbers && exceeds_64_bits(&parsed.value) {
+    if parsed.has_unusual_numbers && exceeds_64_bits(&parsed.value) {
         return Err(ser::Error::custom("serde would round an integer; use `Request::to_json`"));
     }
     parsed.value.to_serde().serialize(serializer)

@@ -22,8 +22,8 @@ pub(crate) struct Parsed {
     pub(crate) value: Json,
     /// One ambiguity, if the text has any, and the path of the member or item that has it.
     pub(crate) ambiguity: Option<(Ambiguity, Vec<Step>)>,
-    /// Whether some number lies where doubles no longer hold every integer.
-    pub(crate) has_unsafe_numbers: bool,
+    /// Whether some number has a fraction, an exponent, or more digits than a double surely holds.
+    pub(crate) has_unusual_numbers: bool,
     /// Whether the text had to be respelled before it was JSON.
     pub(crate) was_sloppy: bool,
     /// Where the first array or object beyond the depth limit opens.
@@ -142,12 +142,11 @@ impl Parser<'_> {
         self.tokens.known_number_bytes(peek)?;
         let number = Number(self.source.substr(start..self.tokens.current_index()));
         if number.0.len() > 15 || !number.is_plain_integer() {
-            let is_unsafe = number.is_unsafe();
-            if (is_unsafe || number.0.len() > 20) && !number.is_in_range() {
+            if (number.is_unsafe() || number.0.len() > 20) && !number.is_in_range() {
                 let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
                 return Err(JiterError { error_type, index: start });
             }
-            self.parsed.has_unsafe_numbers |= is_unsafe;
+            self.parsed.has_unusual_numbers = true;
         }
         Ok(Json::Number(number))
     }

@@ -30,8 +30,15 @@ impl Writer {
 
     pub(crate) fn string(&mut self, text: &str) {
         self.separate();
-        // Writing a string into memory has no way to fail.
-        let _ = serde_json::to_writer(&mut self.bytes, text);
+        if needs_escapes(text) {
+            // Writing a string into memory has no way to fail.
+            let _ = serde_json::to_writer(&mut self.bytes, text);
+        } else {
+            self.bytes.reserve(text.len() + 3);
+            self.bytes.push(b'"');
+            self.bytes.extend_from_slice(text.as_bytes());
+            self.bytes.push(b'"');
+        }
     }
 
     pub(crate) fn key(&mut self, key: &str) -> &mut Self {
@@ -70,4 +77,12 @@ impl Writer {
             self.bytes.push(b',');
         }
     }
+}
+
+/// It looks at whole blocks without a branch, so that the compiler can use SIMD.
+fn needs_escapes(text: &str) -> bool {
+    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    let (blocks, rest) = text.as_bytes().as_chunks::<16>();
+    blocks.iter().any(|block| block.iter().fold(false, |found, &byte| found | is_special(byte)))
+        || rest.iter().any(|&byte| is_special(byte))
 }

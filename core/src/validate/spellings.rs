@@ -1,14 +1,18 @@
 //! Finds the declared names that a key spells in another letter case or naming convention.
 
-use foldhash::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use crate::json::Text;
 
 /// An index of names, which answers without allocating.
 #[derive(Default)]
 pub(crate) struct Spellings {
-    /// The names that no other name resembles. Nearly every key of a call is one of them.
-    distinct: HashSet<Text>,
+    /// The sorted hashes of the names that no other name resembles. Nearly every key of a call is one
+    /// of them, and a set of the names themselves would cost each key several cache misses.
+    distinct: Vec<u64>,
     by_letters: HashMap<u64, Vec<Text>>,
 }
 
@@ -18,14 +22,16 @@ impl Spellings {
         for name in names.into_iter().collect::<crate::json::Set<_>>() {
             by_letters.entry(hash(name)).or_default().push(name.clone());
         }
-        let distinct = by_letters.values().filter(|it| it.len() == 1).flatten().cloned().collect();
+        let alone = by_letters.values().filter(|it| it.len() == 1).flatten();
+        let mut distinct: Vec<u64> = alone.map(|name| exact_hash(name)).collect();
+        distinct.sort_unstable();
         Self { distinct, by_letters }
     }
 
     /// The names that may be other spellings of `key`. It is empty if none is.
     #[inline]
     pub(crate) fn near(&self, key: &Text) -> &[Text] {
-        if self.distinct.contains(key) {
+        if self.distinct.binary_search(&exact_hash(key)).is_ok() {
             return &[];
         }
         self.by_letters.get(&hash(key)).map_or(&[], Vec::as_slice)
@@ -47,6 +53,10 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     let mut rest = name.chars();
     let all = rest.next().into_iter().chain(rest.filter(|it| !matches!(it, '_' | '-' | ' ')));
     all.map(|it| it.to_lowercase().next().unwrap_or(it))
+}
+
+fn exact_hash(name: &str) -> u64 {
+    FixedState::default().hash_one(name)
 }
 
 /// FNV-1a of its [`letters`].

@@ -57,7 +57,12 @@ impl Toolset {
         // Vendors stream no text at all for a call without arguments.
         let text = if arguments.trim().is_empty() { "{}" } else { arguments };
 
-        let mut call = PendingCall::restore(self, tool, name, text, options)?;
+        let sent = self.read_call(tool, text, options)?;
+        if let Some(call) = self.accept_as_sent(tool, (name, text), &sent, options)? {
+            return Ok(call);
+        }
+
+        let mut call = PendingCall::restore(self, tool, name, sent, options)?;
         call.repair_keys()?;
         let mut is_valid = call.validate()?;
         while !is_valid && call.repair() {
@@ -112,6 +117,18 @@ impl Toolset {
         dialect: PatternDialect,
     ) -> Validation<'a> {
         Validation::new(&tool.tree, &tool.validators, &self.settings.compiler, dialect)
+    }
+
+    #[inline]
+    fn read_call(&self, tool: &Tool, text: &str, options: &CallOptions) -> Result<Parsed, Refusal> {
+        let refuse = |path: &[_], kind| Refusal::new(&tool.tree, vec![Violation::new(path, kind)]);
+        let may_mend = options.repair.unwrap_or(self.settings.options.repair);
+        let sent = self.read_arguments(text, may_mend);
+        let sent = sent.map_err(|error| refuse(&[], Kind::Unreadable(Box::new(error))))?;
+        match &sent.ambiguity {
+            Some((ambiguity, path)) => Err(refuse(path, Kind::Ambiguous(*ambiguity))),
+            None => Ok(sent),
+        }
     }
 
     pub(super) fn read_arguments(&self, text: &str, may_mend: bool) -> Result<Parsed, Error> {

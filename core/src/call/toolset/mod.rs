@@ -1,5 +1,6 @@
 //! Tools fitted to a target.
 
+mod as_sent;
 mod build;
 mod call;
 mod result;

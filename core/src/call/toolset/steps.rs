@@ -9,9 +9,9 @@ use crate::call::repair::{Rules, repair};
 use crate::call::{CallOptions, Refusal, Request, defaults, keys, precision, whole_numbers};
 use crate::fit::Restored;
 use crate::fit::repair::{MayRepair, Repairs, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE};
-use crate::json::Json;
+use crate::json::{Json, Parsed};
 use crate::schema::Id;
-use crate::validate::{Kind, PatternDialect, Validation, Violation};
+use crate::validate::{Kind, Validation, Violation};
 
 /// A call that has been neither accepted nor refused.
 pub(super) struct PendingCall<'a> {
@@ -39,27 +39,18 @@ impl<'a> PendingCall<'a> {
         toolset: &'a Toolset,
         tool: &'a Tool,
         name: &str,
-        text: &str,
+        sent: Parsed,
         options: &'a CallOptions,
     ) -> Result<Self, Refusal> {
         let refuse = |path: &[_], kind| Refusal::new(&tool.tree, vec![Violation::new(path, kind)]);
         let usual = &toolset.settings.options;
         let (values, depth) = (options.repair.unwrap_or(usual.repair), usual.limits.depth);
         let may_repair = MayRepair { values, keys: values || options.always_repairs_keys };
-        let sent = toolset.read_arguments(text, may_repair.values);
-        let sent = sent.map_err(|error| refuse(&[], Kind::Unreadable(Box::new(error))))?;
-        if let Some((ambiguity, path)) = &sent.ambiguity {
-            return Err(refuse(path, Kind::Ambiguous(*ambiguity)));
-        }
         let mut repairs = Repairs::default();
         if sent.was_sloppy {
             repairs.push(&[], SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE);
         }
-        let dialect = match options.server_decides_patterns {
-            true => PatternDialect::Server,
-            false => PatternDialect::Ecma,
-        };
-        let validation = toolset.validation(tool, dialect);
+        let validation = toolset.validation(tool, options.pattern_dialect());
         let opener = Opener {
             validation: &validation,
             advertised: tool.tree.resolved(tool.fitted.root),

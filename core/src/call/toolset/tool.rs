@@ -94,6 +94,12 @@ impl Tool {
         })
     }
 
+    /// Whether its calls have nothing to be restored, and bring no header or request.
+    #[inline]
+    pub(super) fn only_validates(&self) -> bool {
+        self.backend.is_none() && self.headers.is_empty() && !self.fitted.plan.changes_values()
+    }
+
     /// Writes the advertised tool. Members that toolshape has no business with pass through.
     pub(super) fn list(
         &mut self,
