@@ -14,7 +14,7 @@ use super::prepare::prepare;
 use crate::json::{Json, Set, Step, Text, parse};
 use crate::pattern::{KeyPattern, Pattern, Verdict};
 
-type Compiled = jsonschema::Validator<Instance>;
+pub(super) type Compiled = jsonschema::Validator<Instance>;
 
 /// The most ranges of characters in the patterns for keys of a validator that a toolset keeps.
 const KEPT_KEY_RANGES: u64 = 3000;
@@ -49,7 +49,8 @@ impl Compiler {
 
     /// On wasm, `jsonschema` compiles the root's metaschema anew for every validator, and that of
     /// 2020-12 takes longer than most tools. Ours were checked when they were read, so they are
-    /// reached through a root of draft 4, whose metaschema is the smallest.
+    /// reached through a root of draft 4, whose metaschema is the smallest. The optimised npm build
+    /// leaves even that check out: see `scripts/build-wasm.sh`.
     fn compile(&self, schema: &Value) -> Result<Compiled, String> {
         const URI: &str = "urn:toolshape:schema";
         let registry = Registry::new()
@@ -67,12 +68,8 @@ impl Compiler {
             .should_validate_formats(self.asserts_formats)
             .with_pattern_options(for_keys);
         for name in Check::names() {
-            options = options.with_keyword(name, move |_, operand, _| {
-                match operand.as_str().and_then(|operand| Check::new(name, operand)) {
-                    Some(check) => Ok(Box::new(check)),
-                    None => Err(ValidationError::custom(format!("`{name}` has a bad value"))),
-                }
-            });
+            options = options
+                .with_keyword(name, move |_, operand, _| Check::boxed(name, operand.as_str()));
         }
         options.build(&serde_json::json!({ "$ref": URI })).map_err(|error| error.to_string())
     }

@@ -36,7 +36,18 @@ impl Check {
         NUMERIC.into_iter().chain(["pattern", EXACT_ENUM, EXACT_CONST, STEP])
     }
 
-    pub(super) fn new(name: &str, operand: &str) -> Option<Self> {
+    /// The keyword `name`, as the crate's factories return it.
+    pub(super) fn boxed(
+        name: &str,
+        operand: Option<&str>,
+    ) -> Result<Box<dyn for<'i> Keyword<'i, Instance>>, ValidationError<'static>> {
+        match operand.and_then(|operand| Self::new(name, operand)) {
+            Some(check) => Ok(Box::new(check)),
+            None => Err(ValidationError::custom(format!("`{name}` has a bad value"))),
+        }
+    }
+
+    fn new(name: &str, operand: &str) -> Option<Self> {
         Some(match name {
             "pattern" => Self::Pattern(Pattern::new(operand)),
             STEP => Self::Step,

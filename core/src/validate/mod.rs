@@ -10,6 +10,7 @@ mod examples;
 mod explain;
 mod instance;
 mod keywords;
+pub(crate) mod metaschema;
 mod prepare;
 mod spellings;
 mod union;

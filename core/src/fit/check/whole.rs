@@ -1,7 +1,5 @@
 //! The rules about a tool as a whole, and about the tools of one request together.
 
-use jsonschema::meta::MetaValidator;
-
 use crate::fit::options::Options;
 use crate::fit::rules::{Budget, Rule, RuleViolation};
 use crate::fit::tool::description;
@@ -9,6 +7,7 @@ use crate::fit::tool::input::SourceTool;
 use crate::json::Json;
 use crate::schema::names::NameRule;
 use crate::schema::{Id, Measure, Recursion, Tree};
+use crate::validate::metaschema;
 
 /// What the tools so far have taken.
 #[derive(Clone, Copy)]
@@ -130,14 +129,9 @@ impl<'a> Whole<'a> {
 }
 
 fn metaschema_violation(schema: &Json) -> Option<RuleViolation> {
-    thread_local! {
-        // Under wasm the crate keeps none, and building one costs more than all other rules together.
-        static METASCHEMA: MetaValidator<'static> = jsonschema::draft202012::meta::validator();
-    }
-    let document = schema.to_serde();
-    let error = METASCHEMA.with(|metaschema| metaschema.validate(&document)).err()?;
+    let (pointer, cause) = metaschema::first_violation(schema)?;
     Some((
-        format!("/inputSchema{}", error.instance_path()),
-        format!("is not valid in JSON Schema 2020-12: {}", error.masked()),
+        format!("/inputSchema{pointer}"),
+        format!("is not valid in JSON Schema 2020-12: {cause}"),
     ))
 }

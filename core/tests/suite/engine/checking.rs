@@ -57,3 +57,23 @@ fn gemini_takes_names_of_128_characters() {
     assert!(!found(128, "gemini").contains("Error tool-name"));
     assert!(found(129, "gemini").contains("Error tool-name /name"));
 }
+
+#[test]
+fn the_metaschema_judges_numbers_by_their_digits() {
+    let found = |x: &str| {
+        let tool =
+            format!(r#"{{"name":"t","inputSchema":{{"type":"object","properties":{{"x":{x}}}}}}}"#);
+        let findings = toolshape::check(&tool, &options(&json!({ "target": "mcp" }))).unwrap();
+        let invalid = findings.into_iter().filter(|it| it.code == "valid-schema");
+        Vec::from_iter(invalid.map(|it| format!("{} {}", it.pointer, it.message))).join("; ")
+    };
+    assert_eq!(found(r#"{"multipleOf":0.01,"maxLength":18446744073709551616}"#), "");
+    for (x, place, cause) in [
+        (r#"{"multipleOf":-0.5}"#, "multipleOf", "value is not greater than 0"),
+        (r#"{"not":{"minLength":-1}}"#, "not/minLength", "value is less than 0"),
+        (r#"{"required":["a","a"]}"#, "required", "value has non-unique elements"),
+    ] {
+        let said = "is not valid in JSON Schema 2020-12";
+        assert_eq!(found(x), format!("/inputSchema/properties/x/{place} {said}: {cause}"));
+    }
+}
