@@ -40,7 +40,12 @@ export function fitFetch(options: FetchOptions = {}): typeof fetch {
 
     const [text, intact] =
       typeof init?.body === "string" ? [init.body, init] : await readBody(request, init);
-    const exchange = filter.request(url, text);
+    let exchange: Exchange | undefined;
+    try {
+      exchange = filter.request(url, text);
+    } catch (error) {
+      return new Response(failing(error));
+    }
     if (!exchange) return inner(input, intact);
     const hasLength = headers.has("content-length");
     headers.delete("content-length");
@@ -82,10 +87,13 @@ async function answer(exchange: Exchange, send: Send): Promise<Response> {
     if (next === "retry" && start === "") continue;
     exchange.close();
     if (next === "done") return withBody(response, start + rest);
-    // A client takes a `fetch` that rejects for a bad connection: it hides the error and retries.
-    const error = new RefusalError(refusals);
-    return withBody(response, new ReadableStream({ start: (body) => body.error(error) }));
+    return withBody(response, failing(new RefusalError(refusals)));
   }
+}
+
+/** A client takes a `fetch` that rejects for a bad connection: it hides the error and retries. */
+function failing(error: unknown): ReadableStream<Uint8Array> {
+  return new ReadableStream({ start: (body) => body.error(error) });
 }
 
 function streamed(

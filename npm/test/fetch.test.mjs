@@ -92,6 +92,15 @@ test("a stream whose retry fails gives the refusal, with the failure as its caus
   );
 });
 
+test("an unusable output schema fails the reading, which no client takes for a bad connection", async () => {
+  const [fetch, sent] = recording();
+  const output_config = { format: { schema: object({ id: { $ref: "#/none" } }) } };
+  const init = { method: "POST", body: JSON.stringify({ messages: [], output_config }) };
+  const response = await fetch(ADDRESS, init);
+  await assert.rejects(response.json(), { kind: "invalid-input", message: /points at nothing/ });
+  assert.deepEqual(sent, []);
+});
+
 test("a wrong option is refused at once", () => {
   for (const options of [
     { retries: -1 },

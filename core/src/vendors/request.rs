@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::node::Node;
+use super::node::{ABSENT, Node};
 use super::output::{Output, fit_output};
 use super::spellings::SourceCall;
 use super::tools::Tools;
@@ -16,7 +16,7 @@ use crate::mcp::scan::{quote, splice};
 pub(super) struct Offer {
     pub(super) tools: Arc<Tools>,
     pub(super) output: Option<Arc<Output>>,
-    /// The model may know tools that are not among `tools`.
+    /// The model may know tools, of any name, from elsewhere than the request's list.
     pub(super) has_other_tools: bool,
 }
 
@@ -55,7 +55,7 @@ impl<'s, 'a> Outgoing<'s, 'a> {
                 tools
             }
         };
-        let offer = Offer { has_other_tools: tools.has_others, tools, output: None };
+        let offer = Offer { has_other_tools: false, tools, output: None };
         Ok(Self { shared, vendor, offer, findings, edits: Vec::new(), list })
     }
 
@@ -80,8 +80,11 @@ impl<'s, 'a> Outgoing<'s, 'a> {
     }
 
     /// A place that names a tool.
-    pub(super) fn name(&mut self, namespace: &Node<'_>, name: &Node<'a>) {
-        if name.exists()
+    pub(super) fn name(&mut self, namespace: &Node<'a>, name: &Node<'a>) {
+        if self.offer.tools.is_alias(&namespace.string(), &name.string()) {
+            self.name(&ABSENT, namespace);
+            self.name(&ABSENT, name);
+        } else if name.exists()
             && let Some(advertised) = self.offer.tools.rename(&namespace.string(), &name.string())
         {
             self.replace(name, quote(&advertised));
@@ -92,13 +95,14 @@ impl<'s, 'a> Outgoing<'s, 'a> {
     pub(super) fn call(
         &mut self,
         id: &Node<'_>,
-        namespace: &Node<'_>,
+        namespace: &Node<'a>,
         name: &Node<'a>,
         arguments: &Node<'a>,
     ) {
         self.name(namespace, name);
         let (tools, name) = (&self.offer.tools, name.string());
-        let tool = tools.by_source_name(&namespace.string(), &name);
+        let namespace = Some(namespace.string()).filter(|it| !tools.is_alias(it, &name));
+        let tool = tools.by_source_name(&namespace.unwrap_or_default(), &name);
         if !arguments.exists() || tool.is_some_and(|tool| !tool.needs_restoring) {
             return;
         }

@@ -248,6 +248,20 @@ impl Tools {
         self.sources.contains_key(&key(namespace, name))
     }
 
+    /// Whether the model or the client knows a tool by this name in any namespace.
+    pub(super) fn has_anywhere(&self, name: &str) -> bool {
+        let ending = key("", name);
+        self.tools.keys().chain(self.sources.keys()).any(|key| key.ends_with(&ending))
+    }
+
+    /// Whether `namespace` only repeats `name`, as Responses has it for a deferred tool that is in none.
+    pub(super) fn is_alias(&self, namespace: &str, name: &str) -> bool {
+        !name.is_empty()
+            && namespace == name
+            && self.by_name(namespace, name).is_none()
+            && !self.has_source(namespace, name)
+    }
+
     /// The name for the model, if it is another. A tool that is no longer declared needs one too,
     /// since vendors check the names in the history.
     pub(super) fn rename(&self, namespace: &str, name: &str) -> Option<String> {

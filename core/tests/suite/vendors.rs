@@ -247,6 +247,131 @@ fn a_retry_in_a_conversation_sends_only_the_results() {
     assert_eq!((input.as_array().unwrap().len(), &input[0]["call_id"]), (1, &json!("1")));
 }
 
+fn stream_of(events: &[Value]) -> String {
+    events.iter().map(|event| format!("data: {event}\n\n")).collect()
+}
+
+#[test]
+fn a_deferred_tool_whose_namespace_is_its_name_is_restored_and_guarded() {
+    let tool = json!({"type": "function", "name": "a.b", "parameters": with_map(), "strict": true, "defer_loading": true});
+    let call = |name, arguments| json!({"type": "function_call", "namespace": name, "name": name, "arguments": arguments});
+    let (written, meant) = (call("a_b", r#"{"m":[]}"#), call("a.b", r#"{"m":{}}"#));
+    let body = json!({"tools": [{"type": "tool_search"}, tool], "input": [meant]});
+    assert_eq!(sent("/responses", &body)["input"][0], written);
+
+    let reply = |call: Value| json!({"output": [call]}).to_string();
+    assert_eq!(finish(&mut start("/responses", &body), &reply(written)).0, reply(meant));
+    let (passed, ending) = finish(&mut start("/responses", &body), &reply(call("a_b", "{}")));
+    assert_eq!((passed.as_str(), ending.next), ("", Next::Retry));
+}
+
+#[test]
+fn the_wrong_namespace_is_no_way_past_the_guard() {
+    let tool = |name| json!({"type": "function", "name": name, "parameters": with_map()});
+    let namespace = json!({"type": "namespace", "name": "n", "tools": [tool("inner")]});
+    let body = json!({"tools": [{"type": "web_search"}, tool("outer"), namespace]});
+    for (namespace, name) in [(None, "inner"), (Some("functions"), "outer")] {
+        let call = json!({"type": "function_call", "namespace": namespace, "name": name, "arguments": "{}"});
+        let reply = json!({"output": [call]}).to_string();
+        assert_eq!(finish(&mut start("/responses", &body), &reply).1.next, Next::Retry, "{name}");
+    }
+}
+
+#[test]
+fn reasoning_without_text_stays_before_the_text_that_it_led_to() {
+    let tool = json!({"type": "function", "name": "t", "inputSchema": with_map()});
+    let mut exchange = start("ai-sdk:openai.responses", &json!({"tools": [tool]}));
+    let kinds = ["reasoning-start", "reasoning-end", "text-start", "text-end"];
+    let stream = stream_of(&kinds.map(|kind| json!({"type": kind, "id": "1"})));
+    assert_eq!(exchange.push(stream.as_bytes()), stream);
+}
+
+#[test]
+fn a_client_gets_one_role_however_a_retried_stream_began() {
+    let call =
+        |arguments| json!([{"index": 0, "function": {"name": "a_b", "arguments": arguments}}]);
+    for opening in [stream_of(&[json!({"choices": []})]), chunk(json!({"role": "assistant"}))] {
+        let mut exchange = chat();
+        let passed = ["{}", r#"{"m":[]}"#].map(|arguments| {
+            let turn = chunk(json!({"role": "assistant", "tool_calls": call(arguments)}));
+            finish(&mut exchange, &format!("{opening}{turn}data: [DONE]\n\n")).0
+        });
+        assert_eq!(passed.concat().matches("assistant").count(), 1, "{passed:?}");
+    }
+}
+
+#[test]
+fn a_refused_call_never_parses_though_more_text_follows_it() {
+    let pieces = [r#"{"m":{"\"}":"#, r#""x"}}"#, r#"{"m":"#, "{}}"];
+    let stream = pieces.map(|it| piece(0, Some("plain"), it)).concat() + "data: [DONE]\n\n";
+    let (passed, ending) = finish(&mut chat(), &stream);
+    assert_eq!((arguments_in(&passed, 0).as_str(), ending.next), (pieces[0], Next::Refuse));
+}
+
+#[test]
+fn a_failed_response_lists_no_unjudged_call() {
+    let tool = json!({"type": "function", "name": "t", "parameters": with_map()});
+    let failure = |output| {
+        stream_of(&[
+            json!({"type": "response.failed", "response": {"error": {}, "output": output}}),
+        ])
+    };
+    let (reasoning, call) = (
+        json!({"type": "reasoning"}),
+        json!({"type": "function_call", "name": "t", "arguments": "{}"}),
+    );
+    let mut exchange = start("/responses", &json!({"tools": [tool]}));
+    assert_eq!(
+        finish(&mut exchange, &failure(json!([reasoning, call]))).0,
+        failure(json!([reasoning]))
+    );
+}
+
+#[test]
+fn text_before_a_call_of_another_kind_need_not_be_an_output() {
+    let body = json!({"text": {"format": {"type": "json_schema", "schema": with_map()}}});
+    let text = json!({"type": "message", "content": [{"type": "output_text", "text": "On it."}]});
+    let call = json!({"type": "custom_tool_call", "call_id": "1"});
+    let reply = json!({"output": [text, call]}).to_string();
+    assert_eq!(finish(&mut start("/responses", &body), &reply).0, reply);
+    let answer = json!({"output": [call, text]}).to_string();
+    assert_eq!(finish(&mut start("/responses", &body), &answer).1.next, Next::Refuse);
+}
+
+#[test]
+fn claude_on_vertex_ai_is_watched() {
+    let url = |end| {
+        format!("https://aiplatform.googleapis.com/v1/projects/p/locations/l/publishers/{end}")
+    };
+    let body = json!({"messages": [], "tools": [{"name": "a.b", "input_schema": with_map()}]});
+    for end in ["anthropic/models/m:rawPredict", "anthropic/models/m:streamRawPredict"] {
+        assert_eq!(
+            sent(&url(end), &body)["tools"],
+            json!([{"name": "a_b", "input_schema": with_map()}])
+        );
+    }
+    for end in ["anthropic/models/count-tokens:rawPredict", "mistralai/models/m:rawPredict"] {
+        assert!(!VendorFilter::watches(&url(end)));
+    }
+}
+
+#[test]
+fn geminis_schemas_are_read_in_snake_case_and_with_references() {
+    let list = json!({"type": "ARRAY", "max_items": "1", "items": {"ref": "#/defs/n"}});
+    let properties = json!({"ref": {"any_of": [{"type": "BOOLEAN"}, list]}});
+    let parameters =
+        json!({"type": "OBJECT", "properties": properties, "defs": {"n": {"type": "INTEGER"}}});
+    let body =
+        json!({"tools": [{"functionDeclarations": [{"name": "t", "parameters": parameters}]}]});
+    for (value, next) in
+        [(json!([1]), Next::Done), (json!([1, 2]), Next::Retry), (json!(["x"]), Next::Retry)]
+    {
+        let part = json!({"functionCall": {"name": "t", "args": {"ref": value}}});
+        let reply = json!({"candidates": [{"content": {"parts": [part]}}]}).to_string();
+        assert_eq!(finish(&mut start("/m:generateContent", &body), &reply).1.next, next, "{value}");
+    }
+}
+
 #[test]
 fn what_is_held_is_bounded() {
     let mut options = Options::default();

@@ -79,6 +79,8 @@ impl Format for AiSdk {
             }
             "text-start" | "text-end" | "stream-start" | "raw" | "ping" => {
                 reader.event.pace = Pace::Aside;
+                // Vendors refuse a history in which reasoning comes after the text that it led to.
+                reader.event.follows_opening = event["type"].is("text-start");
             }
             "tool-input-start" if is_call(event, "tool-input-start") => {
                 reader.call(id, &event["id"], &ABSENT, &event["toolName"]);

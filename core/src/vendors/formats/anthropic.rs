@@ -168,7 +168,7 @@ fn send_block<'a>(block: &Node<'a>, out: &mut Outgoing<'_, 'a>) {
 fn is_call(block: &Node<'_>, reader: &mut Reader<'_>) -> bool {
     let is_from_model = !block["caller"].exists() || block["caller"]["type"].is("direct");
     if block["type"].is("tool_use") && (block["toolset_name"].exists() || !is_from_model) {
-        reader.forbid_retry();
+        reader.other_call();
     }
     block["type"].is("tool_use") && !block["toolset_name"].exists()
 }

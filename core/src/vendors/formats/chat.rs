@@ -55,13 +55,14 @@ impl Format for Chat {
         for choice in event["choices"].items() {
             reader.choose(&choice["index"]);
             let (message, delta) = (&choice["message"], &choice["delta"]);
+            reader.event.is_numbered |= delta["role"].exists();
             reader.whole_text("text", &message["content"]);
             for call in message["tool_calls"].items() {
                 match &call["function"] {
                     it if it.exists() => {
                         reader.whole_call(&call["id"], &it["name"], &it["arguments"])
                     }
-                    _ => reader.forbid_retry(),
+                    _ => reader.other_call(),
                 }
             }
             reader.text("text", &delta["content"], Pace::Aside);
@@ -71,7 +72,7 @@ impl Format for Chat {
                     reader.call(key, &call["id"], &ABSENT, &function["name"]);
                     reader.piece(key, &function["arguments"]);
                 } else if !reader.mention(key) {
-                    reader.forbid_retry();
+                    reader.other_call();
                 }
             }
             match &*choice["finish_reason"].string() {
@@ -82,7 +83,8 @@ impl Format for Chat {
     }
 
     fn preparer(&self, shown: Option<usize>) -> Option<Box<dyn Preparer>> {
-        Some(Box::new(shown.map(|_| Continuation)?))
+        // Azure's first chunk has no choices, so a client may have that and no role yet.
+        Some(Box::new(shown.filter(|&roles| roles > 0).map(|_| Continuation)?))
     }
 
     fn assemble(&self, events: &[Node<'_>]) -> Option<String> {

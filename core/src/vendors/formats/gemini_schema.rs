@@ -3,6 +3,21 @@
 use crate::diagnostic::DEPTH_CEILING;
 use crate::json::{Json, parse};
 
+/// Keywords as the API also takes them: in snake case, and Vertex AI's references.
+const SPELLINGS: [(&str, &str); 11] = [
+    ("additional_properties", "additionalProperties"),
+    ("any_of", "anyOf"),
+    ("defs", "$defs"),
+    ("max_items", "maxItems"),
+    ("max_length", "maxLength"),
+    ("max_properties", "maxProperties"),
+    ("min_items", "minItems"),
+    ("min_length", "minLength"),
+    ("min_properties", "minProperties"),
+    ("property_ordering", "propertyOrdering"),
+    ("ref", "$ref"),
+];
+
 /// Its types are in upper case, and the members of any `enum` are strings. Text that cannot be read
 /// stays as it is, for fitting to report.
 pub(super) fn as_json_schema(text: &str) -> String {
@@ -18,11 +33,23 @@ fn convert(schema: &mut Json) {
     if kind.as_deref() == Some("type_unspecified") {
         members.remove("type");
     }
+    for (other, usual) in SPELLINGS {
+        if let Some(value) = members.remove(other) {
+            members.insert_if_absent(usual.into(), value);
+        }
+    }
     for (keyword, value) in members.iter_mut() {
         match keyword.as_str() {
             "type" => kind.iter().for_each(|kind| *value = Json::string(kind.as_str())),
-            "items" => convert(value),
-            "properties" => value.members_mut().for_each(|(_, property)| convert(property)),
+            "$ref" => {
+                if let Some(name) = value.as_str().and_then(|it| it.strip_prefix("#/defs/")) {
+                    *value = Json::string(format!("#/$defs/{name}"));
+                }
+            }
+            "items" | "additionalProperties" => convert(value),
+            "properties" | "$defs" => {
+                value.members_mut().for_each(|(_, property)| convert(property))
+            }
             "anyOf" => value.as_array_mut().into_iter().flatten().for_each(convert),
             "enum" if is_numeric => value.as_array_mut().into_iter().flatten().for_each(|member| {
                 let number = member.as_str().and_then(|digits| parse(digits, 0).ok());

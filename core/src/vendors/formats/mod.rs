@@ -89,6 +89,11 @@ pub(super) fn for_url(url: &str) -> Option<WireFormat> {
         return Some(&ai_sdk::AiSdk);
     }
     let path = url.split(['?', '#']).next()?.trim_end_matches('/');
+    // Vertex AI has these methods for the formats of all its publishers.
+    if path.contains("/publishers/anthropic/") && !path.contains("/count-tokens:") {
+        let is_message = path.ends_with(":rawPredict") || path.ends_with(":streamRawPredict");
+        return is_message.then_some(&anthropic::Messages);
+    }
     ENDINGS.iter().find(|(ending, _)| path.ends_with(ending)).map(|(_, format)| *format)
 }
 

@@ -1,7 +1,7 @@
 //! OpenAI's Responses.
 
-use super::Format;
 use super::chat::user_message;
+use super::{Format, Prepared, Preparer};
 use crate::diagnostic::Error;
 use crate::vendors::node::{ABSENT, Node, list, object};
 use crate::vendors::reply::{Feedback, Pace, Reader};
@@ -105,6 +105,10 @@ impl Format for Responses {
         }
     }
 
+    fn preparer(&self, _: Option<usize>) -> Option<Box<dyn Preparer>> {
+        Some(Box::new(FailureWithoutCalls))
+    }
+
     fn assemble(&self, events: &[Node<'_>]) -> Option<String> {
         let last = events.iter().rfind(|event| event["type"].is("response.completed"))?;
         Some(last["response"].text.to_owned())
@@ -155,6 +159,25 @@ fn read_item(index: &str, item: &Node<'_>, reader: &mut Reader<'_>) {
         }
     } else if item["call_id"].exists() || item["type"].is("mcp_approval_request") {
         // It wants an answer of its own kind, which only the client can give.
-        reader.forbid_retry();
+        reader.other_call();
+    }
+}
+
+/// A failure passes unjudged, so the calls that it lists are left out of it.
+struct FailureWithoutCalls;
+
+impl Preparer for FailureWithoutCalls {
+    fn prepare(&mut self, event: &Node<'_>) -> Prepared {
+        let (response, is_call) =
+            (&event["response"], |it: &Node<'_>| it["type"].is("function_call"));
+        let output = response["output"].items();
+        if !event["type"].is("response.failed") || !output.iter().any(is_call) {
+            return Prepared::Kept;
+        }
+        let others =
+            Vec::from_iter(output.iter().filter(|it| !is_call(it)).map(|it| it.text.to_owned()));
+        Prepared::Replaced(
+            event.with(&[("response", &response.with(&[("output", &list(&others))]))]),
+        )
     }
 }

@@ -201,6 +201,12 @@ impl Reply {
                 self.release(event);
             }
         } else if pace == Pace::Aside && places.is_empty() && !self.parts.has_stopped {
+            while event.reading.follows_opening
+                && !self.parts.has_refusal
+                && self.queue.front().is_some_and(|it| it.reading.places.is_empty())
+            {
+                self.release_first();
+            }
             self.release(event);
         } else if !self.parts.has_refusal {
             let is_streaming = |&(index, ..): &(usize, _, _)| {
@@ -231,8 +237,14 @@ impl Reply {
             if !event.reading.places.iter().all(is_ready) {
                 return;
             }
+            self.release_first();
+        }
+    }
+
+    fn release_first(&mut self) {
+        if let Some(event) = self.queue.pop_front() {
             self.held_bytes -= event.frame.len();
-            self.queue.pop_front().into_iter().for_each(|event| self.release(event));
+            self.release(event);
         }
     }
 

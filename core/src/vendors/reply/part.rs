@@ -31,6 +31,7 @@ pub(super) struct Part {
     whole: Option<String>,
     /// The first and the last character of the pieces that is no space.
     ends: (Option<char>, Option<char>),
+    nesting: Nesting,
     /// How much of `pieces` the client has.
     sent: usize,
     /// The client has all of its text.
@@ -41,6 +42,31 @@ pub(super) struct Part {
     /// A text that is no valid output passes as it is, since the model may just be talking.
     pub(super) may_be_prose: bool,
     pub(super) verdict: Option<Result<Accepted, Refusal>>,
+}
+
+/// Follows the braces of JSON text, to know when its first object has ended.
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    is_in_string: bool,
+    is_escaped: bool,
+    has_ended: bool,
+}
+
+impl Nesting {
+    fn take(&mut self, byte: u8) {
+        match byte {
+            _ if self.is_escaped => self.is_escaped = false,
+            b'"' => self.is_in_string = !self.is_in_string,
+            _ if self.is_in_string => self.is_escaped = byte == b'\\',
+            b'{' => self.depth += 1,
+            b'}' => {
+                self.depth = self.depth.saturating_sub(1);
+                self.has_ended |= self.depth == 0;
+            }
+            _ => {}
+        }
+    }
 }
 
 pub(super) struct Accepted {
@@ -59,6 +85,7 @@ impl Part {
         let escaped = piece.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         self.pieces += escaped.unwrap_or_default();
         let text = piece.string();
+        text.bytes().for_each(|byte| self.nesting.take(byte));
         let (first, last) = (text.trim().chars().next(), text.trim().chars().next_back());
         self.ends = (self.ends.0.or(first), last.or(self.ends.1));
         // Neither space nor more of a refused text changes a verdict, and judging again costs.
@@ -80,7 +107,7 @@ impl Part {
     }
 
     /// Whether the pieces so far can go out unjudged. Some clients run a call as soon as its text
-    /// parses, so a piece that may be the last cannot.
+    /// parses, so a piece that may be the last cannot, whatever follows it.
     pub(super) fn can_stream(&self, context: &Context) -> bool {
         let (offer, options) = (&context.offer, &context.shared.options);
         let needs_restoring = match offer.tools.by_name(&self.namespace, &self.name) {
@@ -93,15 +120,17 @@ impl Part {
             && self.whole.is_none()
             && self.ends.0 == Some('{')
             && self.ends.1 != Some('}')
+            && !self.nesting.has_ended
     }
 
     /// Whether it calls a tool that the filter was not shown, such as a vendor's own.
     fn is_foreign(&self, context: &Context) -> bool {
         let (tools, namespace, name) = (&context.offer.tools, &self.namespace, &self.name);
-        context.offer.has_other_tools
-            && !name.is_empty()
+        !name.is_empty()
             && tools.by_name(namespace, name).is_none()
             && !tools.has_source(namespace, name)
+            // A client that goes by the name alone would run a call from the wrong namespace.
+            && (context.offer.has_other_tools || (tools.has_others && !tools.has_anywhere(name)))
     }
 
     pub(super) fn source_name<'c>(&'c self, context: &'c Context) -> &'c str {

@@ -37,7 +37,9 @@ pub(crate) struct Reading {
     pub(crate) pace: Pace,
     /// Once the client has it, no other reply can continue this one.
     pub(crate) bars_retry: bool,
-    /// It starts a block that the next are numbered after.
+    /// Though it is an aside, it may pass only calls, and not what waits before them.
+    pub(crate) follows_opening: bool,
+    /// It starts a block that a retry's must follow: a numbered one, or Chat's one message.
     pub(crate) is_numbered: bool,
     /// It is the vendor's own error.
     pub(crate) is_failure: bool,
@@ -67,6 +69,8 @@ struct Choice {
     calls: Vec<usize>,
     texts: Vec<usize>,
     has_calls: bool,
+    /// A call of another kind has come after its last text.
+    awaits_result: bool,
 }
 
 pub(crate) struct Parts {
@@ -142,7 +146,7 @@ impl Parts {
         self.is_final |= !is_whole;
         let Some(choice) = self.choices.get_mut(choice) else { return };
         let (calls, texts) = (std::mem::take(&mut choice.calls), std::mem::take(&mut choice.texts));
-        let last = texts.last().copied().filter(|_| !choice.has_calls);
+        let last = texts.last().copied().filter(|_| !choice.has_calls && !choice.awaits_result);
         let is_json = |part: &Part| Node::read(&part.text()).exists();
         let answer = last.filter(|&it| is_whole || self.list.get(it).is_some_and(is_json));
         calls.into_iter().for_each(|index| self.close(index, false));

@@ -27,9 +27,16 @@ impl<'p> Reader<'p> {
         self.parts.is_final |= self.choice != "0";
     }
 
-    /// The reply has something that a retry could not answer.
-    pub(crate) fn forbid_retry(&mut self) {
+    /// A call of another kind, which a retry could not answer. The text before it is no output.
+    pub(crate) fn other_call(&mut self) {
         self.parts.is_final = true;
+        self.set_awaits_result(true);
+    }
+
+    fn set_awaits_result(&mut self, awaits_result: bool) {
+        if let Some(choice) = self.parts.choices.get_mut(&self.choice) {
+            choice.awaits_result = awaits_result;
+        }
     }
 
     /// The present choice has ended: as the model meant it to, or cut short.
@@ -47,10 +54,14 @@ impl<'p> Reader<'p> {
         let is_same = |it: &Part| it.is_call && (id.is_empty() || it.id.is_empty() || it.id == id);
         let known = self.find(key).filter(|&index| self.parts.list.get(index).is_some_and(is_same));
         let index = known.unwrap_or_else(|| self.open(key, true));
+        let is_alias = self.parts.context.offer.tools.is_alias(&namespace.string(), &name.string());
+        if is_alias {
+            self.place(index, Role::Name, namespace);
+        }
         let Some(part) = self.parts.list.get_mut(index) else { return };
         for (own, given) in [
             (&mut part.id, id),
-            (&mut part.namespace, namespace.string()),
+            (&mut part.namespace, if is_alias { "".into() } else { namespace.string() }),
             (&mut part.name, name.string()),
         ] {
             if !given.is_empty() && *own != given {
@@ -124,6 +135,7 @@ impl<'p> Reader<'p> {
         if !self.find(key).and_then(|index| self.parts.list.get(index)).is_some_and(is_open) {
             self.open(key, false);
         }
+        self.set_awaits_result(false);
         self.piece(key, piece);
     }
 
@@ -133,6 +145,7 @@ impl<'p> Reader<'p> {
             if self.find(key).is_none() {
                 self.open(key, false);
             }
+            self.set_awaits_result(false);
             self.whole(key, text);
         }
     }
