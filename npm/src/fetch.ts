@@ -49,7 +49,15 @@ export function fitFetch(options: FetchOptions = {}): typeof fetch {
     if (!exchange) return inner(input, intact);
     const hasLength = headers.has("content-length");
     headers.delete("content-length");
-    const send: Send = (body) => inner(input, { ...init, ...(hasLength && { headers }), body });
+    const key = headers.get("idempotency-key");
+    let attempts = 0;
+    const send: Send = (body) => {
+      // Under the same key, a retry would get the refused reply again.
+      const isRekeyed = attempts++ > 0 && key !== null;
+      if (isRekeyed) headers.set("idempotency-key", `${key}-${attempts}`);
+      const changed = (hasLength || isRekeyed) && { headers: new Headers(headers) };
+      return inner(input, { ...init, ...changed, body });
+    };
     try {
       return await answer(exchange, send);
     } catch (error) {

@@ -60,6 +60,13 @@ test("the reply keeps its status and headers, but not its old length", async () 
   assert.deepEqual([...response.headers.keys()], ["content-type", "x-request-id"]);
 });
 
+test("a retry has an idempotency key of its own", async () => {
+  const [fetch, sent] = recording({}, (count) => Response.json(reply(count === 1 ? [] : 1)));
+  await fetch(ADDRESS, { method: "POST", body, headers: { "Idempotency-Key": "k" } });
+  const keys = sent.map(([, { headers }]) => new Headers(headers).get("idempotency-key"));
+  assert.deepEqual(keys, ["k", "k-2"]);
+});
+
 test("a list is fitted once, and a tool that is left out is reported", async (context) => {
   const warn = context.mock.method(console, "warn", () => {});
   const [fetch, sent] = recording();
