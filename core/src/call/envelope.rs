@@ -46,10 +46,15 @@ fn is_n8n_companion(key: &str) -> bool {
     matches!(key, "sessionId" | "action" | "tool")
 }
 
-/// Whether a key of the arguments for the tool `name` might be an envelope's or a host's.
-pub(super) fn has_suspect_key(sent: &Json, name: &str) -> bool {
-    let is_suspect = |key: &Text| is_envelope_key(key) || is_host_key(key) || key == name;
-    sent.as_object().is_some_and(|members| members.keys().any(is_suspect))
+/// Whether an undeclared key might be an envelope's or a host's. `names` are those of the tool.
+#[inline]
+pub(super) fn has_suspect_key<'a>(
+    sent: &Map<Json>,
+    names: [&str; 2],
+    advertised: impl Fn() -> &'a Node,
+) -> bool {
+    let is_suspect = |key: &str| is_envelope_key(key) || is_host_key(key) || names.contains(&key);
+    sent.keys().any(|key| is_suspect(key) && advertised().property(key).is_none())
 }
 
 fn starts_as_object(text: &str) -> bool {
@@ -71,8 +76,7 @@ impl Opener<'_, '_> {
     #[inline]
     pub(super) fn may_apply(&self, sent: &Json) -> bool {
         let Some(members) = sent.as_object() else { return true };
-        let is_suspect = |key: &Text| self.may_enclose(key) || is_host_key(key);
-        members.keys().any(|key| is_suspect(key) && self.advertised.property(key).is_none())
+        has_suspect_key(members, self.names, || self.advertised)
             || self.sole_property().is_some_and(|(name, _)| !members.contains_key(name))
     }
 

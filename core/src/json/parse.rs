@@ -22,7 +22,7 @@ pub(crate) struct Parsed {
     pub(crate) value: Json,
     /// One ambiguity, if the text has any, and the path of the member or item that has it.
     pub(crate) ambiguity: Option<(Ambiguity, Vec<Step>)>,
-    /// Whether some number has a fraction, an exponent, or more digits than a double surely holds.
+    /// Whether some number has more digits than a double surely holds, or is an integer like `12.0`.
     pub(crate) has_unusual_numbers: bool,
     /// Whether the text had to be respelled before it was JSON.
     pub(crate) was_sloppy: bool,
@@ -146,7 +146,7 @@ impl Parser<'_> {
                 let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
                 return Err(JiterError { error_type, index: start });
             }
-            self.parsed.has_unusual_numbers = true;
+            self.parsed.has_unusual_numbers |= number.0.len() > 15 || number.is_whole();
         }
         Ok(Json::Number(number))
     }

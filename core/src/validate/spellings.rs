@@ -39,7 +39,9 @@ impl Spellings {
 
     /// The one name that `key` spells, of those that are declared where it stands.
     pub(crate) fn meant(&self, key: &Text, is_declared: impl Fn(&Text) -> bool) -> Option<&Text> {
-        let is_alike = |name: &&Text| is_declared(name) && letters(name).eq(letters(key));
+        let is_alike = |name: &&Text| {
+            is_declared(name) && letters(name).eq(letters(key)) && numbers(name).eq(numbers(key))
+        };
         let mut names = self.near(key).iter().filter(is_alike);
         names.next().filter(|name| *name != key && names.next().is_none())
     }
@@ -53,6 +55,11 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     let mut rest = name.chars();
     let all = rest.next().into_iter().chain(rest.filter(|it| !matches!(it, '_' | '-' | ' ')));
     all.map(|it| it.to_lowercase().next().unwrap_or(it))
+}
+
+/// Its runs of digits, which tell `v1_10` from `v11_0`.
+fn numbers(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|it: char| !it.is_ascii_digit()).filter(|run| !run.is_empty())
 }
 
 fn exact_hash(name: &str) -> u64 {

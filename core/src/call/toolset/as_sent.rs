@@ -27,7 +27,10 @@ impl Toolset {
             && !text.starts_with('\u{feff}')
             && !sent.was_sloppy
             && !sent.has_unusual_numbers;
-        if !only_validates || !is_plain || envelope::has_suspect_key(&sent.value, name) {
+        let Some(members) = sent.value.as_object().filter(|_| only_validates && is_plain) else {
+            return Ok(None);
+        };
+        if envelope::has_suspect_key(members, [name; 2], || tool.tree.resolved(tool.fitted.root)) {
             return Ok(None);
         }
         let validation = self.validation(tool, options.pattern_dialect());

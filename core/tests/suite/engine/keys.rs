@@ -312,3 +312,10 @@ fn a_declared_name_is_an_argument_even_if_it_is_the_tools_own() {
     let call = json!({ "name": "t", "arguments": { "name": "Ann" } });
     assert_eq!(mended(&schema, "mcp", &call).0, json!({ "name": "Ann" }));
 }
+
+#[test]
+fn a_mark_between_digits_makes_another_name() {
+    let schema = record(json!({ "v1_10": { "type": "boolean" } }));
+    assert_untouched(&schema, json!({ "v11_0": true }));
+    assert_eq!(mended(&schema, "mcp", &json!({ "V1-10": true })).0, json!({ "v1_10": true }));
+}
