@@ -194,6 +194,11 @@ const OPENAI = {
   refuses: [
     shortName,
     rootIsObject,
+    rootRule(
+      "the root has properties",
+      (root) => !("properties" in root),
+      tool({ type: "object" }),
+    ),
     rootLacks("oneOf anyOf allOf enum not"),
     arraysHaveItems,
     passesMetaschema,
