@@ -38,12 +38,22 @@ fn expect_of_all(answer: impl Fn(&mut Instance, &Value) -> Option<Answer>) {
         // Compared as text, so that the order of keys counts.
         let actual = actual.unwrap_or_else(to_json::error).to_string();
         answered += 1;
-        if actual != case["expected"].to_string().as_str() {
+        if actual != expected(case).to_string().as_str() {
             differences.push(format!("{}: {actual:.2000}", path.display()));
         }
     }
     assert!(answered > 0, "there are no cases");
     assert!(differences.is_empty(), "other answers than expected:\n{}", differences.join("\n"));
+}
+
+/// A filter's report of a refusal is a released WIT record, which cannot gain `pointer` and `params`.
+fn expected(mut case: Value) -> Value {
+    let outcomes = case["expected"].as_array_mut().into_iter().flatten();
+    let deliveries = outcomes.filter_map(|it| it.get_mut("deliveries")?.as_array_mut()).flatten();
+    for errors in deliveries.filter_map(|it| it.pointer_mut("/refusal/errors")) {
+        *errors = to_json::without_details(errors);
+    }
+    case["expected"].take()
 }
 
 /// The case's tools, which may have to be made first.
