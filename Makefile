@@ -189,9 +189,13 @@ $(INSTALL_TOOLS): npm/test/install/package-lock.json | tools
 	npm ci --prefix npm/test/install --ignore-scripts --no-audit --no-fund
 
 # The package is linked by hand, since npm would run its `prepare` script.
+# A link to the whole checkout would be a cycle, in which tools that walk `npm` never end.
+$(CLIENTS): LINKED := npm/test/clients/node_modules/toolshape
 $(CLIENTS): npm/test/clients/package-lock.json | tools
 	npm ci --prefix npm/test/clients --ignore-scripts --no-audit --no-fund
-	ln -s ../../../.. npm/test/clients/node_modules/toolshape
+	mkdir -p $(LINKED)/npm
+	ln -s $(CURDIR)/package.json $(LINKED)
+	ln -s $(CURDIR)/npm/dist $(LINKED)/npm
 
 $(WASM): $(RUST_SOURCES) | tools
 	scripts/build-wasm.sh quick
