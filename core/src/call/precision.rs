@@ -55,22 +55,10 @@ fn collect_unsafe(value: &Json, into: &mut Set<Text>) {
     }
 }
 
-/// Whether some number is other than a short, plain integer. It is quick, since every call asks.
-pub(super) fn has_unusual_number(value: &Json) -> bool {
-    match value {
-        Json::Number(number) => number.text().len() > 15 || !number.is_plain_integer(),
-        Json::Array(items) => items.iter().any(has_unusual_number),
-        Json::Object(members) => members.values().any(has_unusual_number),
-        Json::Null | Json::Bool(_) | Json::String(_) => false,
-    }
-}
-
 /// Whether [`check`] has anything to look at.
 pub(super) fn has_unsafe_number(value: &Json) -> bool {
     match value {
-        Json::Number(number) => {
-            (number.text().len() > 15 || !number.is_plain_integer()) && number.is_unsafe()
-        }
+        Json::Number(number) => number.is_unsafe(),
         Json::Array(items) => items.iter().any(has_unsafe_number),
         Json::Object(members) => members.values().any(has_unsafe_number),
         Json::Null | Json::Bool(_) | Json::String(_) => false,

@@ -68,6 +68,11 @@ impl Number {
         !self.0.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
     }
 
+    /// Whether it is a plain integer with so few digits that a double surely holds it.
+    pub(super) fn is_short_integer(&self) -> bool {
+        self.0.len() <= 15 && self.is_plain_integer()
+    }
+
     pub(crate) fn is_whole(&self) -> bool {
         self.is_plain_integer() || Decimal::of(&self.0).scale() >= 0
     }
@@ -80,7 +85,7 @@ impl Number {
 
     /// Whether it lies where doubles no longer hold every integer.
     pub(crate) fn is_unsafe(&self) -> bool {
-        self.to_f64().abs() > MAX_SAFE_INTEGER
+        !self.is_short_integer() && self.to_f64().abs() > MAX_SAFE_INTEGER
     }
 
     /// Whether a double can come near it, and its exponent has at most 18 digits.

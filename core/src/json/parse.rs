@@ -141,7 +141,7 @@ impl Parser<'_> {
         let start = self.tokens.current_index();
         self.tokens.known_number_bytes(peek)?;
         let number = Number(self.source.substr(start..self.tokens.current_index()));
-        if number.0.len() > 15 || !number.is_plain_integer() {
+        if !number.is_short_integer() {
             if (number.is_unsafe() || number.0.len() > 20) && !number.is_in_range() {
                 let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
                 return Err(JiterError { error_type, index: start });

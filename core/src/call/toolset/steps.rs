@@ -30,7 +30,6 @@ pub(super) struct PendingCall<'a> {
     /// What kept repair from going further.
     obstacle: Option<Violation>,
     long_integers: Repairs,
-    has_unusual_number: bool,
 }
 
 impl<'a> PendingCall<'a> {
@@ -82,7 +81,6 @@ impl<'a> PendingCall<'a> {
             restored,
             obstacle: None,
             long_integers: Repairs::default(),
-            has_unusual_number: false,
         })
     }
 
@@ -110,8 +108,9 @@ impl<'a> PendingCall<'a> {
     #[inline]
     pub(super) fn respell_integers(&mut self) -> Result<(), Refusal> {
         let Restored { value: arguments, repairs, .. } = &mut self.restored;
-        let may_apply = self.has_unusual_number && self.may_repair.values;
-        if !may_apply || !whole_numbers::may_need_respelling(&self.validation, arguments) {
+        if !self.may_repair.values
+            || !whole_numbers::may_need_respelling(&self.validation, arguments)
+        {
             return Ok(());
         }
         whole_numbers::respell(&self.validation, arguments, repairs);
@@ -155,8 +154,7 @@ impl<'a> PendingCall<'a> {
     pub(super) fn refuse_unless(&mut self, is_valid: bool) -> Result<(), Refusal> {
         let (validation, arguments) = (&self.validation, &self.restored.value);
         // This comes first, since rounding may be what made an integer invalid.
-        self.has_unusual_number = precision::has_unusual_number(arguments);
-        if self.has_unusual_number && precision::has_unsafe_number(arguments) {
+        if precision::has_unsafe_number(arguments) {
             let checked = precision::check(validation, &self.sent, arguments, self.options);
             self.long_integers = checked.map_err(|violations| self.refuse(violations))?;
         }
