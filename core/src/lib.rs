@@ -51,5 +51,6 @@ pub use schema::Nullable;
 pub use sources::graphql;
 #[cfg(feature = "protobuf")]
 pub use sources::protobuf;
+pub use sources::selection::Selection;
 pub use sources::{compose, fit};
 pub use vendors::{Output, OutputValue, fit_output};

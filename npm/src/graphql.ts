@@ -1,8 +1,8 @@
 import { generators } from "./generators.js";
 import { plainOptions } from "./json.js";
-import type { Catalog, JsonSchema, Limits } from "./types.js";
+import type { Catalog, JsonSchema, Limits, SelectionOptions } from "./types.js";
 
-export type { GraphQLRequest } from "./types.js";
+export type { GraphQLRequest, Selection } from "./types.js";
 
 /** One text, or the texts of several files by their names, which findings then show. */
 export type GraphQLSources = string | Readonly<Record<string, string>>;
@@ -15,7 +15,7 @@ export type Introspection =
 export type ScalarMapping =
   "string" | "integer" | "number" | "boolean" | "object" | "array" | "any" | JsonSchema;
 
-export interface GraphQLOptions {
+export interface GraphQLOptions extends SelectionOptions {
   /** SDL in one or several files, or an introspection result as JSON text or as an object. */
   schema: GraphQLSources | Introspection;
   /** Queries and mutations, and the fragments that they share. */

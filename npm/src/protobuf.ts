@@ -1,9 +1,9 @@
 import { ToolshapeError } from "./error.js";
 import { generators } from "./generators.js";
 import { plainOptions, text } from "./json.js";
-import type { Catalog, Limits } from "./types.js";
+import type { Catalog, Limits, SelectionOptions } from "./types.js";
 
-export type { ProtobufRequest } from "./types.js";
+export type { ProtobufRequest, Selection } from "./types.js";
 
 /** How a backend spells a message. */
 export type ProtobufEncoding =
@@ -14,7 +14,7 @@ export type ProtobufEncoding =
   /** The JSON of Rust's `pbjson`, in which `FieldMask` and `Any` are ordinary messages. */
   | "pbjson";
 
-export interface ProtobufOptions {
+export interface ProtobufOptions extends SelectionOptions {
   /** Source files, each under the name that an `import` would give it. */
   files?: Readonly<Record<string, string>> | undefined;
   /** More source files, which are read only if imported and whose services give no tools. */

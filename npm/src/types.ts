@@ -132,3 +132,23 @@ export interface ProtobufRequest {
   /** The request message: a `Uint8Array` under the encoding `binary`, and otherwise a JSON value. */
   body: unknown;
 }
+
+/** Operations, by what they are called. In an entry, `*` stands for any run of characters. */
+export interface Selection {
+  /** An OpenAPI tag, a root field that a GraphQL operation selects, or a protobuf service. */
+  tags?: readonly string[] | undefined;
+  /** The name of the operation, or of its tool. */
+  names?: readonly string[] | undefined;
+  /** An HTTP path template, a GraphQL operation's file, or a gRPC path. */
+  paths?: readonly string[] | undefined;
+  /** An HTTP method, or GraphQL's `query` or `mutation`, in any letter case. */
+  methods?: readonly string[] | undefined;
+}
+
+/** How every source chooses its operations. An entry that matches none is an error. */
+export interface SelectionOptions {
+  /** Takes only the operations that match an entry of each list that is given. Default: all. */
+  include?: Selection | undefined;
+  /** Leaves out the operations that match any entry. */
+  exclude?: Selection | undefined;
+}

@@ -12,6 +12,7 @@ test("the examples in api.md hold", () => importExamples("api.md"));
 test("the example in gateways.md holds", () => importExamples("gateways.md"));
 test("the examples in calls.md hold", () => importExamples("calls.md"));
 test("the examples in profiles.md hold", () => importExamples("profiles.md"));
+test("the example in choosing.md holds", () => importExamples("choosing.md"));
 test("the examples in graphql.md hold", () => importExamples("graphql.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
 

@@ -46,6 +46,14 @@ test("a folder's imports are its own, even where the current folder has the same
   assert.deepEqual(names(run), ["Check", "UpdateRoom"]);
 });
 
+test("--include and --exclude choose methods", () => {
+  const chosen = toolshape(
+    "protobuf api --include name=Check --include names=*Room --exclude tag=Health",
+  );
+  assert.deepEqual(names(chosen), ["UpdateRoom"]);
+  assert.match(toolshape("protobuf api --include Check").stderr, /as in tag=issues/);
+});
+
 test("flags reach the options", () => {
   const flags =
     "--encoding binary --no-check-mask-paths --no-output-schemas --mirror room.name=Room";

@@ -11,6 +11,7 @@ pub mod protobuf;
 mod references;
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
 mod reply;
+pub(crate) mod selection;
 
 use std::sync::Arc;
 

@@ -14,6 +14,8 @@ mod graphql;
 mod layers;
 #[cfg(feature = "protobuf")]
 mod protobuf;
+#[cfg(all(feature = "graphql", feature = "protobuf"))]
+mod selection;
 mod vendors;
 
 /// The body of a golden case's reply: a document, or a list of the data of its events.

@@ -8,6 +8,7 @@ import { addLimit, addMirror, append } from "./flag-values.js";
 import { filesIn, isFolder } from "./folders.js";
 import { readJson, readText } from "./input.js";
 import { UsageError } from "./output.js";
+import { addSelectionFlags, type SelectionFlags } from "./selection-flags.js";
 
 const MAPPINGS_VARIABLE = "MCP_SCALAR_MAPPINGS";
 const GRAPHQL_FILE = /\.(graphqls?|gql)$/i;
@@ -15,7 +16,7 @@ const GRAPHQL_FILE = /\.(graphqls?|gql)$/i;
 type Mappings = Record<string, ScalarMapping>;
 
 /** What {@link addGraphQLFlags} parses. */
-export interface GraphQLFlags {
+export interface GraphQLFlags extends SelectionFlags {
   schema: string[];
   scalar?: string[];
   scalars?: string;
@@ -28,7 +29,7 @@ export interface GraphQLFlags {
 }
 
 export function addGraphQLFlags(command: Command): Command {
-  return command
+  return addSelectionFlags(command)
     .requiredOption(
       "--schema <path>",
       "SDL, a folder of it, or introspection JSON; repeatable",
@@ -64,6 +65,8 @@ export async function graphQLOptions(
     excludeMutations: flags.excludeMutations,
     nonNullInputObjects: flags.nonNullInputObjects,
     outputSchemas: flags.outputSchemas,
+    include: flags.include,
+    exclude: flags.exclude,
     headers: flags.mirror,
     limits: flags.limit,
   };

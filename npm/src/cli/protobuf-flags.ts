@@ -8,6 +8,7 @@ import { addLimit, addMirror, append } from "./flag-values.js";
 import { filesIn, isFolder } from "./folders.js";
 import { readBytes, readText } from "./input.js";
 import { UsageError } from "./output.js";
+import { addSelectionFlags, type SelectionFlags } from "./selection-flags.js";
 
 const PROTO_FILE = /\.proto$/i;
 const STANDARD_INPUT = "-";
@@ -16,7 +17,7 @@ const STANDARD_INPUT = "-";
 const IMPORT = /\bimport\s*(?:(?:public|weak)\s*)?["']([^"'\n]+)["']/g;
 
 /** What {@link addProtobufFlags} parses. */
-export interface ProtobufFlags {
+export interface ProtobufFlags extends SelectionFlags {
   protoPath?: string[];
   service?: string[];
   encoding?: ProtobufEncoding;
@@ -27,7 +28,7 @@ export interface ProtobufFlags {
 }
 
 export function addProtobufFlags(command: Command): Command {
-  return command
+  return addSelectionFlags(command)
     .option("-I, --proto-path <folder>", "a folder that imports start from; repeatable", append)
     .option("--service <name>", "make tools of this service only; repeatable", append)
     .option("--encoding <name>", "protojson, binary or pbjson (default: protojson)")
@@ -78,6 +79,8 @@ export async function protobufOptions(
     encoding: flags.encoding,
     checkMaskPaths: flags.checkMaskPaths,
     outputSchemas: flags.outputSchemas,
+    include: flags.include,
+    exclude: flags.exclude,
     headers: flags.mirror,
     limits: flags.limit,
   };

@@ -1,6 +1,6 @@
 //! The operations and fragments of all files, and which fragment a spread means.
 
-use apollo_compiler::ast::{Definition, FragmentDefinition, OperationDefinition};
+use apollo_compiler::ast::{Definition, FragmentDefinition, OperationDefinition, Selection};
 use apollo_compiler::{Name, Node};
 use foldhash::{HashMap, HashSet};
 
@@ -91,6 +91,36 @@ impl<'a> Library<'a> {
             }
         }
         self.fragments.push(Fragment { definition, file, identity, flaw });
+    }
+
+    /// The name of the operation's file, spelled alike on every system.
+    pub(super) fn path(&self, operation: &Operation) -> Option<String> {
+        let name = (*self.file_names.get(operation.file)?)?.replace('\\', "/");
+        Some(name.trim_start_matches("./").to_owned())
+    }
+
+    /// The root fields that the operation selects, also through fragments.
+    pub(super) fn root_fields(&self, operation: &Operation, limits: &Limits) -> Vec<String> {
+        let (mut fields, mut seen) = (Vec::new(), HashSet::default());
+        let mut pending = vec![(&operation.definition.selection_set, operation.file)];
+        // An operation with more selections than this is left out anyway.
+        let mut room = limits.schema_nodes;
+        while let Some((set, file)) = pending.pop() {
+            let Some(left) = room.checked_sub(set.len()) else { break };
+            room = left;
+            for selection in set {
+                match selection {
+                    Selection::Field(field) => fields.push(field.name.to_string()),
+                    Selection::InlineFragment(it) => pending.push((&it.selection_set, file)),
+                    Selection::FragmentSpread(spread) => {
+                        let meant = self.resolve(&spread.fragment_name, [file, operation.file]);
+                        let new = meant.ok().filter(|it| seen.insert((it.identity, it.file)));
+                        pending.extend(new.map(|it| (&it.definition.selection_set, it.file)));
+                    }
+                }
+            }
+        }
+        fields
     }
 
     /// The fragment `name` of the first of `files` that has one, or else of any file.

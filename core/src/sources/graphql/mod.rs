@@ -32,6 +32,7 @@ pub use crate::call::request::GraphqlRequest as Request;
 use crate::diagnostic::{Code, Error, Grade};
 use crate::json::{Json, Map, text};
 use crate::sources::catalog::{Catalog, too_large};
+use crate::sources::selection::{Facet, select};
 use binding::Binding;
 use input::Inputs;
 use library::{Library, Operation};
@@ -82,6 +83,16 @@ pub fn from_graphql(options: &Options) -> Result<String, Error> {
     for flaw in &library.stray_flaws {
         catalog.report(files.finding(OPERATION_INVALID, "", flaw));
     }
+    let all = library.operations.iter().collect();
+    let chosen = select(all, &options.include, &options.exclude, |operation, facet| match facet {
+        Facet::Tags => library.root_fields(operation, limits),
+        Facet::Names => {
+            let names = operation.name.iter();
+            names.flat_map(|name| [name.to_string(), options.naming.apply(name)]).collect()
+        }
+        Facet::Paths => Vec::from_iter(library.path(operation)),
+        Facet::Methods => vec![operation.definition.operation_type.name().to_owned()],
+    })?;
     let mut generator = Generator {
         options,
         types: &types,
@@ -92,7 +103,7 @@ pub fn from_graphql(options: &Options) -> Result<String, Error> {
         defaulted: BTreeSet::new(),
         other_bytes: 0,
     };
-    library.operations.iter().try_for_each(|operation| generator.add(operation))?;
+    chosen.into_iter().try_for_each(|operation| generator.add(operation))?;
     let Generator { mut catalog, binding, defaulted, .. } = generator;
     for finding in options.scalars.findings(&types.schema, &defaulted).into_iter().chain(warnings) {
         catalog.report(finding);

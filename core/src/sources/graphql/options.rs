@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Scalars;
 use crate::diagnostic::Limits;
+use crate::sources::selection::Selection;
 
 /// A schema, its operations, and how to make tools of them.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -17,6 +18,10 @@ pub struct Options {
     pub schema: Sources,
     /// Operations, and the fragments that they share.
     pub operations: Sources,
+    /// The operations to make tools of. All of them by default.
+    pub include: Selection,
+    /// The operations to leave out.
+    pub exclude: Selection,
     /// What custom scalars take. Without an entry, a scalar takes a string.
     pub scalars: Scalars,
     /// How tools are named.

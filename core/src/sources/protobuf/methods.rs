@@ -16,6 +16,8 @@ pub(super) struct Method {
     pub(super) output: Kind,
     pub(super) is_streaming: bool,
     pub(super) effect: Effect,
+    /// The verb and the path template of its `google.api.http` option.
+    pub(super) route: Option<(&'static str, String)>,
     pub(super) update: Option<Update>,
 }
 
@@ -54,7 +56,7 @@ impl Method {
 }
 
 /// The verb and the path template of an `HttpRule`.
-fn route(http: &Json) -> Option<(&'static str, &str)> {
+pub(super) fn route(http: &Json) -> Option<(&'static str, &str)> {
     let verbs = ["get", "put", "post", "delete", "patch"];
     verbs.into_iter().find_map(|verb| Some((verb, http.get(verb)?.as_str()?)))
 }

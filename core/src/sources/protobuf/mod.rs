@@ -24,6 +24,7 @@ pub use mask::{field_mask_from_paths, field_mask_to_paths};
 
 pub use crate::call::request::{Body, ProtobufRequest as Request};
 use crate::diagnostic::{Error, Limits};
+use crate::sources::selection::Selection;
 
 /// What [`from_protobuf`] reads, and how.
 #[derive(Clone, Debug, Deserialize)]
@@ -38,6 +39,10 @@ pub struct Options {
     pub descriptor_set: Option<Vec<u8>>,
     /// The services to make tools of, by full or short name. All of them if empty.
     pub services: Vec<String>,
+    /// The methods to make tools of. All of them by default.
+    pub include: Selection,
+    /// The methods to leave out.
+    pub exclude: Selection,
     /// The form of request bodies and of replies.
     pub encoding: Encoding,
     /// Whether the paths of an `update_mask` must be fields of its resource. True by default.
@@ -57,6 +62,8 @@ impl Default for Options {
             imports: BTreeMap::new(),
             descriptor_set: None,
             services: Vec::new(),
+            include: Selection::default(),
+            exclude: Selection::default(),
             encoding: Encoding::default(),
             check_mask_paths: true,
             output_schemas: true,

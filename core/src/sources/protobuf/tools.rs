@@ -9,6 +9,7 @@ use super::{Options, backend, schema};
 use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::json::{Json, Map, Text, text};
 use crate::sources::catalog::{Catalog, too_large};
+use crate::sources::selection::{Facet, select};
 
 /// A method streams its requests or its replies. A tool call is one request and one reply, so the
 /// method gives no tool.
@@ -20,8 +21,11 @@ const NO_METHODS: Code = Code::new("no-methods", Grade::Warning);
 
 pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
     let mut catalog = Catalog::new(&options.headers)?;
+    let methods = of_services(api, &options.services)?;
+    let methods =
+        select(methods, &options.include, &options.exclude, |it, facet| labels(it, facet))?;
     let (streaming, unary): (Vec<_>, Vec<_>) =
-        select(api, &options.services)?.into_iter().partition(|method| method.is_streaming);
+        methods.into_iter().partition(|method| method.is_streaming);
     if api.methods.is_empty() {
         let message = "the input has no service with a method; give the files that declare them";
         catalog.report(NO_METHODS.at("", message).about(""));
@@ -56,7 +60,7 @@ pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {
     catalog.finish(&backend::binding(api, options, names.iter().zip(unary)), &options.limits)
 }
 
-fn select<'a>(api: &'a Api, services: &[String]) -> Result<Vec<&'a Method>, Error> {
+fn of_services<'a>(api: &'a Api, services: &[String]) -> Result<Vec<&'a Method>, Error> {
     let is_in =
         |method: &Method, name: &str| method.service == name || method.short_service() == name;
     if let Some(name) = services.iter().find(|name| !api.methods.iter().any(|it| is_in(it, name))) {
@@ -71,13 +75,27 @@ fn select<'a>(api: &'a Api, services: &[String]) -> Result<Vec<&'a Method>, Erro
     Ok(api.methods.iter().filter(|method| services.is_empty() || is_wanted(method)).collect())
 }
 
+fn labels(method: &Method, facet: Facet) -> Vec<String> {
+    let (verb, template) = method.route.clone().unzip();
+    match facet {
+        Facet::Tags => vec![method.service.clone(), method.short_service().to_owned()],
+        Facet::Names => spellings(method).into(),
+        Facet::Paths => template.into_iter().chain([format!("/{}", method.path())]).collect(),
+        // Without a route, these are the verbs of the Connect protocol.
+        Facet::Methods if method.effect == Effect::ReadOnly => vec![verb.unwrap_or("get").into()],
+        Facet::Methods => vec![verb.unwrap_or("post").into()],
+    }
+}
+
+/// What a method's tool may be called, shortest first.
+fn spellings(method: &Method) -> [String; 3] {
+    let Method { service, name, .. } = method;
+    let full = format!("{}_{name}", service.replace('.', "_"));
+    [name.clone(), format!("{}_{name}", method.short_service()), full]
+}
+
 /// For each method, the shortest of its spellings that no other method has.
 fn names(methods: &[&Method]) -> Vec<Text> {
-    let spellings = |method: &Method| {
-        let Method { service, name, .. } = method;
-        let full = format!("{}_{name}", service.replace('.', "_"));
-        [name.clone(), format!("{}_{name}", method.short_service()), full]
-    };
     let mut uses = HashMap::<String, usize>::new();
     for method in methods {
         for spelling in HashSet::from(spellings(method)) {

@@ -19,7 +19,7 @@ use self::declarations::{Declarations, Declared};
 use self::names::NameBytes;
 pub(super) use self::notes::Notes;
 use super::Options;
-use super::methods::{Effect, Method, Update};
+use super::methods::{Effect, Method, Update, route};
 use super::types::Types;
 use crate::diagnostic::{Error, Limits};
 
@@ -93,6 +93,7 @@ fn method(
         output,
         is_streaming: proto.client_streaming() || proto.server_streaming(),
         effect,
+        route: route(&http).map(|(verb, template)| (verb, template.to_owned())),
         update: Update::find(types, input, output, &http),
     })
 }
