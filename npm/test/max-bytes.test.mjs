@@ -8,7 +8,7 @@ import { bytesOf } from "./targets/walk.mjs";
 
 const said = (what) =>
   `The ${what} to use when the request is sent on to the service. ${"More on it follows here. ".repeat(4)}`.trim();
-const described = (schema, what) => ({ ...schema, title: what, description: said(what) });
+const described = (schema, what) => ({ ...schema, title: `The ${what}`, description: said(what) });
 const group = (what, inner) =>
   described(object({ ...fields(6, (it) => described(STRING, `${what} ${it}`)), ...inner }), what);
 

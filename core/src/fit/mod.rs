@@ -16,6 +16,6 @@ pub(crate) mod rules;
 mod search;
 pub(crate) mod tool;
 
-pub(crate) use pass::{Fitted, Goal, ROOT_COMPLETED};
+pub(crate) use pass::{Fitted, Goal, ROOT_COMPLETED, drop_repeats_of_tool};
 pub(crate) use plan::Restored;
 pub(crate) use search::fit_schema;

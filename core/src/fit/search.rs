@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::pass::trim::{self, Trim};
-use super::pass::{Allowance, Fitted, Goal, Pass, References};
+use super::pass::{Allowance, Fitted, Goal, Pass, References, write_sharing};
 use super::rewrites::REWRITES;
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::schema::{Findings, Id, Mark, Measure, Recursion, Style, Tree, Types};
@@ -68,7 +68,7 @@ pub(crate) fn fit_schema(
         search.allowance = allowance;
         let fitted = search.within_limits()?;
         amend(search.tree, search.findings, &fitted);
-        let text = search.tree.write(fitted.root, style);
+        let text = write_sharing(search.tree, search.findings, &fitted, goal, style);
         Some((fitted, text))
     };
     let size = |(fitted, text): &(Fitted, String)| match goal.max_bytes == allowed.max_bytes {

@@ -26,6 +26,8 @@ pub(crate) struct Measure {
     pub(crate) long_enum_characters: usize,
     /// In property names, definition names and enum members.
     pub(crate) characters: usize,
+    /// Subschemas that may be long: those with properties, an enum or a pattern.
+    pub(crate) large_shapes: usize,
     objects_without_properties: usize,
 }
 
@@ -46,6 +48,10 @@ impl Tree {
             let level = outer + usize::from(node.is_a_level());
             measure.levels = measure.levels.max(level);
             for (keyword, operand) in &node.entries {
+                measure.large_shapes += usize::from(matches!(
+                    keyword,
+                    Keyword::Properties | Keyword::Enum | Keyword::Pattern
+                ));
                 match operand {
                     Operand::Reference(name, target) => {
                         if *target != root && definitions.insert(*target) {

@@ -193,6 +193,11 @@ impl Tree {
         Place(self.places.len() - 1)
     }
 
+    /// The key that `place` has in its parent.
+    pub(crate) fn last_token(&self, place: Place) -> Text {
+        self.places.get(place.0).map(|(_, token)| token.clone()).unwrap_or_default()
+    }
+
     pub(crate) fn pointer(&self, place: Place) -> String {
         let steps = std::iter::successors(self.places.get(place.0), |(parent, _)| {
             self.places.get(parent.0)

@@ -12,7 +12,7 @@ use crate::fit::rules::Allowed;
 use crate::fit::tool::headers::{self, Header};
 use crate::fit::tool::input::{STRICT_MARK, SourceTool, on_server};
 use crate::fit::tool::{description, output};
-use crate::fit::{Fitted, fit_schema};
+use crate::fit::{Fitted, drop_repeats_of_tool, fit_schema};
 use crate::json::{Json, Text, Writer, text};
 use crate::schema::{self, Findings, Tree};
 use crate::validate::Validators;
@@ -52,6 +52,7 @@ impl Tool {
         let (mut tree, mut findings) =
             schema::read(source.schema, text!("inputSchema"), source.members, &options.limits)?;
         let own = source.members.get("description").and_then(Json::as_text);
+        drop_repeats_of_tool(&mut tree, &mut findings, source.name, own.map(Text::as_str));
         let own = own.map(|text| description::shorten(text, &mut tree, &mut findings, allowed));
         let mut headers = headers::collect(&tree, &mut findings);
         let (fitted, schema) = fit_schema(

@@ -1,6 +1,7 @@
 //! Descriptions, defaults, examples and unknown keywords.
 
 use super::hint::{Description, Hint};
+use super::redundant::REDUNDANCY_DROPPED;
 use super::{Draft, Pass, Position, Trim};
 use crate::diagnostic::{Code, Grade};
 use crate::json::Json;
@@ -49,7 +50,11 @@ impl Pass<'_> {
                     (keyword.text(), false)
                 }
                 (Keyword::Default | Keyword::Examples, _) if is_encoded => (keyword.text(), false),
-                (Keyword::Dialect, _) if at.level > 0 || at.references > 0 => return false,
+                (Keyword::Dialect, _) => {
+                    let message = "left out: 2020-12 is the default";
+                    self.findings.add_at(REDUNDANCY_DROPPED, place, *keyword, message);
+                    return false;
+                }
                 _ => (keyword.text(), self.allowed.keywords.has(*keyword)),
             };
             if !is_taken {

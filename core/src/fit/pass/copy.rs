@@ -107,7 +107,11 @@ impl Pass<'_> {
     }
 
     fn copy_named(&mut self, ids: &Map<Id>, at: Position) -> Operand {
-        let copies = ids.iter().map(|(name, &id)| (name.clone(), self.child(id, at).0));
+        let copies = ids.iter().map(|(name, &id)| {
+            let mut draft = self.lower(id, at);
+            self.drop_repeated_title(&mut draft.node, name);
+            (name.clone(), self.commit(draft, at).0)
+        });
         Operand::Named(Box::new(copies.collect()))
     }
 

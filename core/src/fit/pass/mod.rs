@@ -10,7 +10,9 @@ mod hint;
 mod members;
 mod merge;
 mod object_keywords;
+mod redundant;
 mod reference;
+mod repeated;
 mod root;
 mod shape;
 pub(super) mod trim;
@@ -21,7 +23,9 @@ pub(super) use allowance::Allowance;
 use hint::Description;
 pub(super) use hint::Hint;
 pub(super) use members::{Members, Rest};
+pub(crate) use redundant::drop_repeats_of_tool;
 pub(super) use reference::References;
+pub(super) use repeated::write_sharing;
 pub(crate) use root::ROOT_COMPLETED;
 pub(super) use shape::TYPES_SPELLED_OUT;
 use trim::Trim;
@@ -81,6 +85,8 @@ pub(crate) struct Pass<'a> {
     enum_values: usize,
     /// How many constraints were left out.
     loosened: usize,
+    /// Whether a needless constraint can be left out, once that has been asked.
+    may_widen: Option<bool>,
 }
 
 /// Where in the advertised schema a node will stand.
@@ -155,6 +161,7 @@ impl<'a> Pass<'a> {
             provisional: BTreeMap::new(),
             enum_values: 0,
             loosened: 0,
+            may_widen: None,
         }
     }
 
@@ -213,7 +220,9 @@ impl<'a> Pass<'a> {
     }
 
     /// Fills in the node and the codec that were reserved for a definition.
-    fn define(&mut self, (id, slot): (Id, CodecId), finished: Finished) {
+    fn define(&mut self, (id, slot): (Id, CodecId), mut finished: Finished) {
+        let name = self.tree.last_token(self.tree[id].place);
+        self.drop_repeated_title(&mut finished.node, &name);
         self.tree.replace(id, finished.node);
         self.plan.define(slot, finished.codec);
         self.provisional.extend(finished.provisional.map(|description| (id, description)));
@@ -224,6 +233,7 @@ impl<'a> Pass<'a> {
             draft =
                 self.rewrites.iter().fold(draft, |draft, it| (it.without_null)(self, draft, at));
         }
+        self.drop_needless_constraints(&mut draft.node);
         let provisional = self.annotate(&mut draft, at);
         self.report_moved_annotations(&draft.node);
         if at.references > 0 {

@@ -175,7 +175,7 @@ pub(super) fn weight(node: &Node) -> usize {
     2 + 28 * usize::from(node.nullable) + node.entries.iter().map(entry_weight).sum::<usize>()
 }
 
-fn entry_weight((keyword, operand): &(Keyword, Operand)) -> usize {
+pub(super) fn entry_weight((keyword, operand): &(Keyword, Operand)) -> usize {
     keyword.name().len()
         + 4
         + match operand {

@@ -476,6 +476,7 @@ fn lay_out<'a, 'p: 'a>(
             true => pass.lower_again(id, at.inside()),
             false => pass.lower(id, at.inside()),
         };
+        pass.drop_repeated_title(&mut draft.node, &name);
         let is_required = members.required.contains(source);
         let null = place_null(pass, &mut draft, id, is_required);
         if null == Null::ByName {

@@ -32,6 +32,7 @@ mod results;
 mod rewrites;
 mod servers;
 mod sloppy_text;
+mod tokens;
 mod vendors;
 
 use fitted::{Fitted, fit, options, parse, target_names};

@@ -27,7 +27,7 @@ fn numbers_that_a_double_rounds_are_enforced_and_not_advertised() {
         assert_eq!(fitted.call(&fitted.express(&most)), Ok(most));
         assert!(fitted.call(&json!({ "x": 2 })).is_err());
     }
-    let safe = taking(json!({ "type": "integer", "maximum": 9_007_199_254_740_991_u64 }));
+    let safe = taking(json!({ "type": "number", "maximum": 9_007_199_254_740_991_u64 }));
     assert_eq!(fit(&safe, "anthropic").schema(), safe);
     let far = fit(&taking(json!({ "type": "integer", "minimum": i64::MAX })), "anthropic");
     assert_eq!(far.schema()["properties"]["x"]["description"], "At least 9223372036854775807");
