@@ -9,7 +9,7 @@ CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
 export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
 
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
-	scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
+	scripts/trim-crates.sh scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
 	$(shell find core wasm -name tests -prune -o -type f -print)
 TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
 

@@ -14,22 +14,6 @@ build() {
   rm -f $out/.gitignore
 }
 
-# `jsonschema` checks each root against a metaschema, and its switch for that is private. Our root is
-# always the same `$ref`, yet the check links every keyword a second time, and takes half of a first
-# call. So the optimised build uses a copy of the crate with the check off. Prints the copy's path.
-jsonschema_without_root_check() {
-  local source copy
-  source=$(cargo metadata --format-version 1 --filter-platform wasm32-unknown-unknown |
-    grep -o '"manifest_path":"[^"]*/jsonschema-[0-9][^/]*/' | cut -d'"' -f4)
-  copy=${CARGO_TARGET_DIR:-target}/patched/$(basename "${source:?}")
-  if [ ! -d "$copy" ]; then
-    rm -rf "$copy.partial" && mkdir -p "$(dirname "$copy")" && cp -R "$source" "$copy.partial"
-    sed 's/if config.validate_schema {/if false {/' "$source/src/compiler.rs" >"$copy.partial/src/compiler.rs"
-    mv "$copy.partial" "$copy"
-  fi
-  (cd "$copy" && pwd)
-}
-
 # Usage: fingerprint SOURCE...
 fingerprint() {
   local sources
@@ -56,8 +40,8 @@ kept=$store/$(fingerprint "${@:2}")
 if [ -d "$kept" ]; then
   cp -R "$kept" $out
 else
-  patched=$(jsonschema_without_root_check)
-  build --release -- --config "paths=['$patched']"
+  trimmed=$(scripts/trim-crates.sh)
+  build --release -- --config "$trimmed"
   for module in "$out"/*.wasm; do
     scripts/shrink-wasm.sh "$module" "$module"
   done

@@ -77,7 +77,7 @@ impl<'a> Validation<'a> {
 
     pub(super) fn indexed(&self, found: Set<Id>) -> Rc<Applied<'a>> {
         self.spend(STEPS_PER_ENTRY * (3 + found.len() as u64));
-        let mut known = self.applied.borrow_mut();
+        let mut known = self.memo().applied.borrow_mut();
         Rc::clone(known.entry(Vec::from_iter(found)).or_insert_with_key(|ids| {
             let mut applied = Applied::default();
             ids.iter().for_each(|&id| applied.add(id, &self.tree[id]));

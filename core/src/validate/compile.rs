@@ -49,8 +49,8 @@ impl Compiler {
 
     /// On wasm, `jsonschema` compiles the root's metaschema anew for every validator, and that of
     /// 2020-12 takes longer than most tools. Ours were checked when they were read, so they are
-    /// reached through a root of draft 4, whose metaschema is the smallest. The optimised npm build
-    /// leaves even that check out: see `scripts/build-wasm.sh`.
+    /// reached through a root of draft 4, whose metaschema is the smallest. The optimised wasm builds
+    /// leave even that check out: see `scripts/trim-crates.sh`.
     fn compile(&self, schema: &Value) -> Result<Compiled, String> {
         const URI: &str = "urn:toolshape:schema";
         let registry = Registry::new()

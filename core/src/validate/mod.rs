@@ -17,7 +17,7 @@ mod union;
 mod validators;
 mod violation;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -44,6 +44,12 @@ pub(crate) struct Validation<'a> {
     compiler: &'a Compiler,
     budget: Budget,
     spent: Cell<u64>,
+    memo: OnceCell<Box<Memo<'a>>>,
+}
+
+/// What a call has worked out about subschemas. A valid call never needs it.
+#[derive(Default)]
+struct Memo<'a> {
     applied: RefCell<HashMap<Vec<Id>, Rc<Applied<'a>>>>,
     tags: RefCell<HashMap<Vec<Id>, Option<Rc<union::Tag>>>>,
     /// For each subschema, the object in which a value is handed to the validator.
@@ -63,10 +69,12 @@ impl<'a> Validation<'a> {
             compiler,
             budget: Budget::new(dialect),
             spent: Cell::new(0),
-            applied: RefCell::default(),
-            tags: RefCell::default(),
-            envelopes: RefCell::default(),
+            memo: OnceCell::new(),
         }
+    }
+
+    fn memo(&self) -> &Memo<'a> {
+        self.memo.get_or_init(Box::default)
     }
 
     /// Whether the schema takes the arguments, which nest at most `depth` deep. An error says why
@@ -98,7 +106,7 @@ impl<'a> Validation<'a> {
         if !self.spend(reading.map_or(u64::MAX, |it| it + STEPS_PER_VERDICT + subschemas as u64)) {
             return false;
         }
-        let mut envelopes = self.envelopes.borrow_mut();
+        let mut envelopes = self.memo().envelopes.borrow_mut();
         let envelope =
             envelopes.entry(id).or_insert_with(|| Json::object([(id.to_text(), Json::Null)]));
         envelope.members_mut().for_each(|(_, slot)| *slot = value.clone());

@@ -71,7 +71,7 @@ impl<'a> Validation<'a> {
         if value.as_object().is_none() || branches.len() < 2 {
             return None;
         }
-        let mut known = self.tags.borrow_mut();
+        let mut known = self.memo().tags.borrow_mut();
         known
             .entry(branches.to_vec())
             .or_insert_with(|| self.find_tag(branches).map(Rc::new))
