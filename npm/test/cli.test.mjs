@@ -146,3 +146,22 @@ test("wrong usage exits with 2 and names the cause", () => {
     assert.equal(stdout, "");
   }
 });
+
+test("fit and check read the declarations that fit prints", () => {
+  const names = JSON.parse(source).tools.map(({ name }) => name.replace(".", "_"));
+  for (const flags of [
+    ["openai", "--chat-completions"],
+    ["bedrock", "--declarations"],
+  ]) {
+    const declared = toolshape(0, ["fit", tracker, "-t", ...flags]).stdout;
+    const rows = toolshape(0, ["check", "-", "-t", flags[0]], declared).stdout.split("\n");
+    assert.deepEqual(
+      rows.slice(1, -1).map((row) => row.split(/ +/).slice(0, 2)),
+      names.map((name) => [name, "ok"]),
+    );
+    assert.equal(toolshape(0, ["fit", "-", "-t", ...flags], declared).stdout, declared);
+  }
+  const bare = '{"type": "integer", "maximum": 1234567890123456789}';
+  assert.match(toolshape(1, ["check", "-", "-t", "openai"], bare).stdout, /^output +\d+ error/m);
+  assert.match(toolshape(0, ["fit", "-", "-t", "mcp"], bare).stdout, /1234567890123456789/);
+});

@@ -56,6 +56,12 @@ pub fn check(length: usize, options: JsValue) -> Result<String, Thrown> {
 }
 
 #[wasm_bindgen]
+pub fn entries(length: usize, options: JsValue) -> Result<String, Thrown> {
+    let options = boundary::options(options)?;
+    Ok(inbox::read(length, |input| toolshape::api::entries(input, &options))?)
+}
+
+#[wasm_bindgen]
 pub fn targets() -> String {
     to_json(&toolshape::targets())
 }

@@ -142,9 +142,11 @@ impl Pages {
         }
         let earlier_bytes: usize = self.pages.iter().map(|page| page.source.len()).sum();
         options.limits.admit(earlier_bytes + result.tools.len())?;
+        // As a server's result, the list is held to MCP's form.
+        let as_result = |tools: &str| format!(r#"{{"result":{tools}}}"#);
         let fit_page = |tools: &str| match self.pages.last() {
-            Some(previous) => previous.toolset.next_page(tools),
-            None => fit(tools, options),
+            Some(previous) => previous.toolset.next_page(&as_result(tools)),
+            None => fit(&as_result(tools), options),
         };
         let toolset = Arc::new(match fit_page(result.tools) {
             Err(error) if error.kind() == ErrorKind::InvalidJson => {

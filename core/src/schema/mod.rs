@@ -2,8 +2,10 @@
 
 mod bare_map;
 mod data;
+pub(crate) mod detach;
 mod dialect;
 mod findings;
+pub(crate) mod gemini;
 mod height;
 mod keyword;
 mod link;
@@ -15,6 +17,7 @@ mod null;
 mod phrase;
 mod read;
 mod recursion;
+pub(crate) mod references;
 mod resolve;
 mod settle;
 mod sketch;

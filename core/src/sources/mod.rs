@@ -8,7 +8,6 @@ pub mod graphql;
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
-mod references;
 #[cfg(any(feature = "graphql", feature = "protobuf"))]
 mod reply;
 pub(crate) mod selection;
@@ -20,6 +19,7 @@ use crate::call::backend::{Backend, OpenBackend};
 use crate::diagnostic::{Error, Limits};
 use crate::fit::options::Options;
 use crate::json::Json;
+use crate::schema::references;
 
 /// Each source's backend, under the `backend.kind` that its catalogs have.
 const BACKENDS: &[(&str, OpenBackend)] = &[
@@ -30,8 +30,9 @@ const BACKENDS: &[(&str, OpenBackend)] = &[
 ];
 
 /// Fits tools to a target. `input` is the JSON text of a tool, a list of tools, a `tools/list`
-/// result or its JSON-RPC reply, or a catalog. `{"servers": {NAME: ...}}` has one of these for each
-/// of several servers. An unusable tool is left out with an error finding.
+/// result or its JSON-RPC reply, a catalog, a vendor's declarations or request, or a bare schema.
+/// `{"servers": {NAME: ...}}` has one of these for each of several servers. An unusable tool is
+/// left out with an error finding.
 ///
 /// ```
 /// let tool = r#"{"name": "tag", "inputSchema": {"type": "object", "required": ["labels"],

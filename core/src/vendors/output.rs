@@ -4,16 +4,13 @@ use super::node::{Node, object};
 use super::tools::Advertised;
 use super::vendor::both;
 use crate::call::{CallOptions, Refusal, Toolset};
-use crate::diagnostic::{Code, Error, ErrorKind, Finding, Grade};
+use crate::diagnostic::{Error, ErrorKind, Finding, Grade};
 use crate::fit::options::Options;
 use crate::fit::profile::Compiled;
+use crate::fit::tool::input::wrapping;
 use crate::json::{Json, parse};
-use crate::sources::compose::references::{Detached, detach};
+use crate::schema::detach::wrapped;
 use crate::sources::fit;
-
-/// The output's root is no plain object, which vendors want. The model writes it as the
-/// property `value` of an object, and `parse` takes it out.
-const OUTPUT_WRAPPED: Code = Code::new("output-wrapped", Grade::Reversible);
 
 const NAME: &str = "output";
 
@@ -50,11 +47,8 @@ pub fn fit_output(schema: &str, options: &Options) -> Result<Output, Error> {
     if !matches!(schema, Json::Object(_) | Json::Bool(_)) {
         return Err(Error::input("the output schema is not a schema; give a JSON object"));
     }
-    let is_object = match schema.get("type").map(Json::as_str) {
-        Some(name) => name.is_some_and(|name| name.eq_ignore_ascii_case("object")),
-        None => schema.get("properties").is_some(),
-    };
-    let is_wrapped = !is_object || schema.get("nullable") == Some(&Json::Bool(true));
+    let wrapper = wrapped(&schema)?;
+    let (is_wrapped, schema) = (wrapper.is_some(), wrapper.unwrap_or(schema));
     let mut output = Output::new(&schema, is_wrapped, options)?;
     // A tool that is over a budget for strict schemas does without, but an output cannot. So more
     // and more of it becomes JSON text.
@@ -78,11 +72,9 @@ impl std::fmt::Debug for Output {
 }
 
 impl Output {
-    fn new(schema: &Json, is_wrapped: bool, options: &Options) -> Result<Self, Error> {
-        let root = if is_wrapped { wrapped(schema)? } else { schema.to_string() };
+    fn new(root: &Json, is_wrapped: bool, options: &Options) -> Result<Self, Error> {
         let toolset = fit(&format!(r#"{{"name":"{NAME}","inputSchema":{root}}}"#), options)?;
-        let wrapping = OUTPUT_WRAPPED.at("", "the model writes it as the property `value`");
-        let mut findings = Vec::from_iter(is_wrapped.then(|| wrapping.about("")));
+        let mut findings = Vec::from_iter(is_wrapped.then(|| wrapping("").about("")));
         let prefix = if is_wrapped { "/inputSchema/properties/value" } else { "/inputSchema" };
         findings.extend(toolset.findings().iter().map(|finding| relative(finding, prefix)));
         let Some(advertised) = Advertised::all(&toolset, options)?.pop() else {
@@ -139,20 +131,6 @@ impl Output {
     pub(super) fn needs_restoring(&self) -> bool {
         self.is_wrapped || self.toolset.reencodes(&self.advertised.name)
     }
-}
-
-/// An object whose one property is `schema`.
-fn wrapped(schema: &Json) -> Result<String, Error> {
-    let Detached { body, definitions } = detach(schema, "the output schema")?;
-    let definitions = (!definitions.is_empty()).then(|| Json::from(definitions).to_string());
-    Ok(object(&[
-        ("$schema", &schema.get("$schema").map(Json::to_string).unwrap_or_default()),
-        ("type", r#""object""#),
-        ("properties", &object(&[("value", &body.to_string())])),
-        ("required", r#"["value"]"#),
-        ("additionalProperties", "false"),
-        ("$defs", &definitions.unwrap_or_default()),
-    ]))
 }
 
 /// `finding` without the tool that the output was put in.

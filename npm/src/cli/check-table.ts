@@ -1,6 +1,6 @@
 // The table that `check` prints: a row for each tool, and a column for each target.
 
-import { documentText } from "../json.js";
+import type { Entry } from "../entries.js";
 import type { Finding } from "../types.js";
 import { tally } from "./output.js";
 
@@ -9,10 +9,9 @@ export interface Report {
   findings: Finding[];
 }
 
-/** `document` is JSON text that `check` has accepted. */
-export function tableOf(document: string, reports: Report[]): string {
+export function tableOf(entries: Entry[], reports: Report[]): string {
   const byTool = new Map(
-    toolNames(document).map((name) => [name, reports.map((): Finding[] => [])]),
+    entries.filter(({ name }) => name).map(({ name }) => [name, reports.map((): Finding[] => [])]),
   );
   reports.forEach(({ findings }, column) => {
     for (const finding of findings) {
@@ -36,17 +35,6 @@ export function tableOf(document: string, reports: Report[]): string {
       .join("  ")
       .trimEnd();
   return `${rows.map(line).join("\n")}\n`;
-}
-
-function toolNames(document: string): string[] {
-  const parsed = JSON.parse(document.trimStart());
-  if (parsed.servers && !(parsed.tools ?? parsed.inputSchema ?? parsed.result)) {
-    return Object.values(parsed.servers).flatMap((it) => toolNames(documentText(it, "the tools")));
-  }
-  const tools: ({ name?: unknown } | null)[] = [
-    parsed.result?.tools ?? parsed.tools ?? parsed,
-  ].flat();
-  return tools.map((tool) => tool?.name).filter((name) => typeof name === "string");
 }
 
 /** A name from a server must not break the table or steer the terminal. */

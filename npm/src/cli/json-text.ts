@@ -40,22 +40,3 @@ export function markLongNumbers(json: string): string {
 export function unmarkNumbers(json: string): string {
   return json.replace(MARKED_NUMBER, "$1");
 }
-
-/** Lays the text out as `JSON.stringify(value, null, 2)` does. */
-export function indent(json: string): string {
-  let depth = 0;
-  let isInString = false;
-  const newLine = (change: number): string => {
-    depth += change;
-    return `\n${"  ".repeat(depth)}`;
-  };
-  return json.replace(/\\.|\{\}|\[\]|["{}[\],:\s]/g, (token) => {
-    if (token === '"') isInString = !isInString;
-    if (isInString) return token;
-    if (token === "{" || token === "[") return token + newLine(1);
-    if (token === "}" || token === "]") return newLine(-1) + token;
-    if (token === ",") return token + newLine(0);
-    if (token === ":") return ": ";
-    return token.trim();
-  });
-}

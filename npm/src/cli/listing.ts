@@ -45,7 +45,8 @@ export async function listTools(server: CommandLine | Remote, seconds: number): 
       if (!isRefusal) throw error;
       return list(server, "auto", timeout);
     });
-    const json = JSON.stringify(tools);
+    // As a server's result, the list is held to MCP's form.
+    const json = JSON.stringify({ result: { tools } });
     return Array.isArray(server) ? json : server.secrets.redactDataJson(json);
   } catch (error) {
     throw explained(server, error);

@@ -1,7 +1,7 @@
 // JSON goes to standard output, and words for people to standard error.
 
+import { indent } from "../indent.js";
 import type { Finding, Grade } from "../types.js";
-import { indent } from "./json-text.js";
 
 /** A call was refused, or a finding is an error. */
 export const EXIT_FAULT = 1;

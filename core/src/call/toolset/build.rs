@@ -165,7 +165,8 @@ impl Toolset {
     fn new(input: &str, settings: Arc<Settings>, mut claims: Claims) -> Result<Self, Error> {
         let limits = &settings.options.limits;
         let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
-        let inputs = Input::read_all(input, limits)?;
+        let mut inputs = Input::read_all(input, limits)?;
+        inputs.iter_mut().try_for_each(Input::wrap_outputs)?;
         let mut sources = Vec::new();
         for input in &inputs {
             let open = |binding| (settings.open_backend)(binding, input.entries(), limits);

@@ -1,10 +1,13 @@
-//! The documents that hold tools: one tool, a list, a `tools/list` result or reply, a catalog, or
-//! one of these for each of several servers.
+//! The documents that hold tools: one tool, a list, a `tools/list` result or reply, a catalog, a
+//! vendor's request or a part of one, a bare schema, or one of these for each of several servers.
 
 use serde::Deserialize;
 
+pub(crate) use super::declared::STRICT_MARK;
+use super::declared::{Declared, Kind, MAX_STEPS, Origin, stray_schema};
 use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding, over_limit};
-use crate::json::{Json, Map, Text, parse_leniently};
+use crate::json::{Json, Map, Text, join_pointer, parse_leniently, text};
+use crate::schema::detach::wrapped;
 
 /// An entry in the list is not a tool: it is no object, or lacks a `name` or an `inputSchema`. It
 /// is left out.
@@ -13,6 +16,18 @@ const TOOL_INVALID: Code = Code::new("tool-invalid", Grade::Error);
 /// An earlier tool has the same name, so calls could not be told apart. The later one is left out.
 const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
 
+/// An entry of a vendor's list is one of that vendor's own tools, such as a web search. It has no
+/// schema to fit, and is left out.
+const TOOL_BUILT_IN: Code = Code::new("tool-built-in", Grade::Warning);
+
+/// The root of an output's schema, or of a bare one, is no plain object, which vendors want. The
+/// model writes it as the property `value` of an object, and `parse` takes it out.
+const OUTPUT_WRAPPED: Code = Code::new("output-wrapped", Grade::Reversible);
+
+pub(crate) fn wrapping(pointer: &'static str) -> PendingFinding {
+    OUTPUT_WRAPPED.at(pointer, "the model writes it as the property `value`")
+}
+
 /// Why a tool is left out whose name an earlier one has.
 pub(crate) fn repeated_name() -> PendingFinding {
     TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
@@ -20,14 +35,15 @@ pub(crate) fn repeated_name() -> PendingFinding {
 
 /// The newest format of catalog that this build reads.
 const CATALOG_VERSION: f64 = 1.0;
-/// How deep a schema starts in one server's JSON-RPC reply, and one more to tell that it was cut.
-const ENVELOPE: usize = 7;
+/// How deep a schema can start: in a server's document, in a declaration, and in Bedrock's `json`.
+/// One more tells that it was cut.
+const ENVELOPE: usize = 2 + MAX_STEPS + 2 + 1;
 
 /// The tools of one server.
 pub(crate) struct Input {
     /// Its name, if the input named its servers.
     pub(crate) server: Option<Text>,
-    tools: Json,
+    declared: Declared,
     /// It is a page of a list, and not the last.
     pub(crate) has_next_page: bool,
     /// Those of a catalog.
@@ -40,9 +56,6 @@ pub(crate) struct SourceTool<'a> {
     pub(crate) members: &'a Map<Json>,
     pub(crate) schema: &'a Json,
 }
-
-/// The key in a tool's `_meta` that, if false, keeps it out of a budget for strict tools.
-pub(crate) const STRICT_MARK: &str = "toolshape/strict";
 
 impl SourceTool<'_> {
     pub(crate) fn may_be_strict(&self) -> bool {
@@ -87,31 +100,39 @@ impl Input {
                 "the input is a JSON-RPC error, and holds no tools: {error}"
             )));
         }
-        let body =
-            document.get("result").filter(|_| document.get("name").is_none()).unwrap_or(document);
-        let mut input = Self {
-            server,
-            tools: body.clone(),
-            has_next_page: false,
-            findings: Vec::new(),
-            backend: None,
+        let result = document.get("result").filter(|_| document.get("name").is_none());
+        let body = result.unwrap_or(document);
+        let declared = match result {
+            Some(result) => Declared::by_server(result, "/result"),
+            None => Declared::anywhere(document),
         };
-        match body.get("tools") {
-            _ if body.as_array().is_some() => {}
-            _ if body.get("inputSchema").is_some() => input.tools = Json::array([body.clone()]),
-            Some(tools @ Json::Array(_)) => {
-                input.tools = tools.clone();
-                input.has_next_page =
-                    body.get("nextCursor").is_some_and(|cursor| !cursor.is_null());
-                input.read_catalog(body)?;
-            }
-            _ => {
-                return Err(Error::input(
-                    "the input holds no tools; give a tool with `name` and `inputSchema`, a list of tools, `{\"tools\": [...]}` or a catalog",
-                ));
-            }
+        let mut input =
+            Self { server, declared, has_next_page: false, findings: Vec::new(), backend: None };
+        if body.get("inputSchema").is_none() && body.get("tools").and_then(Json::as_array).is_some()
+        {
+            input.has_next_page = body.get("nextCursor").is_some_and(|cursor| !cursor.is_null());
+            input.read_catalog(body)?;
+        } else if input.entries().is_empty() && body.as_array().is_none() {
+            return Err(Error::input(
+                "the input holds no tools; give a tool with `name` and `inputSchema`, a list of tools, `{\"tools\": [...]}`, a catalog, a vendor's declarations or a schema",
+            ));
         }
         Ok(input)
+    }
+
+    /// Gives each output the root that a tool needs. `check` judges them as they are.
+    pub(crate) fn wrap_outputs(&mut self) -> Result<(), Error> {
+        for (tool, origin) in self.declared.tools.iter_mut().zip(&self.declared.origins) {
+            if let Some(schema) = tool.get("inputSchema").filter(|_| origin.kind == Kind::Output)
+                && let Some(root) = wrapped(schema)?
+            {
+                let name = tool.get("name").and_then(Json::as_str).unwrap_or_default();
+                let finding = wrapping("/inputSchema").about(name);
+                self.findings.push(on_server(self.server.as_ref(), finding));
+                tool.as_object_mut().map(|members| members.insert(text!("inputSchema"), root));
+            }
+        }
+        Ok(())
     }
 
     fn read_catalog(&mut self, catalog: &Json) -> Result<(), Error> {
@@ -144,9 +165,14 @@ impl Input {
         Ok(())
     }
 
-    /// The list of tools, as it was written.
+    /// The list of tools, as it was written or as a vendor's declarations mean it.
     pub(crate) fn entries(&self) -> &[Json] {
-        self.tools.as_array().unwrap_or_default()
+        &self.declared.tools
+    }
+
+    /// One for each entry.
+    pub(crate) fn origins(&self) -> &[Origin] {
+        &self.declared.origins
     }
 
     /// Each entry as a tool, or as its name, if it has one, and the reason to leave it out.
@@ -154,7 +180,14 @@ impl Input {
         &self,
         limits: &Limits,
     ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, PendingFinding)>> {
-        self.entries().iter().enumerate().map(move |(index, tool)| {
+        self.entries().iter().zip(self.origins()).enumerate().map(move |(index, (tool, origin))| {
+            if origin.kind == Kind::BuiltIn {
+                let message = format!(
+                    "entry {} of the list is left out: it is the vendor's own, and has no schema to fit",
+                    index + 1
+                );
+                return Err((Text::default(), TOOL_BUILT_IN.at("", message)));
+            }
             let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
             let (Some(members), Some(name)) = (tool.as_object(), name) else {
                 let message = format!(
@@ -164,8 +197,10 @@ impl Input {
                 return Err((Text::default(), TOOL_INVALID.at("/name", message)));
             };
             let Some(schema) = members.get("inputSchema") else {
-                let message =
-                    "is missing; for a tool without arguments, give {\"type\": \"object\"}";
+                let message = match stray_schema(tool) {
+                    Some(key) => format!("is missing, and `{key}` is not read in its place; check the spelling"),
+                    None => "is missing; for a tool without arguments, give {\"type\": \"object\"}".into(),
+                };
                 return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));
             };
             let is_too_deep = |(_, member): &(&Text, &Json)| member.depth() > limits.depth;
@@ -174,7 +209,7 @@ impl Input {
                     let cause = format!("nests more than {} levels deep", limits.depth);
                     Err((
                         name.clone(),
-                        over_limit(crate::json::join_pointer("", key), &cause, "depth"),
+                        over_limit(join_pointer("", key), &cause, "depth"),
                     ))
                 }
                 None => Ok(SourceTool { name, members, schema }),

@@ -1,5 +1,6 @@
 //! The parts of a tool around its input schema.
 
+pub(crate) mod declared;
 pub(crate) mod description;
 pub(crate) mod fields;
 pub(crate) mod headers;

@@ -19,7 +19,6 @@
 mod condition;
 mod outcome;
 mod read;
-pub(crate) mod references;
 mod shape;
 
 use std::collections::HashSet;

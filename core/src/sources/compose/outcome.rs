@@ -1,10 +1,10 @@
 //! Results of one shape for all of a server's tools: `success`, `error`, `data` and a context.
 
 use super::parse;
-use super::references::{self, Detached};
 use crate::call::result;
 use crate::diagnostic::Error;
 use crate::json::{Json, Map, text};
+use crate::schema::detach::{self, Detached};
 
 /// The `CallToolResult` for `data`, which is JSON text. The fields of `context`, a JSON object, are
 /// added beside it.
@@ -38,7 +38,7 @@ pub fn outcome_schema(data: &str) -> Result<String, Error> {
     if !matches!(data, Json::Object(_) | Json::Bool(_)) {
         return Err(Error::input("the output schema is not a schema; give a JSON object"));
     }
-    let Detached { body, definitions } = references::detach(&data, "the output schema")?;
+    let Detached { body, definitions } = detach::detach(&data, "the output schema")?;
 
     let mut schema = Map::default();
     schema.extend(data.get("$schema").map(|dialect| (text!("$schema"), dialect.clone())));

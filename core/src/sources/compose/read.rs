@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::references::{self, Detached};
 use super::shape::{OnConflict, Shape, Sourced};
 use super::{condition, parse};
 use crate::diagnostic::Error;
 use crate::json::{Json, Map, Text};
+use crate::schema::detach::{self, Detached};
 
 /// `place` is what errors call the block, with its title if it has one.
 pub(super) fn shape(text: &str, place: &str) -> Result<Shape, Error> {
@@ -15,7 +15,7 @@ pub(super) fn shape(text: &str, place: &str) -> Result<Shape, Error> {
         Some(title) => format!("{place} ({title:?})").into(),
         None => place.into(),
     };
-    let Detached { body, definitions } = references::detach(&root, &label)?;
+    let Detached { body, definitions } = detach::detach(&root, &label)?;
 
     let mut shape = Shape { dialect: root.get("$schema").cloned(), ..Shape::default() };
     let mut is_object = false;
@@ -29,7 +29,7 @@ pub(super) fn shape(text: &str, place: &str) -> Result<Shape, Error> {
         parts.extend(part.get("allOf").and_then(Json::as_array).into_iter().flatten().rev());
         let reference = part.get("$ref").and_then(Json::as_str);
         if let Some(reference) = reference.filter(|&reference| followed.insert(reference)) {
-            parts.push(references::definition(&definitions, reference).ok_or_else(|| {
+            parts.push(detach::definition(&definitions, reference).ok_or_else(|| {
                 Error::input(format!(
                     "{label} refers to `{reference}`; put that schema in its place"
                 ))

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::gemini_pieces::Joiner;
-use super::gemini_schema::as_json_schema;
 use super::{Format, Prepared, Preparer};
 use crate::diagnostic::Error;
+use crate::schema::gemini::as_json_schema;
 use crate::vendors::node::{ABSENT, Node, list, object};
 use crate::vendors::reply::{Feedback, Pace, Reader};
 use crate::vendors::request::Outgoing;

@@ -5,7 +5,6 @@ mod anthropic;
 mod chat;
 mod gemini;
 mod gemini_pieces;
-mod gemini_schema;
 mod responses;
 
 use super::WireFormat;

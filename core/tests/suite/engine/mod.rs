@@ -8,6 +8,7 @@ mod calls;
 mod checking;
 mod closed;
 mod conditions;
+mod declared;
 mod digits;
 mod enums;
 mod errors;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { entriesOf } from "../../entries.js";
 import type { FitOptions } from "../../options.js";
 import { check } from "../../toolset.js";
 import { type Report, tableOf } from "../check-table.js";
@@ -18,7 +19,7 @@ export function addCheck(program: Command): void {
     .command("check")
     .description("report what each target would refuse or mangle in the tools as they are")
     .usage("[options] (<file> | --url <url> | -- <command...>)")
-    .argument("[file]", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin")
+    .argument("[file]", "MCP tools, a catalog, a vendor's declarations or a schema; - for stdin")
     .argument("[command...]", "after --, a stdio server to start and list");
   addTargetFlags(addServerFlags(command))
     .option("--timeout <seconds>", "how long a server may take to answer", seconds, 60)
@@ -43,7 +44,7 @@ async function run(file: string | undefined, rest: string[], flags: Flags): Prom
       printFindings(findings);
       say(`${target}: ${tally(findings)}`);
     }
-    process.stdout.write(tableOf(tools, reports));
+    process.stdout.write(tableOf(entriesOf(tools, options.limits), reports));
   }
   failOnErrors(reports.flatMap(({ findings }) => findings));
 }

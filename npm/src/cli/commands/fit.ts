@@ -16,7 +16,7 @@ export function addFit(program: Command): void {
   const command = program
     .command("fit")
     .description("print the tools as a target accepts them, and what was changed")
-    .argument("<file>", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin");
+    .argument("<file>", "MCP tools, a catalog, a vendor's declarations or a schema; - for stdin");
   addFitFlags(command)
     .option("--declarations", "print the tools in the vendor's request format")
     .option("--chat-completions", "as --declarations, in OpenAI's Chat Completions form")

@@ -10,7 +10,7 @@ use crate::json::{Json, Map, Text};
 use crate::schema::{DATA_KEYWORDS, SCHEMA_TABLES};
 
 /// Shows `visit` each reference that is relative to the root of `schema`, and lets it change that.
-pub(super) fn for_each_reference<E>(
+pub(crate) fn for_each_reference<E>(
     schema: &mut Json,
     visit: &mut impl FnMut(&mut Text) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -37,7 +37,7 @@ pub(super) fn for_each_reference<E>(
 }
 
 /// The names of the definitions that `schema` needs, directly or through others.
-pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text> {
+pub(crate) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text> {
     let mut names = HashSet::new();
     let mut pending = Vec::new();
     let mut uses_anchors = false;
@@ -60,7 +60,7 @@ pub(super) fn reached(mut schema: Json, definitions: &Map<Json>) -> HashSet<Text
 }
 
 /// The definition that `reference` points at, or into.
-pub(super) fn definition_name(reference: &str) -> Option<String> {
+pub(crate) fn definition_name(reference: &str) -> Option<String> {
     let token = reference.strip_prefix("#/$defs/")?.split('/').next()?;
     Some(unescape(&percent_decode_str(token).decode_utf8_lossy()))
 }

@@ -20,13 +20,13 @@ const SPELLINGS: [(&str, &str); 11] = [
 
 /// Its types are in upper case, and the members of any `enum` are strings. Text that cannot be read
 /// stays as it is, for fitting to report.
-pub(super) fn as_json_schema(text: &str) -> String {
+pub(crate) fn as_json_schema(text: &str) -> String {
     let Ok(mut parsed) = parse(text, DEPTH_CEILING) else { return text.to_owned() };
     convert(&mut parsed.value);
     parsed.value.to_string()
 }
 
-fn convert(schema: &mut Json) {
+pub(crate) fn convert(schema: &mut Json) {
     let kind = schema.get("type").and_then(Json::as_str).map(str::to_ascii_lowercase);
     let Some(members) = schema.as_object_mut() else { return };
     let is_numeric = matches!(kind.as_deref(), Some("integer" | "number"));

@@ -1,12 +1,12 @@
-//! Keeps `$ref`s pointing at the same schemas when a block becomes part of another schema.
+//! Keeps `$ref`s pointing at the same schemas when a schema becomes part of another.
 
 use percent_encoding::percent_decode_str;
 
 use crate::diagnostic::Error;
 use crate::json::pointer::{step, unescape};
-use crate::json::{Json, Map, Text, join_pointer};
+use crate::json::{Json, Map, Text, join_pointer, text};
 use crate::schema::names::fingerprint;
-use crate::sources::references::{definition_name, for_each_reference};
+use crate::schema::references::{definition_name, for_each_reference};
 
 const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
 
@@ -45,8 +45,33 @@ pub(crate) fn detach(root: &Json, label: &str) -> Result<Detached, Error> {
     Ok(Detached { body, definitions })
 }
 
+/// An object whose one property, `value`, is `schema`. There is none if `schema` is a plain object
+/// already, which is what vendors want at the root.
+pub(crate) fn wrapped(schema: &Json) -> Result<Option<Json>, Error> {
+    let is_object = match schema.get("type").map(Json::as_str) {
+        Some(name) => name.is_some_and(|name| name.eq_ignore_ascii_case("object")),
+        None => schema.get("properties").is_some(),
+    };
+    if is_object && schema.get("nullable") != Some(&Json::Bool(true)) {
+        return Ok(None);
+    }
+    let Detached { body, definitions } = detach(schema, "the output schema")?;
+    let mut root = Map::default();
+    if let Some(draft) = schema.get("$schema") {
+        root.insert(text!("$schema"), draft.clone());
+    }
+    root.insert(text!("type"), Json::string("object"));
+    root.insert(text!("properties"), Json::object([(text!("value"), body)]));
+    root.insert(text!("required"), Json::array([Json::string("value")]));
+    root.insert(text!("additionalProperties"), Json::Bool(false));
+    if !definitions.is_empty() {
+        root.insert(text!("$defs"), definitions.into());
+    }
+    Ok(Some(root.into()))
+}
+
 /// What `reference`, from a [`Detached`] schema, points at.
-pub(super) fn definition<'a, V>(definitions: &'a Map<V>, reference: &str) -> Option<&'a V> {
+pub(crate) fn definition<'a, V>(definitions: &'a Map<V>, reference: &str) -> Option<&'a V> {
     definitions.get(definition_name(reference)?.as_str())
 }
 

@@ -1,0 +1,159 @@
+//! Vendors' declarations, outputs and bare schemas as the input of `fit` and `check`.
+
+use serde_json::{Value, json};
+use toolshape::{DeclarationOptions, Grade, Toolset};
+
+use super::{parse, target_names};
+
+fn options(target: &str) -> toolshape::Options {
+    super::options(&target.into())
+}
+
+fn schema() -> Value {
+    json!({ "type": "object", "properties": { "city": { "type": "string" } } })
+}
+
+fn fit(input: &Value) -> Toolset {
+    toolshape::fit(&input.to_string(), &options("mcp")).unwrap()
+}
+
+fn entries(input: &Value) -> Vec<Value> {
+    let text = toolshape::api::entries(&input.to_string(), &options("mcp")).unwrap();
+    serde_json::from_str(&text).unwrap()
+}
+
+fn codes(input: &Value) -> Vec<String> {
+    fit(input).findings().iter().map(|it| it.code.clone()).collect()
+}
+
+#[test]
+fn every_vendors_form_gives_the_same_tools() {
+    let bare = json!({ "name": "now" });
+    let function = json!({ "name": "find", "title": "Find", "parameters": schema() });
+    let flat = json!({ "type": "function", "name": "find", "title": "Find", "parameters": schema(), "strict": false });
+    let flat_bare =
+        json!({ "type": "function", "name": "now", "parameters": null, "description": null });
+    let chat = |function: &Value| json!({ "type": "function", "function": function });
+    let upper = json!({ "name": "find", "title": "Find", "parameters": { "type": "OBJECT", "properties": { "city": { "type": "STRING" } } } });
+    let spec = json!({ "name": "find", "title": "Find", "inputSchema": { "json": schema() } });
+    let expected = json!([
+        { "name": "find", "title": "Find", "inputSchema": schema() },
+        { "name": "now", "inputSchema": { "type": "object", "properties": {} } },
+    ]);
+    for input in [
+        json!([flat, flat_bare]),
+        json!({ "tools": [{ "type": "namespace", "name": "geo", "tools": [flat, flat_bare] }] }),
+        json!({ "model": "m", "messages": [], "tools": [chat(&function), chat(&bare)] }),
+        json!({ "functions": [function, bare] }),
+        json!([function, bare]),
+        json!([{ "name": "find", "title": "Find", "input_schema": schema() }, bare]),
+        json!({ "tools": [{ "functionDeclarations": [upper, bare] }] }),
+        json!({ "config": { "tools": [{ "function_declarations": [upper] }, { "function_declarations": bare }] } }),
+        json!([{ "name": "find", "title": "Find", "parametersJsonSchema": schema() }, bare]),
+        json!({ "toolConfig": { "tools": [{ "toolSpec": spec }, { "toolSpec": bare }] } }),
+    ] {
+        assert_eq!(parse(fit(&input).tools()), expected, "{input}");
+        let entry = &entries(&input)[0];
+        let pointer = [&entry["pointer"], &entry["schemaPointer"]].map(|it| it.as_str().unwrap());
+        assert!(input.pointer(&pointer.concat()).unwrap()["properties"]["city"].is_object());
+    }
+    for one in [flat, chat(&function), function] {
+        assert_eq!(parse(fit(&one).tools()), json!([expected[0]]), "{one}");
+    }
+}
+
+#[test]
+fn declarations_pass_the_check_of_their_own_target() {
+    let map = json!({ "type": "object", "additionalProperties": { "type": "integer" } });
+    let tool = |index| json!({ "name": format!("t{index}"), "inputSchema": { "type": "object", "properties": { "m": map, "n": { "enum": [1, 2] } } } });
+    let none = json!({ "name": "none", "inputSchema": { "type": "object" } });
+    // These are more than any budget for strict tools has room for.
+    let tools = Value::from_iter((0..25).map(tool).chain([none])).to_string();
+    for target in target_names() {
+        for chat_completions in [false, true] {
+            let mut form = DeclarationOptions::default();
+            form.chat_completions = chat_completions;
+            let options = options(&target);
+            let declared = toolshape::fit(&tools, &options).unwrap().declarations(&form);
+            assert_eq!(toolshape::check(&declared, &options).unwrap(), [], "{target}");
+            assert_eq!(entries(&parse(&declared)).len(), 26, "{target}");
+        }
+    }
+}
+
+#[test]
+fn long_integers_keep_their_digits() {
+    let input = r#"{"functionDeclarations": [{"name": "a", "parameters":
+        {"type": "OBJECT", "properties": {"id": {"type": "INTEGER", "maximum": 1234567890123456789}}}}]}"#;
+    assert!(
+        toolshape::fit(input, &options("mcp")).unwrap().tools().contains("1234567890123456789")
+    );
+}
+
+#[test]
+fn an_output_with_any_root_is_fitted_as_fit_output_does() {
+    let list =
+        json!({ "type": "array", "items": { "anyOf": [{ "type": "integer" }, { "$ref": "#" }] } });
+    for root in [schema(), list, json!({ "enum": ["a"] }), json!({ "type": ["string", "null"] })] {
+        let output = toolshape::fit_output(&root.to_string(), &options("mcp")).unwrap();
+        let named = json!({ "name": "output", "schema": root, "strict": true });
+        let format = json!({ "type": "json_schema", "json_schema": named });
+        for input in [
+            json!({ "model": "m", "response_format": format }),
+            json!({ "text": { "format": named } }),
+            json!({ "output_config": { "format": { "type": "json_schema", "schema": root } } }),
+            json!({ "generationConfig": { "responseJsonSchema": root } }),
+            format,
+            named,
+            root.clone(),
+        ] {
+            let expected = json!([{ "name": "output", "inputSchema": parse(output.schema()) }]);
+            assert_eq!(parse(fit(&input).tools()), expected, "{input}");
+            let is_wrapped = root != schema();
+            assert_eq!(codes(&input).contains(&"output-wrapped".to_owned()), is_wrapped);
+            let faults = toolshape::check(&input.to_string(), &options("openai-strict")).unwrap();
+            assert_eq!(faults.iter().any(|it| it.code == "object-root"), is_wrapped, "{input}");
+        }
+    }
+}
+
+#[test]
+fn a_vendors_own_tool_is_left_out_with_a_warning() {
+    for own in [
+        json!({ "type": "web_search" }),
+        json!({ "type": "bash_20250124", "name": "bash" }),
+        json!({ "googleSearch": {} }),
+        json!({ "cachePoint": { "type": "default" } }),
+    ] {
+        let toolset = fit(&json!([own, { "name": "find", "input_schema": schema() }]));
+        let findings = Vec::from_iter(toolset.findings().iter().map(|it| (&*it.code, it.grade)));
+        assert_eq!(findings, [("tool-built-in", Grade::Warning)], "{own}");
+        assert_eq!(parse(toolset.tools())[0]["name"], "find");
+    }
+}
+
+#[test]
+fn a_misspelt_member_is_an_error_and_no_function_without_arguments() {
+    for input in [
+        json!({ "name": "a", "inputschema": schema() }),
+        json!([{ "type": "function", "name": "a", "paramters": schema() }]),
+        json!({ "type": "function", "function": { "name": "a", "paramters": schema() } }),
+        json!([{ "type": "function", "nmae": "a", "parameters": schema() }]),
+        json!([{ "name": "a" }, { "name": "b", "inputSchema": schema() }]),
+        json!([schema()]),
+        // A server is held to MCP's form.
+        json!({ "result": { "tools": [{ "name": "a", "input_schema": schema() }] } }),
+    ] {
+        assert_eq!(codes(&input), ["tool-invalid"], "{input}");
+    }
+}
+
+#[test]
+fn a_schema_that_is_too_deep_is_noticed_in_the_deepest_envelope() {
+    let deep = (0..128).fold(json!({}), |inner, _| json!({ "not": inner }));
+    let spec = json!({ "toolSpec": { "name": "a", "inputSchema": { "json": deep } } });
+    let request = json!({ "config": { "config": { "toolConfig": { "tools": [spec] } } } });
+    let toolset = fit(&json!({ "servers": { "s": request } }));
+    assert_eq!(toolset.tools(), "[]");
+    assert!(toolset.findings()[0].message.contains("levels deep"));
+}
