@@ -8,7 +8,9 @@ import { bytesOf } from "./targets/walk.mjs";
 
 const said = (what) =>
   `The ${what} to use when the request is sent on to the service. ${"More on it follows here. ".repeat(4)}`.trim();
-const described = (schema, what) => ({ ...schema, title: `The ${what}`, description: said(what) });
+/** One that repeated the name would be left out under any budget. */
+const titleFor = (what) => [...what].reverse().join("");
+const described = (schema, what) => ({ ...schema, title: titleFor(what), description: said(what) });
 const group = (what, inner) =>
   described(object({ ...fields(6, (it) => described(STRING, `${what} ${it}`)), ...inner }), what);
 
