@@ -27,6 +27,8 @@ mod vendors;
 
 pub mod api;
 
+mod gateways;
+
 /// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
 pub mod filter {
     pub use crate::mcp::{
@@ -37,6 +39,14 @@ pub mod filter {
 /// A filter for requests to a model vendor and their replies, with no I/O of its own.
 pub mod vendor {
     pub use crate::vendors::{Ending, Exchange, Next, Policy, VendorFilter};
+}
+
+/// An HTTP gateway in front of an MCP server or a model vendor, with no I/O of its own.
+pub mod gateway {
+    pub use crate::gateways::{
+        Changes, Ending, Gateway, Handling, Headers, Opening, Report, Request, Response, Step,
+        Transaction, read_config,
+    };
 }
 
 pub use call::{Call, CallError, CallOptions, Expressed, Refusal, Reply, Request, Toolset};

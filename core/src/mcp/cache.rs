@@ -20,6 +20,10 @@ impl ToolCache {
         self.lists.entry(target).or_default()
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.lists.values().map(Pages::bytes).sum()
+    }
+
     /// The page that advertises `name`, unless the list has changed since it was read.
     pub(super) fn find(&self, target: ClientTarget, name: &str) -> Option<&Page> {
         self.lists.get(&target)?.find(name, self.generation)
@@ -30,6 +34,12 @@ impl ToolCache {
 pub(super) struct SharedCache(Arc<Mutex<ToolCache>>);
 
 impl SharedCache {
+    pub(super) fn outdated_copy(&self) -> Self {
+        let cache = self.lock();
+        let copy = ToolCache { lists: cache.lists.clone(), generation: cache.generation + 1 };
+        Self(Arc::new(copy.into()))
+    }
+
     pub(super) fn lock(&self) -> MutexGuard<'_, ToolCache> {
         // Each change leaves the tables whole, so a panic elsewhere spoils nothing.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)

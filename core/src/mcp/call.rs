@@ -42,7 +42,7 @@ impl Filter {
             };
         }
         let cached = (self.cache.lock().find(target, &request.name))
-            .map(|page| (Arc::clone(&page.toolset), page.is_fresh(arrival.now_ms)));
+            .map(|page| (Arc::clone(&page.toolset), page.is_fresh(arrival)));
         if let Some((toolset, is_fresh)) = cached
             && (is_fresh || self.validator == ServerValidator::Sdk)
         {

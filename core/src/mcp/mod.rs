@@ -94,6 +94,8 @@ pub struct Arrival<'a> {
     /// Whether the host holds messages as parsed values whose numbers are doubles. A call is then
     /// refused if one of its integers may have been rounded, or would be once it is restored.
     pub numbers_are_doubles: bool,
+    /// How long after it was asked for a list still counts, whatever its `ttlMs`.
+    pub(crate) max_list_age_ms: Option<u64>,
 }
 
 /// What the host knows of how the server checks a call's arguments.
@@ -170,6 +172,21 @@ impl Filter {
             validator: self.validator,
             ..Self::sharing(Arc::clone(&self.options), self.cache.clone())
         }
+    }
+
+    /// A filter for a caller who may be entitled to another list. It judges by none of this one's
+    /// pages, and only spares itself the fitting of one that the server gives it too.
+    pub(crate) fn fork_apart(&self) -> Self {
+        Self { cache: self.cache.outdated_copy(), ..self.fork() }
+    }
+
+    /// The size of the server's lists that it keeps.
+    pub(crate) fn listed_bytes(&self) -> usize {
+        self.cache.lock().bytes()
+    }
+
+    pub(crate) fn has_open_calls(&self) -> bool {
+        !self.calls.is_empty()
     }
 
     fn sharing(options: Arc<Options>, cache: SharedCache) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::scan;
+use super::{Arrival, scan};
 use crate::call::Toolset;
 use crate::diagnostic::{Code, Error, ErrorKind, Finding, Grade};
 use crate::fit::options::Options;
@@ -76,12 +76,15 @@ pub(super) struct Page {
     generation: u64,
     /// The times at which it is fresh, if it has a `ttlMs`.
     lifetime: Option<Range<u64>>,
+    asked_at_ms: Option<u64>,
 }
 
 impl Page {
     /// Without a clock, a page that expires at all must be taken to have expired.
-    pub(super) fn is_fresh(&self, now_ms: Option<u64>) -> bool {
+    pub(super) fn is_fresh(&self, Arrival { now_ms, max_list_age_ms, .. }: Arrival<'_>) -> bool {
+        let age = now_ms.zip(self.asked_at_ms).and_then(|(now, asked)| now.checked_sub(asked));
         self.lifetime.as_ref().is_none_or(|it| now_ms.is_some_and(|now| it.contains(&now)))
+            && max_list_age_ms.is_none_or(|most| age.is_some_and(|age| age < most))
     }
 }
 
@@ -132,7 +135,7 @@ impl Pages {
         let lifetime = result.ttl_ms.map(|ttl| at_ms.map_or(0..0, |at| at..at.saturating_add(ttl)));
         if let Some(page) = self.pages.get_mut(place).filter(|page| *page.source == *result.tools) {
             page.next_cursor = next_cursor;
-            page.lifetime = lifetime;
+            (page.lifetime, page.asked_at_ms) = (lifetime, at_ms);
             page.generation = page.generation.max(generation);
             return Ok(Arc::clone(&page.toolset));
         }
@@ -140,8 +143,7 @@ impl Pages {
         if place >= MAX_PAGES {
             return Err(Error::input(format!("the list has more than {MAX_PAGES} pages")));
         }
-        let earlier_bytes: usize = self.pages.iter().map(|page| page.source.len()).sum();
-        options.limits.admit(earlier_bytes + result.tools.len())?;
+        options.limits.admit(self.bytes() + result.tools.len())?;
         // As a server's result, the list is held to MCP's form.
         let as_result = |tools: &str| format!(r#"{{"result":{tools}}}"#);
         let fit_page = |tools: &str| match self.pages.last() {
@@ -156,10 +158,20 @@ impl Pages {
         });
         findings.extend_from_slice(toolset.findings());
         let source = result.tools.into();
-        let page =
-            Page { source, toolset: Arc::clone(&toolset), next_cursor, generation, lifetime };
+        let page = Page {
+            source,
+            toolset: Arc::clone(&toolset),
+            next_cursor,
+            generation,
+            lifetime,
+            asked_at_ms: at_ms,
+        };
         self.pages.push(page);
         Ok(toolset)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.pages.iter().map(|page| page.source.len()).sum()
     }
 
     /// Forgets the pages from `place` on.

@@ -39,7 +39,7 @@ pub(super) fn pick<'a, const N: usize>(
 }
 
 /// The value of one member, if `object` is readable and has it.
-pub(super) fn member<'a>(object: &'a str, name: &'static str) -> Option<&'a str> {
+pub(crate) fn member<'a>(object: &'a str, name: &'static str) -> Option<&'a str> {
     let [value] = pick(object, [name]).ok()?;
     value
 }
@@ -59,7 +59,7 @@ fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str)) -> Option<
 }
 
 /// The items of a JSON array.
-pub(super) fn items(array: &str) -> Option<Vec<&str>> {
+pub(crate) fn items(array: &str) -> Option<Vec<&str>> {
     let (mut text, mut tokens) = (array, Jiter::new(array.as_bytes()));
     let mut items = Vec::new();
     let mut next = tokens.next_array().ok()?;

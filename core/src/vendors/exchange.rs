@@ -74,6 +74,15 @@ impl Exchange {
         std::mem::take(&mut self.reply.parts.findings)
     }
 
+    pub(crate) fn tools_offered(&self) -> usize {
+        self.reply.parts.context.offer.tools.len()
+    }
+
+    /// Of the last reply: how many calls were accepted, and how many of those repaired.
+    pub(crate) fn calls_accepted(&self) -> (usize, usize) {
+        self.reply.parts.calls_accepted()
+    }
+
     /// Takes the next bytes of the reply, and gives what the client can have now.
     pub fn push(&mut self, bytes: &[u8]) -> String {
         self.reply.push(bytes)

@@ -3,9 +3,10 @@
 //! A [`formats::Format`] says where a wire format keeps things. [`request`] rewrites them on the
 //! way out, [`reply`] on the way back, and an [`Exchange`] joins the two.
 
-mod cache;
+pub(crate) mod cache;
 mod exchange;
 mod formats;
+pub(crate) mod frames;
 mod node;
 mod output;
 mod reply;
@@ -58,7 +59,9 @@ pub struct VendorFilter(Arc<Shared>);
 struct Shared {
     options: Options,
     policy: Policy,
-    memory: Mutex<Memory>,
+    memory: Arc<Mutex<Memory>>,
+    /// Whose calls these are. One tenant never gets another's spelling.
+    tenant: String,
 }
 
 struct Memory {
@@ -89,7 +92,14 @@ impl VendorFilter {
             outputs: Cache::new(512 << 10),
             spellings: Spellings::new(),
         };
-        Ok(Self(Arc::new(Shared { options: options.clone(), policy, memory: memory.into() })))
+        let (options, memory) = (options.clone(), Arc::new(memory.into()));
+        Ok(Self(Arc::new(Shared { options, policy, memory, tenant: String::new() })))
+    }
+
+    /// A filter for one of many tenants, who share its bounded memory.
+    pub(crate) fn for_tenant(&self, tenant: String) -> Self {
+        let (options, memory) = (self.0.options.clone(), Arc::clone(&self.0.memory));
+        Self(Arc::new(Shared { options, policy: self.0.policy, memory, tenant }))
     }
 
     /// Whether a POST to `url` is in a known format. The body of any other need not be read.

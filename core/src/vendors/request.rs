@@ -106,7 +106,12 @@ impl<'s, 'a> Outgoing<'s, 'a> {
         if !arguments.exists() || tool.is_some_and(|tool| !tool.needs_restoring) {
             return;
         }
-        let call = SourceCall { id: &id.string(), name: &name, arguments: &arguments.document() };
+        let call = SourceCall {
+            tenant: &self.shared.tenant,
+            id: &id.string(),
+            name: &name,
+            arguments: &arguments.document(),
+        };
         let written = self.shared.memory().spellings.find(&call, tool, tools);
         if let Some(written) = written {
             self.replace(arguments, arguments.like(&written));

@@ -9,6 +9,7 @@ pub(super) struct Spellings(Cache<(u64, Arc<str>)>);
 
 /// A call as the client has it.
 pub(super) struct SourceCall<'a> {
+    pub(super) tenant: &'a str,
     pub(super) id: &'a str,
     pub(super) name: &'a str,
     pub(super) arguments: &'a str,
@@ -16,7 +17,7 @@ pub(super) struct SourceCall<'a> {
 
 impl SourceCall<'_> {
     fn key(&self) -> String {
-        [self.id, self.name, self.arguments].join("\0")
+        [self.tenant, self.id, self.name, self.arguments].join("\0")
     }
 }
 

@@ -231,6 +231,10 @@ impl Tools {
         format.declare(&Node::read(&splice(tool.entry.text, examples.collect())), fitted)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.tools.len()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.sources.is_empty()
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "diagnostic",
     "json",
     "pattern",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 11] = [
     "mcp",
     "vendors",
     "api",
+    "gateways",
 ];
 
 #[test]

@@ -7,6 +7,7 @@ mod bounded;
 mod compose;
 mod engine;
 mod filter;
+mod gateway;
 #[cfg(all(feature = "graphql", feature = "protobuf"))]
 mod golden;
 #[cfg(feature = "graphql")]

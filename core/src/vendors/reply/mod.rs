@@ -4,7 +4,6 @@
 //! are judged, and then go out with the restored text in place. Whole calls wait on until something
 //! urgent follows or the reply stops, so that of parallel calls all arrive or none.
 
-mod frames;
 mod part;
 mod parts;
 mod usage;
@@ -13,13 +12,13 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use frames::{Frames, Framing};
 pub(super) use parts::{Feedback, Pace, Reader};
 use parts::{Parts, Reading};
 use usage::Usage;
 
 use super::exchange::Context;
 use super::formats::{Prepared, Preparer};
+use super::frames::{self, Frames, Framing};
 use super::node::{Node, list};
 use crate::call::Refusal;
 use crate::diagnostic::Error;

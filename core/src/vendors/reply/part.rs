@@ -74,6 +74,7 @@ pub(super) struct Accepted {
     text: String,
     /// What the pieces have yet to say, unless they say `text` as they are.
     rest: Option<String>,
+    pub(super) is_repaired: bool,
 }
 
 impl Part {
@@ -166,13 +167,19 @@ impl Part {
         let name = self.source_name(context).to_owned();
         let tool = context.offer.tools.by_name(&self.namespace, &self.name);
         if let Some(tool) = tool.filter(|_| repairs.is_empty() && !text.trim().is_empty()) {
-            let call = SourceCall { id: &self.id, name: &name, arguments: &restored };
+            let call = SourceCall {
+                tenant: &context.shared.tenant,
+                id: &self.id,
+                name: &name,
+                arguments: &restored,
+            };
             context.shared.memory().spellings.remember(&call, tool, &text);
         }
         let rest = (restored != self.decoded(self.pieces.len())).then(|| {
             restored.strip_prefix(&self.decoded(self.sent)).unwrap_or_default().to_owned()
         });
-        self.verdict = Some(Ok(Accepted { name, text: restored, rest }));
+        self.verdict =
+            Some(Ok(Accepted { name, text: restored, rest, is_repaired: !repairs.is_empty() }));
         repairs
     }
 

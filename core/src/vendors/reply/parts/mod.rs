@@ -74,7 +74,7 @@ struct Choice {
 }
 
 pub(crate) struct Parts {
-    pub(super) context: Arc<Context>,
+    pub(in crate::vendors) context: Arc<Context>,
     pub(super) list: Vec<Part>,
     choices: Map<Choice>,
     /// Those that the present event has touched.
@@ -172,6 +172,13 @@ impl Parts {
             }
         }
         self.stop_all();
+    }
+
+    /// How many calls were accepted, and how many of those repaired.
+    pub(crate) fn calls_accepted(&self) -> (usize, usize) {
+        let calls = self.list.iter().filter(|part| part.is_call);
+        let accepted = calls.filter_map(|part| part.verdict.as_ref()?.as_ref().ok());
+        (accepted.clone().count(), accepted.filter(|it| it.is_repaired).count())
     }
 
     pub(super) fn refusals(&self) -> Vec<RefusalReport> {

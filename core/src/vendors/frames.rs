@@ -1,28 +1,28 @@
 //! Cuts a reply, which arrives in any pieces, into server-sent events or one JSON document.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Framing {
+pub(crate) enum Framing {
     Events,
     Document,
 }
 
 #[derive(Default)]
-pub(super) struct Frames {
+pub(crate) struct Frames {
     buffer: Vec<u8>,
     /// Known from the first byte that is no space or byte order mark.
-    pub(super) framing: Option<Framing>,
+    pub(crate) framing: Option<Framing>,
     /// How much of the buffer has been looked at, and where its last line starts.
     scanned: usize,
     line_start: usize,
 }
 
 impl Frames {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.buffer.len()
     }
 
     /// The events that `bytes` complete, each with its blank line.
-    pub(super) fn push(&mut self, bytes: &[u8]) -> Vec<String> {
+    pub(crate) fn push(&mut self, bytes: &[u8]) -> Vec<String> {
         self.buffer.extend_from_slice(bytes);
         self.framing = self.framing.or_else(|| {
             let first = bytes.iter().find(|byte| byte.is_ascii_graphic())?;
@@ -55,7 +55,7 @@ impl Frames {
     }
 
     /// The document, or an event that lacks its blank line.
-    pub(super) fn rest(&mut self) -> String {
+    pub(crate) fn rest(&mut self) -> String {
         (self.scanned, self.line_start) = (0, 0);
         String::from_utf8_lossy(&std::mem::take(&mut self.buffer)).into_owned()
     }
@@ -66,13 +66,13 @@ fn lines(event: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The data of an event on one line, which to JSON is the same.
-pub(super) fn data(event: &str) -> String {
+pub(crate) fn data(event: &str) -> String {
     let lines = Vec::from_iter(lines(event).filter_map(|line| line.strip_prefix("data:")));
     lines.join(" ").trim().to_owned()
 }
 
 /// `event` with other data.
-pub(super) fn with_data(event: &str, data: &str) -> String {
+pub(crate) fn with_data(event: &str, data: &str) -> String {
     let fields = lines(event).filter(|line| !line.starts_with("data:"));
     let data = format!("data: {}\n\n", data.replace(['\r', '\n'], " "));
     Vec::from_iter(fields.chain([data.as_str()])).join("\n")

@@ -1,0 +1,152 @@
+//! What an operator can set.
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::http::{self, Headers};
+use crate::api::parse_options;
+use crate::diagnostic::Error;
+use crate::fit::options::Options;
+use crate::vendors::Policy;
+
+const OWN_OPTIONS: [&str; 8] =
+    ["upstream", "mcp", "models", "listTtlMs", "cacheBytes", "ignoreHeaders", "retries", "holdAll"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct OwnOptions {
+    upstream: Option<String>,
+    mcp: Option<Vec<String>>,
+    models: Option<Vec<String>>,
+    list_ttl_ms: Option<u64>,
+    cache_bytes: Option<u32>,
+    ignore_headers: Vec<String>,
+    retries: Option<u32>,
+    hold_all: bool,
+}
+
+pub(super) struct Config {
+    pub(super) options: Options,
+    pub(super) policy: Policy,
+    /// Its scheme and authority, where they are not the request's own.
+    upstream: Option<(String, String)>,
+    pub(super) mcp: Paths,
+    pub(super) models: Paths,
+    pub(super) list_ttl_ms: u64,
+    pub(super) cache_bytes: usize,
+    pub(super) ignore_headers: Vec<String>,
+}
+
+/// The options in `text`, which is a JSON object or blank. A host takes out those of its own.
+pub fn read_config(text: &str) -> Result<Map<String, Value>, Error> {
+    match text.trim_start_matches('\u{feff}').trim() {
+        "" => Ok(Map::new()),
+        text => serde_json::from_str(text).map_err(|cause| {
+            Error::option(format!("the configuration must be a JSON object: {cause}"))
+        }),
+    }
+}
+
+impl Config {
+    pub(super) fn read(mut members: Map<String, Value>) -> Result<Self, Error> {
+        let own = OWN_OPTIONS.iter().filter_map(|&name| members.shift_remove_entry(name));
+        let own: OwnOptions = parse_options(Value::Object(own.collect()))?;
+        let usual = Policy::default();
+        let policy = Policy {
+            target_by_request: !members.contains_key("target"),
+            retries: own.retries.unwrap_or(usual.retries),
+            hold_all: own.hold_all,
+        };
+        let options = parse_options(members.into()).map_err(|error| match error.to_string() {
+            text if text.starts_with("options: unknown field") => {
+                Error::option(format!("{text}, or the gateway's `{}`", OWN_OPTIONS.join("`, `")))
+            }
+            _ => error,
+        })?;
+        let mcp = Paths::new("mcp", own.mcp, "/mcp")?;
+        Ok(Self {
+            options,
+            policy,
+            upstream: own.upstream.map(|url| origin(&url, &mcp)).transpose()?,
+            mcp,
+            models: Paths::new("models", own.models, "/")?,
+            list_ttl_ms: own.list_ttl_ms.unwrap_or(10_000),
+            cache_bytes: own.cache_bytes.unwrap_or(16 << 20) as usize,
+            ignore_headers: own.ignore_headers.iter().map(|it| it.to_ascii_lowercase()).collect(),
+        })
+    }
+
+    /// The upstream's host and port, for a request with these headers.
+    pub(super) fn authority(&self, headers: &Headers) -> String {
+        let own = || http::header(headers, ":authority").into_owned();
+        self.upstream.as_ref().map_or_else(own, |(_, authority)| authority.clone())
+    }
+
+    pub(super) fn addressed(&self, mut headers: Headers) -> Headers {
+        if let Some((scheme, authority)) = &self.upstream {
+            http::set(&mut headers, ":scheme", scheme);
+            http::set(&mut headers, ":authority", authority);
+        }
+        headers
+    }
+}
+
+/// An MCP server's address is usually given with its path, so that one is let through.
+fn origin(url: &str, mcp: &Paths) -> Result<(String, String), Error> {
+    let fault = |remedy: &str| Err(Error::option(format!("option `upstream`: {remedy}")));
+    let Some((scheme @ ("http" | "https"), rest)) = url.trim().split_once("://") else {
+        return fault("it must begin with http:// or https://");
+    };
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-._:[]".contains(it);
+    if authority.is_empty() || !authority.chars().all(is_plain) || path.contains(['?', '#']) {
+        return fault("it must have a host and perhaps a port, with no user, password or query");
+    }
+    if path.len() > 1 && !mcp.contains(path) {
+        return fault("requests keep their own paths, so leave this one out, or name it in `mcp`");
+    }
+    Ok((scheme.to_owned(), authority.to_owned()))
+}
+
+/// Some paths, as their segments, with everything below them.
+pub(super) struct Paths(Vec<Vec<String>>);
+
+impl Paths {
+    fn new(option: &str, paths: Option<Vec<String>>, default: &str) -> Result<Self, Error> {
+        let read = |path: &String| {
+            if !path.starts_with('/') || path.contains(['?', '*']) {
+                let remedy = "a path begins with `/`, and has no query or wildcard";
+                return Err(Error::option(format!("option `{option}`: {remedy}")));
+            }
+            Ok(segments(&folded(path)).map(str::to_owned).collect())
+        };
+        let paths = paths.unwrap_or_else(|| vec![default.to_owned()]);
+        paths.iter().map(read).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Servers differ in which spellings they take for one path, so any such spelling counts.
+    pub(super) fn contains(&self, path: &str) -> bool {
+        let is_listed = |walked: &[&str]| self.0.iter().any(|it| it == walked);
+        let (path, mut walked) = (folded(path), Vec::new());
+        is_listed(&[])
+            || segments(&path).any(|segment| {
+                if segment == ".." {
+                    walked.pop();
+                } else {
+                    walked.push(segment);
+                }
+                is_listed(&walked)
+            })
+    }
+}
+
+fn folded(path: &str) -> String {
+    let path = path.split(['?', '#']).next().unwrap_or_default();
+    percent_decode_str(path).decode_utf8_lossy().to_ascii_lowercase()
+}
+
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    let without_parameters = path.split(['/', '\\']).filter_map(|it| it.split(';').next());
+    without_parameters.filter(|it| !matches!(*it, "" | "."))
+}

@@ -1,0 +1,82 @@
+//! An HTTP gateway in front of an MCP server or a model vendor, with no I/O of its own.
+//!
+//! It joins the two filters to HTTP, so that a plug-in only carries bytes to and from its host.
+
+mod config;
+mod http;
+mod mcp;
+mod model;
+mod report;
+mod tenants;
+mod transaction;
+
+use std::sync::Arc;
+
+use config::Config;
+pub use config::read_config;
+pub use http::{Headers, Request, Response};
+pub use report::Report;
+use serde_json::{Map, Value};
+use tenants::Tenants;
+use transaction::Protocol;
+pub use transaction::{Changes, Ending, Handling, Step, Transaction};
+
+use crate::diagnostic::Error;
+use crate::mcp::Filter;
+use crate::vendors::VendorFilter;
+
+/// Serves any number of requests, of any number of callers. Its clones share their caches.
+#[derive(Clone)]
+pub struct Gateway(Arc<Shared>);
+
+struct Shared {
+    config: Config,
+    tenants: Tenants,
+    vendors: VendorFilter,
+}
+
+/// What is to become of a request, as far as its headers tell.
+pub enum Opening {
+    /// It and its reply pass as they are. These are its headers, addressed to the upstream.
+    Pass(Headers),
+    /// It is not sent on, and the client gets this.
+    Answer(Response),
+    /// Its body has to be read first.
+    Read(Box<Transaction>),
+}
+
+impl Gateway {
+    /// `config` holds the gateway's options and those of [`fit`](crate::fit).
+    pub fn new(config: Map<String, Value>) -> Result<Self, Error> {
+        let config = Config::read(config)?;
+        let tenants = Tenants::new(Filter::new(&config.options)?, config.cache_bytes);
+        let vendors = VendorFilter::new(&config.options, config.policy)?;
+        Ok(Self(Arc::new(Shared { config, tenants, vendors })))
+    }
+
+    /// Takes a request's headers, with `:method`, `:authority` and `:path` among them.
+    pub fn open(&self, headers: Headers) -> Opening {
+        let Some(protocol) = self.protocol_of(&headers) else {
+            return Opening::Pass(self.0.config.addressed(headers));
+        };
+        match http::unreadable_encoding(&headers) {
+            Some(cause) => Opening::Answer(protocol.failure(415, cause)),
+            None => Opening::Read(Transaction::new(Arc::clone(&self.0), protocol, headers).into()),
+        }
+    }
+
+    fn protocol_of(&self, headers: &Headers) -> Option<Protocol> {
+        let config = &self.0.config;
+        if !http::header(headers, ":method").eq_ignore_ascii_case("POST") {
+            return None;
+        }
+        let path = http::header(headers, ":path");
+        if config.mcp.contains(&path) {
+            return Some(Protocol::Mcp);
+        }
+        // That signature covers the body.
+        let is_signed = || http::header(headers, "authorization").starts_with("AWS4-");
+        (VendorFilter::watches(&path) && config.models.contains(&path) && !is_signed())
+            .then_some(Protocol::Model)
+    }
+}

@@ -1,0 +1,219 @@
+//! One request that the gateway reads, and its reply.
+
+use std::sync::Arc;
+
+use super::http::{self, Headers, Request, Response};
+use super::mcp::{self, McpRequest};
+use super::model::{self, ModelRequest};
+use super::report::Report;
+use super::{Shared, tenants};
+
+/// Give it the request's body, and follow its steps. If the request is forwarded, give it the reply:
+/// [`Self::take_reply_head`], [`Self::push_reply`] and [`Self::end_reply`].
+pub struct Transaction {
+    context: Context,
+    protocol: Protocol,
+    state: State,
+}
+
+/// What both protocols work with.
+pub(super) struct Context {
+    pub(super) shared: Arc<Shared>,
+    /// As the client sent them.
+    pub(super) headers: Headers,
+    pub(super) report: Report,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Protocol {
+    Mcp,
+    Model,
+}
+
+enum State {
+    /// Nothing is expected of the reply.
+    Idle,
+    Mcp(Box<McpRequest>),
+    Model(Box<ModelRequest>),
+}
+
+/// What to do with a request.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Send it on, with `Accept-Encoding: identity`.
+    Forward(Changes),
+    /// Hold it, send this, and give the whole response to [`Transaction::take_list`].
+    Ask(Request),
+    /// Do not send it on; the client gets this.
+    Answer(Response),
+}
+
+/// How a request differs from the one that the client sent.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// Each replaces all of its name.
+    pub headers: Vec<(String, String)>,
+    /// `None` for the client's own.
+    pub body: Option<String>,
+}
+
+/// What to do with a reply's body. Its length changes, unless it passes.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Handling {
+    /// Send it on as it is.
+    Pass,
+    /// Push it, and send on what comes out.
+    Stream,
+    /// The same, but hold the headers if you can: the ending may give another status.
+    Whole,
+    /// Drop it; the client gets this.
+    Replace(Response),
+}
+
+/// What is left when a reply has ended.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Ending {
+    /// The last of the body for the client.
+    pub rest: String,
+    /// In place of the upstream's, for a reply that was held whole.
+    pub status: Option<u16>,
+    /// Send this, and give its reply as you did the first. It continues the client's.
+    pub retry: Option<Request>,
+}
+
+impl Protocol {
+    /// An error in the form that this protocol's clients read.
+    pub(super) fn failure(self, status: u16, cause: &str) -> Response {
+        let body = match self {
+            Self::Mcp => mcp::error("null", status, cause),
+            Self::Model => model::error(status, cause),
+        };
+        Response::json(status, body)
+    }
+}
+
+impl Context {
+    pub(super) fn max_body(&self) -> usize {
+        self.shared.config.options.limits.input_bytes
+    }
+
+    pub(super) fn request(&self, headers: &[(String, String)], body: String) -> Request {
+        let mut all = self.headers.clone();
+        all.retain(|it| !matches!(&*it.0, "content-length" | "transfer-encoding" | "expect"));
+        http::set(&mut all, "accept-encoding", "identity");
+        headers.iter().for_each(|(name, value)| http::set(&mut all, name, value));
+        Request { headers: self.shared.config.addressed(all), body }
+    }
+}
+
+impl Transaction {
+    pub(super) fn new(shared: Arc<Shared>, protocol: Protocol, headers: Headers) -> Self {
+        let context = Context { shared, headers, report: Report::default() };
+        Self { context, protocol, state: State::Idle }
+    }
+
+    /// A longer request is refused, so stop reading once you have more than this.
+    pub fn max_body(&self) -> usize {
+        self.context.max_body()
+    }
+
+    /// Takes the request's body. `route` tells upstreams apart where the headers do not. `now_ms` is
+    /// on one clock for the whole gateway.
+    pub fn take_request(&mut self, body: &[u8], route: &str, now_ms: u64) -> Step {
+        let most = self.max_body();
+        if body.len() > most {
+            let cause = format!("the request has more than {most} bytes; see `limits.inputBytes`");
+            return Step::Answer(self.fail(413, &cause));
+        }
+        let Ok(text) = str::from_utf8(body) else {
+            return Step::Answer(self.fail(400, "the request is not UTF-8"));
+        };
+        let context = &mut self.context;
+        let tenant = tenants::key(&context.headers, route, &context.shared.config.ignore_headers);
+        match self.protocol {
+            Protocol::Mcp => {
+                let (request, step) = McpRequest::start(context, tenant, text, now_ms);
+                self.state = State::Mcp(request.into());
+                step
+            }
+            Protocol::Model => match ModelRequest::start(context, tenant, text) {
+                Ok(Some(request)) => {
+                    let changes = Changes { body: Some(request.body()), ..Changes::default() };
+                    self.state = State::Model(request.into());
+                    Step::Forward(changes)
+                }
+                Ok(None) => Step::Forward(Changes::default()),
+                Err(error) => Step::Answer(self.fail(400, &error.to_string())),
+            },
+        }
+    }
+
+    /// Takes the response to a [`Step::Ask`]. If there was none, give [`Self::fail`]'s.
+    pub fn take_list(&mut self, response: &Response) -> Step {
+        match &mut self.state {
+            State::Mcp(request) => request.take_list(&mut self.context, response),
+            _ => Step::Answer(self.fail(500, "no list was asked for")),
+        }
+    }
+
+    /// The whole request for a [`Step::Forward`], for a host that sends it itself.
+    pub fn request(&self, headers: &[(String, String)], body: String) -> Request {
+        self.context.request(headers, body)
+    }
+
+    /// Takes the start of the reply. For that of a retry, the answer is always [`Handling::Stream`].
+    pub fn take_reply_head(&mut self, status: u16, headers: &Headers) -> Handling {
+        let is_json = http::has_type(headers, "json");
+        let handling = match &mut self.state {
+            State::Model(request) if request.is_retry() => {
+                request.take_retry_head(status, headers);
+                return Handling::Stream;
+            }
+            _ if !http::is_success(status) => return Handling::Pass,
+            State::Model(request) => request.take_head(is_json),
+            State::Mcp(request)
+                if request.awaits_answer()
+                    && (is_json || http::has_type(headers, "text/event-stream")) =>
+            {
+                Handling::Stream
+            }
+            _ => return Handling::Pass,
+        };
+        if http::is_compressed(headers) {
+            return Handling::Replace(self.fail(502, COMPRESSED_REPLY));
+        }
+        handling
+    }
+
+    /// Takes the next bytes of the reply, cut anywhere, and gives what the client can have now.
+    pub fn push_reply(&mut self, bytes: &[u8]) -> String {
+        match &mut self.state {
+            State::Mcp(request) => request.push(&mut self.context, bytes),
+            State::Model(request) => request.push(bytes),
+            State::Idle => String::new(),
+        }
+    }
+
+    /// Says that the reply has ended.
+    pub fn end_reply(&mut self) -> Ending {
+        match &mut self.state {
+            State::Mcp(it) => Ending { rest: it.end(&mut self.context), ..Ending::default() },
+            State::Model(request) => request.end(&mut self.context),
+            State::Idle => Ending::default(),
+        }
+    }
+
+    /// An error for the client, in its protocol's form. It is also reported.
+    pub fn fail(&mut self, status: u16, cause: &str) -> Response {
+        self.context.report.warnings.push(cause.to_owned());
+        self.protocol.failure(status, cause)
+    }
+
+    /// What has happened since this was last called.
+    pub fn take_report(&mut self) -> Report {
+        std::mem::take(&mut self.context.report)
+    }
+}
+
+pub(super) const COMPRESSED_REPLY: &str =
+    "the upstream compressed its reply, though it was asked not to, so it cannot be checked";
