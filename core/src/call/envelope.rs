@@ -22,6 +22,7 @@ const HOST_KEY: Code = Code::new("repair-host-key", Grade::Warning);
 const LAYERS: usize = 3;
 
 /// Only words that mean nothing themselves: `{"exclude": {"id": 1}}` is not `{"id": 1}`.
+#[inline]
 fn is_envelope_key(key: &str) -> bool {
     matches!(key, "arguments" | "args" | "kwargs" | "parameters" | "params" | "properties")
         || matches!(key, "input" | "inputs" | "tool_input" | "action_input" | "function")
@@ -31,12 +32,14 @@ fn is_envelope_key(key: &str) -> bool {
 
 /// The first five are added by Gemini CLI, Cline, Cursor, CrewAI and SiYuan. `_meta` belongs beside
 /// the arguments.
+#[inline]
 fn is_host_key(key: &str) -> bool {
     matches!(key, "wait_for_previous" | "task_progress" | "random_string" | "security_context")
         || matches!(key, "_sessionID" | "tool_call_description" | "_meta")
         || is_n8n_key(key)
 }
 
+#[inline]
 fn is_n8n_key(key: &str) -> bool {
     matches!(key, "toolCallId" | "chatInput")
 }

@@ -9,6 +9,7 @@ use crate::schema::Id;
 use crate::validate::{Declared, Kind, Spellings, Step, Validation, Violation};
 
 /// Whether [`repair`] has anything to look at. It is quick, since every call asks.
+#[inline]
 pub(super) fn may_be_misspelt(validation: &Validation<'_>, value: &Json) -> bool {
     let mut looks = 0;
     let is_found = has_near_key(validation.spellings(), value, &mut looks);
@@ -19,6 +20,7 @@ pub(super) fn may_be_misspelt(validation: &Validation<'_>, value: &Json) -> bool
     is_found
 }
 
+#[inline]
 fn has_near_key(spellings: &Spellings, value: &Json, looks: &mut u64) -> bool {
     match value {
         Json::Array(items) => {

@@ -69,6 +69,7 @@ impl Number {
     }
 
     /// Whether it is a plain integer with so few digits that a double surely holds it.
+    #[inline]
     pub(super) fn is_short_integer(&self) -> bool {
         self.0.len() <= 15 && self.is_plain_integer()
     }

@@ -1,4 +1,7 @@
 //! JSON text to [`Json`], with `jiter` as the tokenizer.
+//!
+//! The parser is `#[inline]`, as is the short path of a call. A binding that is built for speed then
+//! compiles its own copy, while the rest of this crate is built for size.
 
 use std::sync::Arc;
 
@@ -31,6 +34,7 @@ pub(crate) struct Parsed {
 }
 
 /// Reads one JSON document in which at most `max_depth` arrays and objects nest.
+#[inline]
 pub(crate) fn parse(text: &str, max_depth: usize) -> Result<Parsed, Error> {
     let parsed = parse_leniently(text, max_depth)?;
     match parsed.too_deep {
@@ -44,11 +48,13 @@ pub(crate) fn parse(text: &str, max_depth: usize) -> Result<Parsed, Error> {
 }
 
 /// As [`parse`], but what lies deeper than `max_depth` is read as null.
+#[inline]
 pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Error> {
     read(without_mark(text), max_depth, None)
 }
 
 /// `surrogate_at` is the offset of the first lone surrogate that was replaced in `text`.
+#[inline]
 fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Parsed, Error> {
     let source = ArcStr::from(text);
     let ambiguity = surrogate_at.map(|_| (Ambiguity::LoneSurrogate, Vec::new()));
@@ -76,6 +82,7 @@ fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Par
     }
 }
 
+#[inline]
 fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
@@ -113,6 +120,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    #[inline]
     fn document(&mut self, max_depth: usize) -> Result<Json, JiterError> {
         let first = self.tokens.peek()?;
         let value = self.value(first, max_depth)?;
@@ -137,6 +145,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn number(&mut self, peek: Peek) -> Result<Json, JiterError> {
         let start = self.tokens.current_index();
         self.tokens.known_number_bytes(peek)?;
@@ -151,6 +160,7 @@ impl Parser<'_> {
         Ok(Json::Number(number))
     }
 
+    #[inline]
     fn array(&mut self, room: usize) -> Result<Json, JiterError> {
         let mut items = Vec::new();
         let mut next = self.tokens.known_array()?;
@@ -168,6 +178,7 @@ impl Parser<'_> {
         Ok(Json::Array(Arc::new(items)))
     }
 
+    #[inline]
     fn object(&mut self, room: usize) -> Result<Json, JiterError> {
         let (start, opening) = (self.members.len(), self.tokens.current_index());
         let mut from = opening;

@@ -21,6 +21,7 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    #[inline]
     pub(crate) fn new(dialect: PatternDialect) -> Self {
         let (ran_out_in_pattern, exhausted_at) = Default::default();
         Self { left: Cell::new(STEPS), dialect, ran_out_in_pattern, exhausted_at }

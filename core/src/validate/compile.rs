@@ -100,6 +100,7 @@ thread_local! {
 
 impl Validator {
     /// False once the budget is exhausted.
+    #[inline]
     pub(crate) fn is_valid(&self, value: &Json, budget: &Budget) -> bool {
         let pass = Pass::new(budget, &self.key_patterns);
         let mut is_valid = self.with_exact(budget, |it| it.is_valid(pass.of(value))) == Some(true);

@@ -25,6 +25,7 @@ pub(super) struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
+    #[inline]
     pub(super) fn new(budget: &'a Budget, key_patterns: &'a [KeyPattern]) -> Self {
         Self { budget, key_patterns, undecided: RefCell::default(), exhausted_on: Cell::new(None) }
     }

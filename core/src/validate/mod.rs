@@ -57,6 +57,7 @@ struct Memo<'a> {
 }
 
 impl<'a> Validation<'a> {
+    #[inline]
     pub(crate) fn new(
         tree: &'a Tree,
         validators: &'a Validators,
@@ -79,6 +80,7 @@ impl<'a> Validation<'a> {
 
     /// Whether the schema takes the arguments, which nest at most `depth` deep. An error says why
     /// that cannot be told.
+    #[inline]
     pub(crate) fn is_valid(&self, arguments: &Json, depth: usize) -> Result<bool, Violation> {
         let whole = self.validators.whole(self.tree, self.compiler);
         let whole =
@@ -139,6 +141,7 @@ impl<'a> Validation<'a> {
     }
 
     /// The reason to refuse a call whose budget is exhausted.
+    #[inline]
     pub(crate) fn check_budget(&self) -> Result<(), Violation> {
         match self.budget.ran_out_in_pattern() {
             _ if !self.is_exhausted() => Ok(()),

@@ -62,6 +62,7 @@ fn numbers(name: &str) -> impl Iterator<Item = &str> {
     name.split(|it: char| !it.is_ascii_digit()).filter(|run| !run.is_empty())
 }
 
+#[inline]
 fn exact_hash(name: &str) -> u64 {
     FixedState::default().hash_one(name)
 }

@@ -29,6 +29,7 @@ impl Validators {
     }
 
     /// For a call's arguments. It is the only one that a valid call needs.
+    #[inline]
     pub(super) fn whole(&self, tree: &Tree, compiler: &Compiler) -> Result<&Validator, &String> {
         let style = Style { for_validator: true, ..Style::default() };
         self.whole.get_or_init(|| compiler.compile_text(&tree.write(Id::ROOT, style))).as_ref()
@@ -52,6 +53,7 @@ impl Validators {
     }
 
     /// How deeply a value may nest before validating it could overflow the stack.
+    #[inline]
     pub(super) fn safe_depth(&self, tree: &Tree) -> usize {
         // Without references, the validator goes no deeper than the schema is written.
         if !tree.has_references() {

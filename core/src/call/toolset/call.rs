@@ -47,6 +47,7 @@ impl Toolset {
     }
 
     /// As [`Self::call`], with options for this call.
+    #[inline]
     pub fn call_with<'a>(
         &self,
         name: &'a str,
@@ -111,6 +112,7 @@ impl Toolset {
         Ok(Expressed { name: advertised.to_string(), arguments: wire.to_string() })
     }
 
+    #[inline]
     pub(super) fn validation<'a>(
         &'a self,
         tool: &'a Tool,
@@ -131,6 +133,7 @@ impl Toolset {
         }
     }
 
+    #[inline]
     pub(super) fn read_arguments(&self, text: &str, may_mend: bool) -> Result<Parsed, Error> {
         let limits = &self.settings.options.limits;
         if text.len() > limits.argument_bytes {
