@@ -16,6 +16,7 @@ TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find
 NODE_MODULES := node_modules/.package-lock.json
 INSTALL_TOOLS := npm/test/install/node_modules/.package-lock.json
 CLIENTS := npm/test/clients/node_modules/.package-lock.json
+OPENAPI_PEERS := npm/test/openapi/peers/node_modules/.package-lock.json
 WASM := npm/wasm/toolshape_bg.wasm
 # Exists only while the module beside it is the optimised one.
 WASM_IS_OPTIMISED := npm/wasm/.optimised
@@ -43,15 +44,15 @@ check: $(NODE_MODULES)
 	cargo test --tests -- --skip official --skip promises
 	@if [ -f $(WASM) ]; then tsc --project npm --noEmit; else echo "skipped tsc: run 'make quick' once"; fi
 
-test: test-rust test-node test-clients test-host test-playground
+test: test-rust test-node test-clients test-openapi test-host test-playground
 
 # Everything that ships.
 build: package $(COMPONENT_IS_OPTIMISED)
 	@$(MAKE) --silent $(SITE)
 
-bench: package
+bench: package $(OPENAPI_PEERS)
 	@$(MAKE) --silent $(SITE)
-	@export CHROMIUM=$$(scripts/chromium.sh); \
+	@export CHROMIUM=$$(scripts/chromium.sh) GITHUB_OPENAPI=$$(scripts/github-openapi.sh); \
 		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
 	@$(MAKE) --silent bench-component
 
@@ -74,6 +75,11 @@ test-node: quick
 test-clients: quick $(CLIENTS)
 	tsc --project npm/test/clients
 	node --test npm/test/clients/*.test.mjs
+
+# Requests beside swagger-client's, and GitHub's description.
+.PHONY: test-openapi
+test-openapi: quick $(OPENAPI_PEERS)
+	github=$$(scripts/github-openapi.sh) && GITHUB_OPENAPI=$$github node --test npm/test/openapi/*.test.mjs
 
 # What ships, installed outside the checkout as users would: the tarball, a git URL, the crate.
 .PHONY: test-install test-declarations test-tarball test-git test-crate
@@ -180,13 +186,16 @@ path:
 
 clean:
 	rm -rf web-demo/node_modules web-demo/dist
-	rm -rf target node_modules npm/test/*/node_modules npm/dist npm/wasm wit/dist
+	rm -rf target node_modules npm/test/*/node_modules npm/test/*/peers/node_modules npm/dist npm/wasm wit/dist
 
 $(NODE_MODULES): package-lock.json | tools
 	npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
 $(INSTALL_TOOLS): npm/test/install/package-lock.json | tools
 	npm ci --prefix npm/test/install --ignore-scripts --no-audit --no-fund
+
+$(OPENAPI_PEERS): npm/test/openapi/peers/package-lock.json | tools
+	npm ci --prefix npm/test/openapi/peers --ignore-scripts --no-audit --no-fund
 
 # The package is linked by hand, since npm would run its `prepare` script.
 # A link to the whole checkout would be a cycle, in which tools that walk `npm` never end.

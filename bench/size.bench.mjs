@@ -5,16 +5,22 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { FUNCTION_NAMES, Reader, readModule } from "../scripts/wasm-reader.mjs";
 
-const MODULES = { toolshape: "toolshape_wasm", generators: "toolshape_wasm_generators" };
+const MODULES = {
+  toolshape: "toolshape_wasm",
+  generators: "toolshape_wasm_generators",
+  openapi: "toolshape_wasm_openapi",
+};
 const LINKED = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/release`;
 
 const GROUPS = Object.entries({
   jsonschema: /jsonschema|referencing|fluent_uri/,
   "regular expressions": /(fancy_)?regex|aho_corasick|memchr/,
   "toolshape's GraphQL and protobuf": /toolshape[\d.]+sources[\d.]+(graphql|protobuf|catalog)/,
+  "toolshape's OpenAPI": /toolshape[\d.]+sources[\d.]+openapi/,
   "the rest of toolshape": /toolshape/,
   "prost, prost-reflect and protox": /prost|protox|logos|miette/,
   "apollo-compiler": /apollo|rowan|ariadne|yansi/,
+  "granit-parser": /granit/,
   "serde and jiter": /serde|jiter|lexical/,
   "the standard library and the rest": /$/,
 });

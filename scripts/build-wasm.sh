@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: build-wasm.sh quick, or build-wasm.sh release SOURCE...
-# Builds the two wasm modules and their glue into npm/wasm.
+# Builds the wasm modules and their glue into npm/wasm.
 set -euo pipefail
 
 out=npm/wasm
@@ -9,6 +9,7 @@ build() {
   # wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
   local flags=(--target web --mode no-install --no-opt --no-pack --out-dir "$PWD/$out" "$@")
   wasm-pack --log-level warn build wasm/generators --out-name generators "${flags[@]}"
+  wasm-pack --log-level warn build wasm/openapi --out-name openapi "${flags[@]}"
   wasm-pack --log-level warn build wasm --out-name toolshape "${flags[@]}"
   # This one ignores everything, which would make npm leave the module out of the package.
   rm -f $out/.gitignore

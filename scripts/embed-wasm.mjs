@@ -3,7 +3,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-for (const [loader, module] of Object.entries({ engine: "toolshape", generators: "generators" })) {
+const MODULES = { engine: "toolshape", generators: "generators", openapi: "openapi" };
+
+for (const [loader, module] of Object.entries(MODULES)) {
   const base64 = gzipSync(readFileSync(`npm/wasm/${module}_bg.wasm`)).toString("base64");
   writeFileSync(`npm/dist/loader/${loader}/embedded.js`, `export default "${base64}";\n`);
 }

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(
-    not(all(feature = "graphql", feature = "protobuf")),
+    not(all(feature = "graphql", feature = "openapi", feature = "protobuf")),
     allow(unused, reason = "some shared code serves only these sources")
 )]
 
@@ -59,6 +59,8 @@ pub use fit::tool::headers::HeaderMismatch;
 pub use schema::Nullable;
 #[cfg(feature = "graphql")]
 pub use sources::graphql;
+#[cfg(feature = "openapi")]
+pub use sources::openapi;
 #[cfg(feature = "protobuf")]
 pub use sources::protobuf;
 pub use sources::selection::Selection;

@@ -23,14 +23,16 @@ import {
 } from "toolshape/compose";
 import { fitFetch, RefusalError } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
+import { fromOpenAPI } from "toolshape/openapi";
 import { fieldMaskFromPaths, fieldMaskToPaths, fromProtobuf } from "toolshape/protobuf";
 import { assertSameJson, names, readCase } from "./cases.mjs";
 
 const bytes = (list) => list && Uint8Array.from(list);
 const toolset = (it) => fit(input(it), it.options);
 
-function input({ tools, graphql, protobuf }) {
+function input({ tools, graphql, openapi, protobuf }) {
   if (graphql) return fromGraphQL(graphql);
+  if (openapi) return fromOpenAPI(openapi);
   if (protobuf) return fromProtobuf({ ...protobuf, descriptorSet: bytes(protobuf.descriptorSet) });
   return tools;
 }
@@ -40,9 +42,13 @@ function call(it) {
   if (!call.ok) return call;
   const { ok, name, server, headers, repairs, request } = call;
   const restored = typeof it.arguments === "string" ? call.argumentsJson : call.arguments;
-  const isBinary = request?.body instanceof Uint8Array;
-  const plain = isBinary ? { ...request, body: [...request.body] } : request;
+  const plain = request?.body instanceof Uint8Array ? withoutBytes(request) : request;
   return { ok, name, server, arguments: restored, headers, repairs, request: plain };
+}
+
+function withoutBytes({ body, ...request }) {
+  if (request.kind !== "http") return { ...request, body: [...body] };
+  return { ...request, bodyBase64: Buffer.from(body).toString("base64") };
 }
 
 function filter({ options, targetByClient, messages }) {

@@ -12,12 +12,27 @@ export type WasmSource = string | object;
  * @param from Default: the package's own `toolshape/toolshape.wasm`.
  * @param generatorsFrom Read only if `toolshape/graphql` or `toolshape/protobuf` is imported.
  *   Default: the package's own `toolshape/generators.wasm`.
+ * @param openapiFrom Read only if `toolshape/openapi` is imported.
+ *   Default: the package's own `toolshape/openapi.wasm`.
  */
-export async function init(from?: WasmSource, generatorsFrom?: WasmSource): Promise<void> {
-  const generators = imported.generators?.load(generatorsFrom).catch((cause: unknown) => {
-    const remedy = "give `init` the address of toolshape/generators.wasm as its second argument";
-    const message = `toolshape/graphql and toolshape/protobuf did not load (${cause}); ${remedy}`;
+export async function init(
+  from?: WasmSource,
+  generatorsFrom?: WasmSource,
+  openapiFrom?: WasmSource,
+): Promise<void> {
+  await Promise.all([
+    engine.load(from),
+    imported.generators
+      ?.load(generatorsFrom)
+      .catch(explain("toolshape/graphql and toolshape/protobuf", "generators", "second")),
+    imported.openapi?.load(openapiFrom).catch(explain("toolshape/openapi", "openapi", "third")),
+  ]);
+}
+
+function explain(entries: string, module: string, position: string): (cause: unknown) => never {
+  return (cause) => {
+    const remedy = `give \`init\` the address of toolshape/${module}.wasm as its ${position} argument`;
+    const message = `${entries} did not load (${cause}); ${remedy}`;
     throw new ToolshapeError("not-initialized", message, { cause });
-  });
-  await Promise.all([engine.load(from), generators]);
+  };
 }

@@ -16,8 +16,8 @@ interface Glue {
 /** What `Thrown` in `wasm/shared/src/boundary.rs` makes. */
 type CoreError = Error & { kind: ErrorKind; location?: Location };
 
-/** Set once `generators.ts` is imported, so that `init` loads it without importing it. */
-export const imported: { generators?: Runtime<Glue> } = {};
+/** Each is set once its entry is imported, so that `init` loads it without importing it. */
+export const imported: { generators?: Runtime<Glue>; openapi?: Runtime<Glue> } = {};
 
 export class Runtime<Exports extends Glue> {
   /** Changes when a trap makes us replace the instance, and with it all state held inside wasm. */

@@ -2,6 +2,7 @@ import { engine } from "./engine.js";
 import { ToolshapeError } from "./error.js";
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
+import { plainReply } from "./http-reply.js";
 import { post } from "./inbox.js";
 import { documentText, holdsNonFinite, plainOptions, stringify, text } from "./json.js";
 import { canStringify, countsAsDoubles, parseExactly } from "./long-integer.js";
@@ -37,7 +38,7 @@ export interface Toolset {
   ): { name: string; arguments: Record<string, unknown> };
   /**
    * A server's result or a backend's reply, as a result that clients accept for the advertised tool.
-   * For a catalog, it may be the text or bytes received.
+   * For a catalog, it may be the text or bytes received. For OpenAPI it is an `HttpReply`.
    */
   result(sourceName: string, reply: unknown, on?: OnServer): CallToolResult;
   /** The server's side of `x-mcp-header`: whether the `Mcp-Param-*` headers agree with the call. */
@@ -172,7 +173,10 @@ function callWith(
   if (argumentsJson === undefined) return JSON.parse(whole);
   const call = parseExactly<AcceptedCall>(whole);
   call.argumentsJson = argumentsJson;
-  if (binaryBody) (call.request as ProtobufRequest).body = binaryBody;
+  if (binaryBody) {
+    const { bodyBase64: _, ...request } = call.request as ProtobufRequest & { bodyBase64?: string };
+    call.request = { ...request, body: binaryBody };
+  }
   return call;
 }
 
@@ -204,7 +208,7 @@ function result(
       handle.ask((wasm, id) => wasm.toolset_binary_result(id, server, name, bytes)),
     );
   }
-  const json = stringify(reply, "the reply");
+  const json = stringify(plainReply(reply), "the reply");
   return JSON.parse(
     handle.ask((wasm, id) => wasm.toolset_result(id, server, name, post(wasm, json))),
   );

@@ -1,5 +1,7 @@
 // The data that the API takes and returns. All of it is plain JSON.
 
+import type { HeadersLike } from "./headers.js";
+
 /** A JSON Schema. */
 export type JsonSchema = { [keyword: string]: unknown };
 
@@ -24,12 +26,12 @@ export type Tool = {
 /** A {@link Tool}, however the library that made it has typed it. */
 export type ToolLike = Tool | { readonly name: string; readonly inputSchema: object };
 
-/** Tools made from GraphQL or protobuf, with what binds them to their backend. It can be saved. */
+/** Tools made from GraphQL, OpenAPI or protobuf, with what binds them to their backend. It can be saved. */
 export interface Catalog {
   version: 1;
   tools: Tool[];
   findings: Finding[];
-  /** Read only by `fit`. Only its `kind`, and a protobuf one's `encoding`, are part of the API. */
+  /** Read only by `fit`. Only its `kind`, OpenAPI's `server` and protobuf's `encoding` are API. */
   backend: { kind: string; [member: string]: unknown };
 }
 
@@ -68,7 +70,7 @@ export interface Finding {
   pointer: string;
   message: string;
   grade: Grade;
-  /** The place in a GraphQL or protobuf source file. */
+  /** The place in a GraphQL, OpenAPI or protobuf source file. */
   location?: Location;
 }
 
@@ -114,7 +116,26 @@ export type CallToolResult = {
 export type ErrorResult = { content: [{ type: "text"; text: string }]; isError: true };
 
 /** What to send to the backend, by the kind of catalog. */
-export type BackendRequest = GraphQLRequest | ProtobufRequest;
+export type BackendRequest = GraphQLRequest | HttpRequest | ProtobufRequest;
+
+/** An HTTP request without its server and its credentials. */
+export interface HttpRequest {
+  kind: "http";
+  method: string;
+  /** The encoded path and query, to put after the server's URL. */
+  path: string;
+  headers: Record<string, string>;
+  /** What to send, exactly. It is bytes only where it is not UTF-8. */
+  body?: string | ReturnType<Uint8Array["slice"]>;
+}
+
+/** What `result` takes for a tool made from OpenAPI. */
+export interface HttpReply {
+  status: number;
+  headers?: HeadersLike | undefined;
+  /** The text or bytes received, or a JSON value. */
+  body?: unknown;
+}
 
 /** The JSON body to POST to a GraphQL server. */
 export interface GraphQLRequest {

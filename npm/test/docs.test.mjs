@@ -14,6 +14,7 @@ test("the examples in calls.md hold", () => importExamples("calls.md"));
 test("the examples in profiles.md hold", () => importExamples("profiles.md"));
 test("the example in choosing.md holds", () => importExamples("choosing.md"));
 test("the examples in graphql.md hold", () => importExamples("graphql.md"));
+test("the example in openapi.md holds", () => importExamples("openapi.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
 
 test("the examples in mcp.md hold", () => importExamples("mcp.md"));

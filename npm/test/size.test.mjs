@@ -6,8 +6,12 @@ import { gzipSync } from "node:zlib";
 const isOptimised = existsSync(new URL("../wasm/.optimised", import.meta.url));
 const skip = !isOptimised && !process.env.CI && "the wasm is not optimised; run `make package`";
 
-// Either would exceed its budget if it came to link the libraries that only the other needs.
-for (const [module, most] of Object.entries({ toolshape: 1_400_000, generators: 1_100_000 })) {
+// Each would exceed its budget if it came to link the libraries that only another needs.
+for (const [module, most] of Object.entries({
+  toolshape: 1_400_000,
+  generators: 1_100_000,
+  openapi: 400_000,
+})) {
   test(`${module}.wasm has at most ${most} bytes gzipped`, { skip }, () => {
     const bytes = readFileSync(new URL(import.meta.resolve(`toolshape/${module}.wasm`)));
     const { length } = gzipSync(bytes, { level: 9 });

@@ -1,9 +1,10 @@
-//! The `graphql` and `protobuf` interfaces.
+//! The `graphql`, `openapi` and `protobuf` interfaces.
 
 use serde_json::{Value, json};
 
 use crate::Component;
 use crate::api::graphql::{self, GraphqlOptions, Scalar, Sources};
+use crate::api::openapi::{self, OpenapiOptions};
 use crate::api::protobuf::{self, ProtobufOptions};
 use crate::api::types::Error;
 use crate::options::{self, object};
@@ -34,6 +35,20 @@ fn sources(sources: Sources) -> toolshape::graphql::Sources {
     match sources {
         Sources::Text(text) => text.into(),
         Sources::Files(files) => files.into_iter().collect(),
+    }
+}
+
+impl openapi::Guest for Component {
+    fn from_openapi(given: OpenapiOptions) -> Result<String, Error> {
+        let fields = json!({
+            "fileName": given.file_name,
+            "files": object(given.files),
+            "outputSchemas": given.output_schemas,
+            "limits": object(given.limits),
+        });
+        let mut options: toolshape::openapi::Options = options::read(fields, given.more)?;
+        options.document = given.document;
+        Ok(toolshape::openapi::from_openapi(&options)?)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::validate::Violation;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Reply<'a> {
-    /// JSON text.
+    /// JSON text. For an OpenAPI tool, `{"status", "headers", "body"}`, with `bodyBase64` for bytes.
     Json(&'a str),
     /// An encoded protobuf message.
     Binary(&'a [u8]),

@@ -1,5 +1,6 @@
 //! What to send for an accepted call, in each protocol that a backend can speak.
 
+use data_encoding::BASE64;
 use serde::{Serialize, Serializer, ser};
 
 use crate::diagnostic::DEPTH_CEILING;
@@ -14,6 +15,31 @@ pub enum Request {
     Graphql(GraphqlRequest),
     /// For a tool made from a protobuf method.
     Protobuf(ProtobufRequest),
+    /// For a tool made from an OpenAPI operation.
+    Http(HttpRequest),
+}
+
+/// An HTTP request without its server and its credentials. It serializes as [`Request::to_json`] has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HttpRequest {
+    /// Such as `GET`.
+    pub method: String,
+    /// The encoded path and query, to put after the server's URL.
+    pub path: String,
+    /// Each name and value, safe to send as they are.
+    pub headers: Vec<(String, String)>,
+    /// What to send, exactly.
+    pub body: Option<HttpBody>,
+}
+
+/// The body of an HTTP request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HttpBody {
+    /// One that is UTF-8.
+    Text(String),
+    /// Any other.
+    Binary(Vec<u8>),
 }
 
 /// A request for a GraphQL server. It serializes as the body of a POST.
@@ -52,8 +78,9 @@ pub enum Body {
 }
 
 impl Request {
-    /// The request as a JSON object, in which every number keeps its digits. Its `body` is null
-    /// where [`Self::binary_body`] has it.
+    /// The request as a JSON object, in which every number keeps its digits. Where
+    /// [`Self::binary_body`] has the body, a protobuf request's `body` is null, and an HTTP request
+    /// has `bodyBase64` in its place.
     pub fn to_json(&self) -> String {
         let mut writer = Writer::default();
         writer.object(|out| match self {
@@ -70,6 +97,7 @@ impl Request {
                     Body::Binary(_) => "null",
                 });
             }
+            Self::Http(request) => request.write(out),
         });
         writer.finish()
     }
@@ -78,8 +106,33 @@ impl Request {
     pub fn binary_body(&self) -> Option<&[u8]> {
         match self {
             Self::Protobuf(ProtobufRequest { body: Body::Binary(bytes), .. }) => Some(bytes),
-            Self::Protobuf(_) | Self::Graphql(_) => None,
+            Self::Http(HttpRequest { body: Some(HttpBody::Binary(bytes)), .. }) => Some(bytes),
+            Self::Protobuf(_) | Self::Graphql(_) | Self::Http(_) => None,
         }
+    }
+}
+
+impl HttpRequest {
+    fn write(&self, out: &mut Writer) {
+        out.key("kind").string("http");
+        out.key("method").string(&self.method);
+        out.key("path").string(&self.path);
+        out.key("headers").object(|out| {
+            self.headers.iter().for_each(|(name, value)| out.key(name).string(value))
+        });
+        match &self.body {
+            Some(HttpBody::Text(text)) => out.key("body").string(text),
+            Some(HttpBody::Binary(bytes)) => out.key("bodyBase64").string(&BASE64.encode(bytes)),
+            None => {}
+        }
+    }
+}
+
+impl Serialize for HttpRequest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut writer = Writer::default();
+        writer.object(|out| self.write(out));
+        as_value(&writer.finish(), serializer)
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Finding {
     pub message: String,
     /// How much it matters.
     pub grade: Grade,
-    /// The place in a GraphQL or protobuf source file.
+    /// The place in a GraphQL, OpenAPI or protobuf source file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
 }

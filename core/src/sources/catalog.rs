@@ -1,4 +1,4 @@
-//! What the GraphQL and protobuf generators share: the catalog document and the `headers` option.
+//! What the generators share: the catalog document and the `headers` option.
 
 use std::collections::BTreeMap;
 

@@ -1,14 +1,15 @@
 //! What tools are made from. Each source makes a catalog, and brings the backend that reads it.
 
-#[cfg(any(feature = "graphql", feature = "protobuf"))]
+#[cfg(any(feature = "graphql", feature = "openapi", feature = "protobuf"))]
 mod catalog;
 pub mod compose;
 #[cfg(feature = "graphql")]
 pub mod graphql;
-#[cfg(any(feature = "graphql", feature = "protobuf"))]
+#[cfg(feature = "openapi")]
+pub mod openapi;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
-#[cfg(any(feature = "graphql", feature = "protobuf"))]
+#[cfg(any(feature = "graphql", feature = "openapi", feature = "protobuf"))]
 mod reply;
 pub(crate) mod selection;
 
@@ -25,6 +26,8 @@ use crate::schema::references;
 const BACKENDS: &[(&str, OpenBackend)] = &[
     #[cfg(feature = "graphql")]
     (graphql::KIND, graphql::open),
+    #[cfg(feature = "openapi")]
+    (openapi::KIND, openapi::open),
     #[cfg(feature = "protobuf")]
     (protobuf::KIND, protobuf::open),
 ];

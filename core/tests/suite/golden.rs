@@ -11,7 +11,7 @@ use toolshape::api::{Answer as _, parse_options};
 use toolshape::compose::{self, Block};
 use toolshape::filter::{Arrival, Filter};
 use toolshape::vendor::{Policy, VendorFilter};
-use toolshape::{Error, Options, Reply, Request, Toolset, graphql, protobuf};
+use toolshape::{Error, Options, Reply, Request, Toolset, graphql, openapi, protobuf};
 
 type Answer = Result<Value, Error>;
 
@@ -113,6 +113,9 @@ fn answer(case: &Value) -> Answer {
 fn input(case: &Value) -> Result<String, Error> {
     if let Some(source) = case.get("graphql") {
         graphql::from_graphql(&options(source)?)
+    } else if let Some(mut source) = case.get("openapi").cloned() {
+        source["document"] = text(&source["document"]).into();
+        openapi::from_openapi(&options(&source)?)
     } else if let Some(source) = case.get("protobuf") {
         protobuf::from_protobuf(&options(source)?)
     } else {
@@ -126,7 +129,9 @@ fn call(toolset: &Toolset, name: &str, arguments: &Value) -> Value {
     let mut answer = parse(&outcome.to_json());
     if let Ok(call) = outcome {
         answer["arguments"] = like(arguments, &call.arguments);
-        if let Some(bytes) = call.request.as_ref().and_then(Request::binary_body) {
+        if let Some(request @ Request::Protobuf(_)) = &call.request
+            && let Some(bytes) = request.binary_body()
+        {
             answer["request"]["body"] = bytes.into();
         }
     }

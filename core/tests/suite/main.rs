@@ -8,11 +8,13 @@ mod compose;
 mod engine;
 mod filter;
 mod gateway;
-#[cfg(all(feature = "graphql", feature = "protobuf"))]
+#[cfg(all(feature = "graphql", feature = "openapi", feature = "protobuf"))]
 mod golden;
 #[cfg(feature = "graphql")]
 mod graphql;
 mod layers;
+#[cfg(feature = "openapi")]
+mod openapi;
 #[cfg(feature = "protobuf")]
 mod protobuf;
 #[cfg(all(feature = "graphql", feature = "protobuf"))]

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use toolshape_host::api::graphql::{GraphqlOptions, Scalar, Sources};
+use toolshape_host::api::openapi::OpenapiOptions;
 use toolshape_host::api::protobuf::ProtobufOptions;
 use toolshape_host::api::types::{DeclarationOptions, Nullable, Options, Payload, Target};
 
@@ -77,6 +78,18 @@ pub(crate) fn graphql(options: &Value) -> GraphqlOptions {
         non_null_input_objects: fields.take("nonNullInputObjects"),
         output_schemas: fields.take("outputSchemas"),
         headers: fields.pairs("headers"),
+        limits: fields.pairs("limits"),
+        more: fields.rest(),
+    }
+}
+
+pub(crate) fn openapi(options: &Value) -> OpenapiOptions {
+    let mut fields = Fields::of(options);
+    OpenapiOptions {
+        document: text(&fields.take::<Value>("document").unwrap()),
+        file_name: fields.take("fileName"),
+        files: fields.pairs("files"),
+        output_schemas: fields.take("outputSchemas"),
         limits: fields.pairs("limits"),
         more: fields.rest(),
     }

@@ -61,6 +61,8 @@ fn input(instance: &mut Instance, case: &Value) -> Result<String, Error> {
     let (exports, store) = instance.enter();
     if let Some(options) = case.get("graphql").map(from_json::graphql) {
         exports.toolshape_core_graphql().call_from_graphql(store, &options).unwrap()
+    } else if let Some(options) = case.get("openapi").map(from_json::openapi) {
+        exports.toolshape_core_openapi().call_from_openapi(store, &options).unwrap()
     } else if let Some(options) = case.get("protobuf").map(from_json::protobuf) {
         exports.toolshape_core_protobuf().call_from_protobuf(store, &options).unwrap()
     } else {

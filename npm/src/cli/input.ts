@@ -51,8 +51,13 @@ export function readJson(path: string): Promise<unknown> {
 /** Hands the file's text to `read`, and names the file in an error about that text. */
 export async function withText<T>(path: string, read: (text: string) => T): Promise<T> {
   const text = await readText(path);
+  return naming(path, () => read(text));
+}
+
+/** Runs `read`, and names the file in an error about its text. */
+export function naming<T>(path: string, read: () => T): T {
   try {
-    return read(text);
+    return read();
   } catch (error) {
     if (!(error instanceof ToolshapeError) || error.kind === "invalid-option") throw error;
     throw new UsageError(`${label(path)}: ${error.message}`);

@@ -5,6 +5,7 @@ import { addCall } from "./commands/call.js";
 import { addCheck } from "./commands/check.js";
 import { addFit } from "./commands/fit.js";
 import { addGraphQL } from "./commands/graphql.js";
+import { addOpenAPI } from "./commands/openapi.js";
 import { addProtobuf } from "./commands/protobuf.js";
 import { addProxy } from "./commands/proxy.js";
 import { addServe } from "./commands/serve.js";
@@ -19,6 +20,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addCall,
   addTargets,
   addGraphQL,
+  addOpenAPI,
   addProtobuf,
   addProxy,
   addServe,

@@ -14,11 +14,11 @@ export interface BackendOptions<Request extends BackendRequest = BackendRequest>
    * becomes an `isError` result with the error's message.
    *
    * @param context `signal` aborts when the client cancels. `extra` is what the SDK gives a handler.
-   * `server` is the catalog's name, in a toolset of several.
+   * `tool` is the name in the catalog, and `server` is the catalog's own, in a toolset of several.
    */
   send(
     request: Request,
-    context: { signal: AbortSignal; extra: unknown; server?: string | undefined },
+    context: { signal: AbortSignal; extra: unknown; tool: string; server?: string | undefined },
   ): unknown;
 }
 
@@ -85,6 +85,7 @@ function backendTools(toolset: Toolset, options: BackendOptions): Runnable[] {
       const reply = await options.send(call.request, {
         signal: signalOf(extra),
         extra,
+        tool: call.name,
         server: call.server,
       });
       return toolset.result(call.name, reply, call);

@@ -41,6 +41,7 @@ export const EXERCISED = {
   restored: { id: 7, labels: { team: "billing" } },
   refusedAt: "$.id",
   graphql: { id: "b1" },
+  openapi: "/tides?at=a%20b",
   protobuf: { title: "Emma" },
   adapter: "a_b",
   output: 7,

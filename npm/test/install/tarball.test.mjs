@@ -137,7 +137,7 @@ test("Chromium", async (context) => {
   await context.test("through Vite's build, which emits each module once", async () => {
     await vite.build(config);
     const assets = readdirSync(join(project, "dist/assets"));
-    assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 2);
+    assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 3);
     assert.deepEqual(await outcomeFrom(await vite.preview(config)), fromVite);
   });
 

@@ -1,4 +1,4 @@
-//! What the npm package's two wasm modules have in common: the allocator, how options and errors
+//! What the npm package's wasm modules have in common: the allocator, how options and errors
 //! cross, and the way back from a trap.
 
 pub mod boundary;

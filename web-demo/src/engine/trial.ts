@@ -109,6 +109,7 @@ function accepted({
 }
 
 function requestText(request: BackendRequest): string {
+  if ("kind" in request) return indent(JSON.stringify(request));
   if ("query" in request) {
     return `${request.query.trimEnd()}\n\n# Variables\n${indent(JSON.stringify(request.variables))}`;
   }

@@ -167,7 +167,7 @@ pub(crate) fn error(message: &str) -> Json {
 }
 
 /// A string as it is, and any other value as JSON.
-fn text_block(value: &Json) -> Json {
+pub(crate) fn text_block(value: &Json) -> Json {
     let text = value.as_text().cloned().unwrap_or_else(|| value.to_string().into());
     Json::object([
         (text!("type"), Json::String(text!("text"))),

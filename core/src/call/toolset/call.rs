@@ -25,7 +25,7 @@ pub struct Call<'a> {
     pub headers: Vec<(String, String)>,
     /// Each slip that was mended.
     pub repairs: Vec<Finding>,
-    /// What to send, for a tool made from GraphQL or protobuf.
+    /// What to send, for a tool made from GraphQL, OpenAPI or protobuf.
     pub request: Option<Request>,
 }
 

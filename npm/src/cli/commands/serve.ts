@@ -3,6 +3,7 @@ import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
 import { append, seconds, wholeNumber } from "../flag-values.js";
 import { logging, VERBOSE_HELP } from "../logging.js";
 import { HEADER_HELP } from "../network/remote.js";
+import { addOpenAPIFlags } from "../openapi-flags.js";
 import { UsageError } from "../output.js";
 import type { BackendFlags } from "../serve/catalog.js";
 import { TOKEN_VARIABLE } from "../serve/client-token.js";
@@ -17,11 +18,14 @@ interface Flags extends FitFlags, BackendFlags {
 export function addServe(program: Command): void {
   const command = program
     .command("serve")
-    .description("run an MCP server for a GraphQL endpoint or a gRPC backend")
-    .argument("<catalog>", "what `toolshape graphql` or `toolshape protobuf` printed")
-    .requiredOption(
+    .description("run an MCP server for an HTTP API, a GraphQL endpoint or a gRPC backend")
+    .argument(
+      "<file>",
+      "an OpenAPI description, or what `graphql`, `openapi` or `protobuf` printed",
+    )
+    .option(
       "--endpoint <url>",
-      "the backend; for gRPC, grpc:// is plain and grpcs:// is TLS",
+      "the backend (default: an OpenAPI description's server); for gRPC, grpc:// is plain and grpcs:// is TLS",
     )
     .option("-H, --header <header>", HEADER_HELP, append)
     .option("--timeout <seconds>", "how long a call may take", seconds, 30)
@@ -31,7 +35,13 @@ export function addServe(program: Command): void {
       `the address to listen on (default: 127.0.0.1); beyond loopback, set ${TOKEN_VARIABLE}`,
     )
     .option("--allow-host <name>", "also accept this name in Origin and Host; repeatable", append);
-  addCallFlags(command).option("--verbose", VERBOSE_HELP).action(run);
+  addOpenAPIFlags(addCallFlags(command))
+    .option("--verbose", VERBOSE_HELP)
+    .addHelpText(
+      "after",
+      "\nThe credential for an OpenAPI security scheme such as `apiKey` is in TOOLSHAPE_AUTH_API_KEY.",
+    )
+    .action(run);
 }
 
 async function run(file: string, flags: Flags): Promise<void> {

@@ -15,7 +15,10 @@ export interface HttpStatus {
   headers?: Headers;
 }
 
-export function unreachable({ url, secrets }: Remote, error: unknown): string {
+export function unreachable(
+  { url, secrets }: Pick<Remote, "url" | "secrets">,
+  error: unknown,
+): string {
   return secrets.redactError(`the request to ${url.host} failed: ${reasonOf(error)}`);
 }
 

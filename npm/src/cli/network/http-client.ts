@@ -17,12 +17,12 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const IDLE_TIMEOUT_MS = 4000;
 /** TCP probes then find a stream whose server has vanished without closing it. */
 const PROBE_AFTER_MS = 30_000;
-const MAX_REDIRECTS = 5;
+export const MAX_REDIRECTS = 5;
 
 export interface HttpRequest {
   method: string;
   headers: Headers;
-  body?: string | undefined;
+  body?: string | Uint8Array | undefined;
   signal?: AbortSignal | undefined;
   /** Called when the whole request has left. Until then the server cannot have acted on it. */
   onSent?: (() => void) | undefined;
@@ -42,14 +42,14 @@ export class HttpClient {
 
   /** Sends the request once. A redirect is a response like any other. */
   send(request: HttpRequest): Promise<Response> {
-    return this.#sendTo(this.#url, request);
+    return this.sendTo(this.#url, request);
   }
 
   /** Follows a redirect that keeps the method and the origin, so the headers reach no other. */
   async sendWithinOrigin(request: HttpRequest): Promise<Response> {
     let url = this.#url;
     for (let followed = 0; ; followed++) {
-      const response = await this.#sendTo(url, request);
+      const response = await this.sendTo(url, request);
       const next = redirectTarget(url, request.method, response);
       if (next?.origin !== this.#url.origin || followed === MAX_REDIRECTS) return response;
       await response.body?.cancel();
@@ -57,15 +57,18 @@ export class HttpClient {
     }
   }
 
-  async #sendTo(
+  /** As `send`, for any URL of the same origin. */
+  async sendTo(
     url: URL,
     { method, headers, body, signal, onSent }: HttpRequest,
   ): Promise<Response> {
     signal?.throwIfAborted();
     const defaults = { "user-agent": `toolshape/${version}`, "accept-encoding": "gzip" };
+    // Node leaves it out under DELETE and GET, and the server would read the body as a request.
+    const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
     const request = (isSecure(url) ? https : http).request(url, {
       method,
-      headers: { ...defaults, ...Object.fromEntries(headers) },
+      headers: { ...defaults, ...length, ...Object.fromEntries(headers) },
       agent: this.#agent,
     });
     const abort = (): void => void request.destroy(new Error("the request was given up"));
@@ -76,8 +79,20 @@ export class HttpClient {
     request.on("error", () => {});
     request.end(body, () => request.destroyed || onSent?.());
     const [incoming] = await once(request, "response");
-    return responseOf(incoming);
+    return responseOf(incoming, method);
   }
+}
+
+/** The body, unless it has more than `maxBytes`. */
+export async function readBody(response: Response, maxBytes: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 function watchConnection(request: http.ClientRequest, socket: Socket): void {
@@ -90,13 +105,13 @@ function watchConnection(request: http.ClientRequest, socket: Socket): void {
   request.once("close", () => clearTimeout(timer));
 }
 
-function responseOf(incoming: http.IncomingMessage): Response {
+function responseOf(incoming: http.IncomingMessage, method: string): Response {
   const status = incoming.statusCode ?? 0;
   const headers = new Headers();
   for (const [name, values = []] of Object.entries(incoming.headersDistinct)) {
     for (const value of values) headers.append(name, value);
   }
-  if ([204, 205, 304].includes(status)) {
+  if (method === "HEAD" || [204, 205, 304].includes(status)) {
     incoming.resume();
     return new Response(null, { status, headers });
   }

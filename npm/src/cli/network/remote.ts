@@ -11,6 +11,7 @@ export class Remote {
   readonly url: URL;
   readonly headers = new Headers();
   readonly secrets = new Secrets();
+  readonly #credentials: string[] = [];
 
   /** No error repeats a value, since that may be the credential. */
   constructor(flag: string, url: string, headers: string[] = [], schemes = ["http", "https"]) {
@@ -32,11 +33,17 @@ export class Remote {
     for (const header of headers) this.#addHeader(header);
   }
 
-  /** Whether the URL or a header would carry `text` to the server. */
+  /** Takes note of a credential that only some requests carry. */
+  noteCredential(value: string): void {
+    this.#credentials.push(value);
+    this.secrets.note("credential", value);
+  }
+
+  /** Whether the URL, a header or a credential would carry `text` to the server. */
   sends(text: string): boolean {
     const { href, searchParams } = this.url;
-    return [href, ...searchParams.values(), ...this.headers.values()].some((it) =>
-      it.includes(text),
+    return [href, ...searchParams.values(), ...this.headers.values(), ...this.#credentials].some(
+      (it) => it.includes(text),
     );
   }
 

@@ -7,10 +7,11 @@ import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { FitOptions } from "../../options.js";
 import { fit, fitForSender, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
-import { DEFAULT_INPUT_BYTES, withText } from "../input.js";
+import { DEFAULT_INPUT_BYTES, naming, readText } from "../input.js";
 import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { MAY_HAVE_RUN } from "../network/failures.js";
 import { Remote } from "../network/remote.js";
+import { hasOpenAPIFlags, type OpenAPIFlags, openAPICatalog } from "../openapi-flags.js";
 import { count, say, UsageError } from "../output.js";
 import { version } from "../version.js";
 import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./transports.js";
@@ -18,8 +19,11 @@ import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./tra
 /** The model gets all of a failure, and the log its start. */
 const LOGGED_LENGTH = 1000;
 
-export interface BackendFlags {
-  endpoint: string;
+/** The version's key, at the start of a line or of a mapping in braces. */
+const YAML_DESCRIPTION = /^(["']?(openapi|swagger)["']?|[ {]*(openapi|swagger)) *:/m;
+
+export interface BackendFlags extends OpenAPIFlags {
+  endpoint?: string;
   header?: string[];
   timeout: number;
 }
@@ -37,15 +41,19 @@ export async function openCatalog(
   flags: BackendFlags,
   hooks: Hooks,
 ): Promise<Service> {
-  const [transport, fitted] = await withText(file, (text) => fitCatalog(text, options));
-  const remote = new Remote("--endpoint", flags.endpoint, flags.header, transport.schemes);
+  const text = await catalogText(file, flags);
+  const [transport, fitted, backend] = naming(file, () => fitCatalog(text, options));
+  const { connect, defaultEndpoint } = await transport.load();
+  const endpoint = flags.endpoint ?? defaultEndpoint?.(backend);
+  if (endpoint === undefined) throw new UsageError("give the backend's URL with --endpoint");
+  const remote = new Remote("--endpoint", endpoint, flags.header, transport.schemes);
   const limits = {
     milliseconds: Math.ceil(flags.timeout * 1000),
     // `result` would refuse a larger reply.
     replyBytes: options.limits?.inputBytes ?? DEFAULT_INPUT_BYTES,
   };
-  const { connect } = await transport.load();
-  const backend = { ...hooks, send: withTimeoutAndLog(connect(remote, limits), remote, limits) };
+  const send = connect(remote, limits, { backend, hasEndpoint: flags.endpoint !== undefined });
+  const sender = { ...hooks, send: withTimeoutAndLog(send, remote, limits) };
 
   reportFindings(fitted.findings, hooks);
   if (fitted.tools.length === 0) throw new UsageError("the catalog has no tool that can be served");
@@ -66,26 +74,39 @@ export async function openCatalog(
     remote,
     createServer() {
       const server = new Server({ name: "toolshape", version });
-      registerTools(server, toolset, backend);
+      registerTools(server, toolset, sender);
       return server;
     },
   };
 }
 
-function fitCatalog(text: string, options: FitOptions): [Transport, Toolset] {
+/** The file's catalog, or the one that is made from its OpenAPI description. */
+async function catalogText(file: string, flags: OpenAPIFlags): Promise<string> {
+  const text = await readText(file);
+  const top = peek(text) as { openapi?: unknown; swagger?: unknown };
+  if ((top.openapi ?? top.swagger) !== undefined || YAML_DESCRIPTION.test(text)) {
+    return JSON.stringify(await openAPICatalog(file, text, flags));
+  }
+  if (!hasOpenAPIFlags(flags)) return text;
+  throw new UsageError(`${file} is no OpenAPI description; choose its tools when you make it`);
+}
+
+function fitCatalog(text: string, options: FitOptions): [Transport, Toolset, Catalog["backend"]] {
   const catalog = peek(markLongNumbers(text)) as Partial<Catalog>;
   const transport = TRANSPORTS.get(catalog.backend?.kind ?? "");
-  if (transport === undefined) {
+  if (transport === undefined || catalog.backend === undefined) {
     // If the text is malformed, this says where.
     fit(text, options);
     const commands = Array.from(TRANSPORTS.keys(), (kind) => `\`toolshape ${kind}\``);
-    throw new UsageError(`serve needs a catalog; make one with ${commands.join(" or ")}`);
+    throw new UsageError(
+      `serve needs a catalog or an OpenAPI description; make a catalog with ${commands.join(" or ")}`,
+    );
   }
   // Each transport writes every digit, also on Node 20.
   const fitted = (json: string): Toolset => fitForSender(json, options, () => true);
-  if (transport.backend === undefined) return [transport, fitted(text)];
+  if (transport.backend === undefined) return [transport, fitted(text), catalog.backend];
   const backend = { ...catalog.backend, ...transport.backend };
-  return [transport, fitted(unmarkNumbers(JSON.stringify({ ...catalog, backend })))];
+  return [transport, fitted(unmarkNumbers(JSON.stringify({ ...catalog, backend }))), backend];
 }
 
 /** Parsing rounded the long numbers of `structuredContent`. The text block has it with every digit. */
@@ -93,9 +114,12 @@ function withLongNumbersMarked(result: CallToolResult): string {
   const [block] = result.content;
   const text = block?.type === "text" ? block.text : "";
   const marked = markLongNumbers(text);
-  const isRounded =
-    marked !== text && JSON.stringify(peek(text)) === JSON.stringify(result.structuredContent);
-  return JSON.stringify(isRounded ? { ...result, structuredContent: peek(marked) } : result);
+  if (marked === text) return JSON.stringify(result);
+  // What is no object has been wrapped in one.
+  const spellings = [(json: string) => json, (json: string) => `{"result":${json}}`];
+  const sent = JSON.stringify(result.structuredContent);
+  const spell = spellings.find((spell) => JSON.stringify(peek(spell(text))) === sent);
+  return JSON.stringify(spell ? { ...result, structuredContent: peek(spell(marked)) } : result);
 }
 
 function withTimeoutAndLog(
@@ -103,14 +127,14 @@ function withTimeoutAndLog(
   remote: Remote,
   limits: BackendLimits,
 ): BackendOptions["send"] {
-  return async (request, { signal }) => {
+  return async (request, { signal, tool }) => {
     const attempt = new AbortController();
     const abort = (): void => attempt.abort();
     const timer = setTimeout(abort, limits.milliseconds);
     signal.addEventListener("abort", abort);
     try {
       signal.throwIfAborted();
-      return await send(request, attempt.signal);
+      return await send(request, attempt.signal, tool);
     } catch (error) {
       if (signal.aborted) throw error;
       const cause = attempt.signal.aborted

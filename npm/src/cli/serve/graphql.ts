@@ -4,7 +4,7 @@ import { stringifyExactly } from "../../long-integer.js";
 import { peek } from "../../mcp/rpc.js";
 import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { describeStatus, httpFailure, MAY_HAVE_RUN, unreachable } from "../network/failures.js";
-import { HttpClient } from "../network/http-client.js";
+import { HttpClient, readBody } from "../network/http-client.js";
 import type { Remote } from "../network/remote.js";
 import { type BackendLimits, replyTooLarge, type Send } from "./transports.js";
 
@@ -66,12 +66,6 @@ function areGraphQLErrors(errors: unknown): boolean {
 
 /** The body, unless it has more than `maxBytes`. */
 async function read(response: Response, maxBytes: number): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await readBody(response, maxBytes);
+  return bytes && new TextDecoder().decode(bytes);
 }

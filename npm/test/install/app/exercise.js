@@ -6,6 +6,7 @@ import { compose } from "toolshape/compose";
 import { fitFetch } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import { withToolshape } from "toolshape/mcp";
+import { fromOpenAPI } from "toolshape/openapi";
 import { fromProtobuf } from "toolshape/protobuf";
 
 export const books = () =>
@@ -23,6 +24,12 @@ export const shelves = () =>
     },
   });
 
+const tides = () =>
+  fromOpenAPI({
+    document:
+      "openapi: 3.1.0\npaths: { /tides: { get: { parameters: [{ name: at, in: query, schema: { type: string } }] } } }",
+  });
+
 export function exercise() {
   const labels = { type: "object", additionalProperties: { type: "string" } };
   const inputSchema = compose(
@@ -36,6 +43,7 @@ export function exercise() {
     restored: label(7).arguments,
     refusedAt: label(0).errors[0].path,
     graphql: requestFor(books(), { id: "b1" }).variables,
+    openapi: requestFor(tides(), { at: "a b" }).path,
     protobuf: requestFor(shelves(), { title: "Emma" }).body,
     adapter: listedThroughAdapter({ name: "a.b", inputSchema }).name,
     output: fitOutput({ type: "integer" }).parse({ value: 7 }).value,

@@ -7,6 +7,7 @@ const config :Workerd.Config = (
       compatibilityDate = "2025-01-01",
       modules = [
         (name = "worker.js", esModule = embed "workerd/worker.js"),
+        (name = "openapi_bg.wasm", wasm = embed "workerd/openapi_bg.wasm"),
         (name = "generators_bg.wasm", wasm = embed "workerd/generators_bg.wasm"),
         (name = "toolshape_bg.wasm", wasm = embed "workerd/toolshape_bg.wasm"),
       ],

@@ -1,0 +1,132 @@
+use super::*;
+
+/// A tool whose body and response are the component `Root`.
+fn api(schemas: Value) -> Api {
+    let content = json!({"application/json": {"schema": reference("Root")}});
+    let body = json!({"required": true, "content": content});
+    Api::post(
+        "/",
+        json!({"requestBody": body, "responses": {"200": {"content": content}}}),
+        schemas,
+    )
+}
+
+#[test]
+fn read_only_leaves_inputs_and_write_only_leaves_outputs() {
+    let api = api(json!({
+        "Id": {"type": "integer", "readOnly": true},
+        "Base": {"required": ["made", "name"], "properties": {"id": reference("Id"), "made": {}, "name": {}}},
+        "Root": {"required": ["id"], "allOf": [reference("Base"), {"required": ["pin"], "properties": {
+            "made": {"readOnly": true}, "pin": {"writeOnly": true}, "plain": reference("Base"), "own": reference("Root")}}]},
+    }));
+    assert_eq!(api.arguments(), ["name", "pin", "plain", "own"]);
+    api.assert_verdicts(
+        json!([{"name": 1, "pin": 1, "own": {"name": 1, "pin": 1}, "plain": {"name": 1, "made": 1}}]),
+        json!([{"name": 1}, {"name": 1, "pin": 1, "id": 1}, {"name": 1, "pin": 1, "plain": {"name": 1}}]),
+    );
+    let output = api.tool()["outputSchema"].to_string();
+    assert!(output.contains("\"id\"") && !output.contains("\"pin\""), "{output}");
+}
+
+#[test]
+fn older_spellings_become_json_schema() {
+    let api = api(json!({"Root": {"properties": {
+        "size": {"type": "integer", "minimum": 0, "exclusiveMinimum": true, "nullable": true, "description": "d"},
+        "version": {"type": "string", "enum": [1.5, true], "xml": {}, "x-note": {"$ref": "gone"}},
+        "data": {"example": {"$id": "x", "$ref": "gone"}, "default": {"$ref": "gone"}},
+        "example": {"$ref": "#/components/schemas/Root/properties/data", "maximum": 1},
+    }}}));
+    let expected = json!({
+        "size": {"description": "d", "anyOf": [{"type": "integer", "exclusiveMinimum": 0}, {"type": "null"}]},
+        "version": {"type": "string", "enum": ["1.5", "true"]},
+        "data": {"examples": [{"$id": "x", "$ref": "gone"}], "default": {"$ref": "gone"}},
+        "example": {"$ref": "#/$defs/data"},
+    });
+    assert_eq!(api.tool()["inputSchema"]["properties"], expected);
+}
+
+#[test]
+fn recursion_is_checked_to_any_depth() {
+    let next = json!({"nullable": true, "allOf": [reference("Root")]});
+    api(
+        json!({"Root": {"type": "object", "properties": {"n": {"type": "integer"}, "next": next}}}),
+    )
+    .assert_verdicts(
+        json!([{"next": {"next": {"n": 1, "next": null}}}]),
+        json!([{"next": {"next": {"next": {"n": "x"}}}}]),
+    );
+}
+
+#[test]
+fn a_discriminator_tells_apart_branches_that_are_alike() {
+    let kind = |field: &str| json!({"properties": {"kind": {"type": "string"}, field: {"type": "integer"}}});
+    let discriminator = json!({"propertyName": "kind", "mapping": {"cat": "#/components/schemas/Cat", "puss": "Cat"}});
+    let root =
+        json!({"oneOf": [reference("Cat"), reference("Dog")], "discriminator": discriminator});
+    api(json!({"Root": root, "Cat": kind("lives"), "Dog": kind("bones")})).assert_verdicts(
+        json!([{"kind": "cat"}, {"kind": "puss", "lives": 9}, {"kind": "Dog", "bones": 1}]),
+        json!([{}, {"kind": "Cat"}, {"kind": "cat", "lives": "x"}, {"kind": "Dog", "other": 1}]),
+    );
+}
+
+#[test]
+fn a_parent_stands_for_the_schemas_that_extend_it() {
+    let child = |parent, field: &str| json!({"allOf": [reference(parent), {"required": [field], "properties": {field: {"type": "integer"}}}]});
+    let mut schemas = json!({
+        "Root": {"properties": {"pet": reference("Pet"), "cat": reference("Cat")}},
+        "Pet": {"discriminator": {"propertyName": "kind"}, "required": ["kind"], "properties": {"kind": {"type": "string"}}},
+        "Cat": child("Pet", "lives"), "Lion": child("Cat", "mane"),
+    });
+    api(schemas.clone()).assert_verdicts(
+        json!([{"pet": {"kind": "Pet"}}, {"pet": {"kind": "Lion", "lives": 1, "mane": 1}}, {"cat": {"kind": "Cat", "lives": 1}}]),
+        json!([{"pet": {"kind": "Cat"}}, {"pet": {"kind": "Lion", "lives": 1}}, {"pet": {"kind": "Eel"}}]),
+    );
+    // Listing the children too makes a cycle that never reaches into the value.
+    schemas["Pet"]["oneOf"] = json!([reference("Cat")]);
+    api(schemas).assert_verdicts(
+        json!([{"pet": {"kind": "Cat", "lives": 1}}, {"cat": {"kind": "Cat", "lives": 1}}]),
+        json!([{"pet": {"kind": "Cat"}}, {"cat": {"lives": 1}}]),
+    );
+}
+
+#[test]
+fn a_branchs_own_values_and_a_default_mapping_count() {
+    let discriminator = json!({"propertyName": "kind", "defaultMapping": "Other"});
+    api(json!({
+        "Root": {"oneOf": [reference("Cat"), reference("Other")], "discriminator": discriminator},
+        "Cat": {"properties": {"lives": {"type": "integer"}}}, "Other": {"properties": {"note": {}}},
+    }))
+    .assert_verdicts(json!([{}, {"kind": "Eel"}, {"kind": "Cat"}]), json!([{"kind": "Cat", "lives": "x"}]));
+    let own = |value| json!({"required": ["kind"], "properties": {"kind": {"enum": [value]}}});
+    let root = json!({"oneOf": [reference("Cat"), reference("Dog")], "discriminator": {"propertyName": "kind"}});
+    api(json!({"Root": root, "Cat": own("cat"), "Dog": own("dog")}))
+        .assert_verdicts(json!([{"kind": "cat"}, {"kind": "dog"}]), json!([{"kind": "Cat"}]));
+}
+
+#[test]
+fn openapi_3_1_has_identifiers_and_keywords_beside_references() {
+    let api = Api::new(json!({"document": "
+openapi: 3.1.0
+components:
+  schemas:
+    A: {$id: 'https://example.com/a', $ref: '#/$defs/n', $defs: {n: {$ref: b}}}
+    B: {$id: 'https://example.com/b', type: integer}
+    C: {$anchor: c, type: boolean}
+paths:
+  /:
+    get:
+      parameters:
+        - {name: a, in: query, schema: {$ref: 'https://example.com/a', maximum: 5}}
+        - {name: c, in: query, schema: {$ref: '#c'}}"}));
+    api.assert_verdicts(json!([{"a": 5, "c": true}]), json!([{"a": 6}, {"a": "x"}, {"c": 1}]));
+}
+
+#[test]
+fn an_output_schema_has_only_the_nearest_definitions() {
+    let link = |at: usize| json!({"description": "x".repeat(1000), "properties": {"next": reference(&format!("S{}", at + 1))}});
+    let mut schemas: Value = (0..100).map(|at| (format!("S{at}"), link(at))).collect();
+    (schemas["Root"], schemas["S100"]) = (reference("S0"), json!({}));
+    let api = api(schemas);
+    assert_eq!(keys(&api.tool()["inputSchema"]["$defs"]).len(), 100);
+    assert!((15_000..18_000).contains(&api.tool()["outputSchema"].to_string().len()));
+}
