@@ -112,6 +112,18 @@ test-playground: $(SITE)
 screenshot: $(SITE)
 	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
 
+# Real grammar engines and a real model. docs/evidence.md has the method and the options.
+.PHONY: decoders test-decoders eval
+decoders: quick
+	@evidence/setup.sh decoders
+	@node evidence/decoders/run.mjs $(DECODERS)
+
+test-decoders:
+	@$(MAKE) --silent decoders DECODERS='--sample 150'
+
+eval: quick
+	@node evidence/model/run.mjs $(EVAL)
+
 # Each fuzz target for some seconds. The core has no unsafe code, so no sanitizer is needed.
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 FUZZ_SECONDS ?= 600

@@ -47,6 +47,11 @@ const PATTERNS = {
   "lazy-quantifier": "^a+?$",
   "special-group": "^(?:a)$",
   "uncommon-syntax": "^[a[]$",
+  "json-escape": "^[^a]$",
+  "needless-escape": "^a\\/$",
+  "repeated-escape": "^a\\.?$",
+  "inner-anchor": "^(^a|b)$",
+  "long-repetition": "^a{1001}$",
 };
 
 const illegalNames = ({ first, maxLength }) => [
@@ -165,6 +170,14 @@ const CASES = {
     [taking({ default: null }), `${VALUE}/default`, taking({ default: 0 })],
   ],
   "no-boolean-schemas": () => [[taking(true), VALUE, taking({ additionalProperties: true })]],
+  "no-empty-schemas": () => [
+    [taking({}), VALUE, taking({ description: "Anything." })],
+    [
+      taking({ type: "object", additionalProperties: {} }),
+      `${VALUE}/additionalProperties`,
+      taking({ type: "object", additionalProperties: true }),
+    ],
+  ],
   "array-items": () => [
     [taking({ type: "array" }), VALUE, taking(list({}))],
     [taking(list([STRING])), VALUE, taking(list(STRING))],
@@ -252,6 +265,7 @@ const CASES = {
       `${VALUE}/minimum`,
       taking({ ...INTEGER, minimum: 1 }),
     ],
+    [taking({ ...INTEGER, maximum: 2.5 }), `${VALUE}/maximum`, taking({ ...INTEGER, maximum: 2 })],
   ],
   "no-recursion": () => [[taking(list(SELF)), ROOT, taking(WORD, WITH_WORD)]],
   "recursion-can-end": () => [
@@ -268,6 +282,12 @@ const CASES = {
   "no-root-references": () => [
     [taking(list(SELF)), `${VALUE}/items/$ref`, taking(WORD, WITH_WORD)],
   ],
+  "unescaped-references": () =>
+    Object.entries({ "a/b": "a~1b", "a b": "a%20b" }).map(([name, escaped]) => [
+      taking({ $ref: `#/$defs/${escaped}` }, { $defs: { [name]: object({ a: STRING }) } }),
+      `${VALUE}/$ref`,
+      taking(WORD, WITH_WORD),
+    ]),
   "bare-references": () => [
     [taking({ ...WORD, title: "T" }, WITH_WORD), `${VALUE}/$ref`, taking(WORD, WITH_WORD)],
   ],

@@ -25,7 +25,7 @@ const STRICTER = {
   vertex: ["only-keywords"],
   // Arrays count as levels, nothing may stand beside `$ref`, and `dependentRequired` is a conditional.
   moonshot: ["max-levels", "bare-references", "without-keywords"],
-  // "Some anchored patterns fail too" is read widely: `\d` and special groups are among them.
+  // `make decoders` shows which anchored patterns fail.
   "llama-cpp": ["patterns-without"],
 };
 

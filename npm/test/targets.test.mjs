@@ -162,6 +162,14 @@ test("llama.cpp is told item counts until they multiply past its limit", () => {
   assert.match(told(11).description, /11/);
 });
 
+test("llama.cpp is told a pattern without the escapes that its grammars lack", () => {
+  const told = (pattern) =>
+    fit(taking({ ...STRING, pattern }), { target: "llama-cpp" }).tools[0].inputSchema.properties
+      .value;
+  assert.equal(told("^[a-z\\-\\.]+\\/b$").pattern, "^[.a-z-]+/b$");
+  assert.deepEqual(told("^[^/]+$"), { ...STRING, description: "Pattern ^[^/]+$" });
+});
+
 test("a spelling of null that puts it in enums is warned of where they may not hold it", () => {
   const codes = (target) =>
     fit([], { target, nullable: "type-array" }).findings.map(({ code }) => code);

@@ -54,6 +54,11 @@ pub(crate) fn portable(pattern: &str) -> Option<Text> {
     cache::with(pattern, &AtomicU64::default(), |entry| entry.portable(pattern))
 }
 
+/// A portable `pattern` without its [`Construct::NeedlessEscape`]s.
+pub(crate) fn with_fewer_escapes(pattern: &str) -> Option<Text> {
+    portable::written_out(&syntax::parse(pattern)?).map(Text::from)
+}
+
 impl Construct {
     pub(crate) fn is_in(self, pattern: &str) -> bool {
         facts(pattern).constructs & self.bit() != 0

@@ -30,10 +30,15 @@ pub(super) fn spelling(pattern: &str) -> Option<String> {
     {
         return Some(pattern.into());
     }
+    written_out(&tree)
+}
+
+/// The tree in portable syntax, with as few escapes as that allows.
+pub(super) fn written_out(tree: &Expr) -> Option<String> {
     let mut written = String::new();
-    match &tree {
+    match tree {
         Expr::Alt(alternatives) => write_alternatives(alternatives, &mut written)?,
-        _ => write(&tree, &mut written)?,
+        _ => write(tree, &mut written)?,
     }
     Some(written)
 }

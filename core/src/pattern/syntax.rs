@@ -25,11 +25,27 @@ pub(crate) enum Construct {
     SpecialGroup,
     /// What JavaScript with the `u` flag, Rust or Python refuses, or reads as other syntax.
     UncommonSyntax,
+    /// Whatever can match a character that JSON escapes, as `.` and `[^a]` can. Some grammars match
+    /// a pattern against a string's JSON text.
+    JsonEscape,
+    /// An escape of punctuation that means itself there, as in `\/` and `[\.]`.
+    NeedlessEscape,
+    /// A quantifier on a character beyond ASCII or given by its code, or on an escape that follows
+    /// a literal, as in `a\.?`.
+    RepeatedEscape,
+    /// `^` after the start, or `$` before the end.
+    InnerAnchor,
+    /// A count above 1,000.
+    LongRepetition,
 }
 
 impl Construct {
     pub(super) const fn bit(self) -> u16 {
         1 << self as u16
+    }
+
+    fn bit_if(self, holds: bool) -> u16 {
+        if holds { self.bit() } else { 0 }
     }
 
     /// Those in a tree and in its parts.
@@ -40,15 +56,18 @@ impl Construct {
             Expr::Assertion(Assertion::WordBoundary | Assertion::NotWordBoundary) => {
                 Self::WordBoundary.bit()
             }
-            Expr::Repeat { greedy: false, .. } => Self::LazyQuantifier.bit(),
-            _ => 0,
+            &Expr::Repeat { lo, hi, greedy, .. } => {
+                Self::LazyQuantifier.bit_if(!greedy)
+                    | Self::LongRepetition.bit_if(if hi == usize::MAX { lo } else { hi } > 1000)
+            }
+            _ => Self::JsonEscape.bit_if(can_match_json_escape(expr)),
         };
         children(expr).fold(own, |all, child| all | Self::in_tree(child))
     }
 
     /// Those that are a matter of spelling, which a tree does not keep.
     fn in_token(Token { text, rest, in_class }: Token<'_>) -> u16 {
-        match (text, rest.as_bytes()) {
+        let own = match (text, rest.as_bytes()) {
             (r"\d" | r"\D" | r"\s" | r"\S" | r"\w" | r"\W", _) => Self::ClassEscape.bit(),
             (r"\p" | r"\P", _) => Self::UnicodeProperty.bit(),
             ("(", [b'?', b'i' | b'm' | b's' | b'x' | b'-', ..]) if !in_class => {
@@ -56,8 +75,30 @@ impl Construct {
             }
             ("(", [b'?', ..]) if !in_class => Self::SpecialGroup.bit(),
             _ => 0,
+        };
+        let special: &[u8] = if in_class { br"\[]" } else { br"\^$.*+?()[]{}|" };
+        let is_needless = matches!(text.as_bytes(),
+            [b'\\', it] if !it.is_ascii_alphanumeric() && !special.contains(it));
+        let own = own | Self::NeedlessEscape.bit_if(is_needless);
+        if in_class || text == "[" {
+            return own;
         }
+        let repeats = |rest: &str| rest.starts_with(['*', '+', '?', '{']);
+        let is_literal = !"^$.*+?()]{}|".contains(text);
+        let is_repeated = ((text.len() > 2 || !text.is_ascii()) && repeats(rest))
+            || (is_literal && rest.starts_with('\\') && rest.get(2..).is_some_and(repeats));
+        own | Self::RepeatedEscape.bit_if(is_repeated)
+            | Self::InnerAnchor.bit_if(rest.starts_with('^') || (text == "$" && !rest.is_empty()))
     }
+}
+
+fn can_match_json_escape(atom: &Expr) -> bool {
+    spelling::class(atom, Reading::Ecma).is_some_and(|class| {
+        class.ranges().iter().any(|range| {
+            let characters = range.start()..=range.end();
+            range.start() < ' ' || characters.contains(&'"') || characters.contains(&'\\')
+        })
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -259,6 +300,15 @@ mod tests {
             (Construct::SpecialGroup, "(?:a)", r"\(?(a)"),
             (Construct::UncommonSyntax, r"[a[\]]", r"[a\[\]]\d\b"),
             (Construct::UncommonSyntax, r"a\_", r"a\.[\-]"),
+            (Construct::JsonEscape, "[^/]", r"[a-z]\.\d"),
+            (Construct::JsonEscape, "[A-z]", "[#-Z]"),
+            (Construct::NeedlessEscape, r"[\.]", r"\.[\]\\]\d"),
+            (Construct::NeedlessEscape, r"a\/", r"a\\/"),
+            (Construct::RepeatedEscape, r"a\.?", r"a\.[0-9]\.?[a\]+]"),
+            (Construct::RepeatedEscape, "é+", "[é]+é"),
+            (Construct::InnerAnchor, "^(^a|b)$", r"^[^a$]\^\$b$"),
+            (Construct::InnerAnchor, "a$|b", "a|b$"),
+            (Construct::LongRepetition, "a{1,1001}", "a{1000,}b*"),
         ] {
             assert!(construct.is_in(with) && !construct.is_in(without), "{construct:?}");
         }

@@ -37,12 +37,13 @@ function essence(schema) {
 
 const validators = new Map();
 
-export function validator(written) {
+export function validator(written, options) {
   const schema = essence(written);
-  const key = JSON.stringify(schema);
+  const key = JSON.stringify([schema, options]);
   if (!validators.has(key)) {
     const hasOldTuples = placesIn(schema).some((it) => Array.isArray(it.schema?.items));
-    validators.set(key, new (hasOldTuples ? Draft7 : Draft2020)(OPTIONS).compile(schema));
+    const Ajv = hasOldTuples ? Draft7 : Draft2020;
+    validators.set(key, new Ajv({ ...OPTIONS, ...options }).compile(schema));
   }
   return validators.get(key);
 }

@@ -509,12 +509,15 @@ const LLAMA_CPP = {
     noEmptyChoice,
     nodeRule("a $ref starts with #/", ({ $ref = "#/" }) => !$ref.startsWith("#/"), TREE),
     isAnchored,
-    noLookaround,
     nodeRule(
       "a length or an item count is below 2,000",
       (schema) => repeats(schema) >= 2000,
       taking({ ...STRING, maxLength: 2000 }),
     ),
+  ],
+  mangles: [
+    // Reported of some builds. Those of `make decoders` compile these three.
+    noLookaround,
     rootRule(
       "nested lengths and counts multiply to below 2,000",
       (root) => heaviestPath(root, (schema) => Math.log(repeats(schema))) > Math.log(1999.5),
@@ -525,8 +528,6 @@ const LLAMA_CPP = {
       (schema) => "properties" in schema && namesOf(schema).length === 0,
       tool(object({})),
     ),
-  ],
-  mangles: [
     referenceStandsAlone((keyword) =>
       /^(\$.*|definitions|title|description|default)$/.test(keyword),
     ),

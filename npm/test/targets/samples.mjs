@@ -8,9 +8,10 @@ const DEEPEST = 7;
 
 /**
  * `fullness` is the chance of each optional part. It avoids the accepted loss: no undeclared key
- * where a schema declares some and is silent on others.
+ * where a schema declares some and is silent on others. `scalar(type, schema, name)` may give a
+ * value of its own for a property of that name.
  */
-export function sample(root, random, fullness) {
+export function sample(root, random, fullness, scalar = () => undefined) {
   const chance = (depth) => depth < DEEPEST && random.below(100) < 100 * fullness;
 
   /** One way to satisfy `schema`, without references or combinators. */
@@ -22,18 +23,21 @@ export function sample(root, random, fullness) {
     return parts.filter(Boolean).reduce((all, part) => merge(all, flatten(part, hops + 1)), own);
   }
 
-  function value(written, depth) {
+  function value(written, depth, name) {
     const schema = flatten(written);
     if (depth > 50) return null;
     if ("const" in schema) return schema.const;
     if (schema.enum) return random.among(schema.enum);
     const implied = schema.properties ? "object" : schema.items ? "array" : undefined;
     const types = [...typesOf(schema), ...(schema.nullable ? ["null"] : [])];
-    switch (random.among(types) ?? implied) {
+    const type = random.among(types) ?? implied;
+    const given = scalar(type, schema, name);
+    if (given !== undefined) return given;
+    switch (type) {
       case "object":
         return object(schema, depth);
       case "array":
-        return array(schema, depth);
+        return array(schema, depth, name);
       case "string":
         return string(schema);
       case "integer":
@@ -54,15 +58,15 @@ export function sample(root, random, fullness) {
     const isFreeForm = depth > 0 && Object.keys(properties).length === 0 && rest === undefined;
     const names = new Set([...Object.keys(properties).filter(() => chance(depth)), ...needed]);
     if ((rest || isFreeForm) && chance(depth)) names.add("some_key");
-    const entries = [...names].map((name) => [name, value(properties[name] ?? rest, depth + 1)]);
-    return Object.fromEntries(entries);
+    const entry = (name) => [name, value(properties[name] ?? rest, depth + 1, name)];
+    return Object.fromEntries([...names].map(entry));
   }
 
-  function array({ items, prefixItems, minItems = 0, maxItems = Infinity }, depth) {
+  function array({ items, prefixItems, minItems = 0, maxItems = Infinity }, depth, name) {
     const tuple = Array.isArray(items) ? items : prefixItems;
-    if (tuple) return tuple.map((item) => value(item, depth + 1));
+    if (tuple) return tuple.map((item) => value(item, depth + 1, name));
     const length = Math.min(maxItems, Math.max(minItems, chance(depth) ? 1 + random.below(2) : 0));
-    return Array.from({ length }, () => value(items, depth + 1));
+    return Array.from({ length }, () => value(items, depth + 1, name));
   }
 
   function string({ pattern, minLength = 0, maxLength }) {

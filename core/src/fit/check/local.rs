@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::fit::rules::{LENGTHS, Rule, RuleViolation, Subschema, has_unsafe_number};
+use crate::fit::rules::{LENGTHS, Rule, RuleViolation, Subschema, has_unsafe_number, is_fraction};
 use crate::fit::tool::headers::is_token;
 use crate::json::pointer::{step, unescape};
 use crate::json::{Json, Set};
@@ -56,6 +56,10 @@ impl Subschema<'_> {
                 "must not be null",
             ),
 
+            Rule::NoEmptySchemas => self.here(
+                !is_root && self.keys().next().is_none(),
+                "must not be `{}`, which the target reads as an object",
+            ),
             Rule::Typed => self.here(!self.is_typed(), "must have a `type`"),
             Rule::SingleType => {
                 self.at("type", self.word("type").is_none(), "must be one type, not a list")
@@ -148,6 +152,13 @@ impl Subschema<'_> {
                     |key| Keyword::named(key).applies_to() == Types::NUMBER,
                     "counts only on an integer",
                 ),
+            Rule::IntegerBoundsOnly => self.keywords(
+                |key| {
+                    Keyword::named(key).applies_to() == Types::NUMBER
+                        && self.data(key).is_some_and(is_fraction)
+                },
+                "must be a whole number",
+            ),
 
             Rule::ValidSchema => {
                 let is_in_uri = |it: char| it.is_ascii_graphic() && !r#""<>\^`{|}"#.contains(it);
@@ -166,6 +177,11 @@ impl Subschema<'_> {
             Rule::NoRootReferences => {
                 self.at("$ref", self.word("$ref") == Some("#"), "must not point at the root")
             }
+            Rule::UnescapedReferences => self.at(
+                "$ref",
+                self.word("$ref").is_some_and(|it| it.contains(['~', '%'])),
+                "must have no `~` or `%`; rename what it points at",
+            ),
             Rule::BareReferences => self.at("$ref", self.keys().count() > 1, NOT_ALONE),
             Rule::BareUnions => self.at("anyOf", self.keys().count() > 1, NOT_ALONE),
             Rule::PlainReferences => self.at("$ref", self.assertions() > 1, NOT_PLAIN),
@@ -179,7 +195,6 @@ impl Subschema<'_> {
             | Rule::RootOnly(_)
             | Rule::PropertiesOnObjects
             | Rule::Formats(_)
-            | Rule::IntegerBoundsOnly
             | Rule::NoLengthsWithPatterns
             | Rule::PlainUnions => Vec::new(),
             // `whole.rs` checks these.

@@ -236,6 +236,7 @@ impl<'a> Pass<'a> {
         self.drop_needless_constraints(&mut draft.node);
         let provisional = self.annotate(&mut draft, at);
         self.report_moved_annotations(&draft.node);
+        self.describe_if_empty(&mut draft.node);
         if at.references > 0 {
             self.refs.spent += reference::weight(&draft.node);
         }

@@ -28,6 +28,7 @@ impl Pass<'_> {
             let message = "left bare; a description moves to the object";
             self.findings.add(ANNOTATION_DROPPED, draft.node.place, message);
         }
+        draft.node.was_boolean |= self.allowed.no_empty_schemas && draft.node.entries.is_empty();
         self.tree.add(draft.node)
     }
 

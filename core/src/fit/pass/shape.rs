@@ -2,6 +2,7 @@
 
 use super::{Draft, Hint, Pass, Position};
 use crate::diagnostic::{Code, Grade};
+use crate::json::Json;
 use crate::schema::{Id, Keyword, Node, Types};
 
 /// A schema without `type`, or with several, says each type that it takes in a branch of its own.
@@ -10,6 +11,9 @@ pub(crate) const TYPES_SPELLED_OUT: Code = Code::new("types-spelled-out", Grade:
 /// No value is valid here, which the target cannot be told. An optional property is left out, and
 /// `call` refuses anything else.
 pub(super) const NEVER_VALID: Code = Code::new("never-valid", Grade::Enforced);
+
+/// The target misreads `{}`, so a schema that takes any value says so in its description.
+const ANY_DESCRIBED: Code = Code::new("any-described", Grade::Exact);
 
 /// How many source nodes may be open at once, so that the recursion fits in a small stack.
 const OPEN_NODES: usize = 100;
@@ -48,6 +52,17 @@ impl Pass<'_> {
         // What the root refers to is the schema itself, and no addition to it.
         self.inline(&mut node, &mut Position::default(), true);
         self.rewrite(node, Types::OBJECT, Position::default())
+    }
+
+    pub(super) fn describe_if_empty(&mut self, node: &mut Node) {
+        if self.allowed.no_empty_schemas && node.entries.is_empty() {
+            self.findings.add(
+                ANY_DESCRIBED,
+                node.place,
+                "given a description, so as not to be `{}`",
+            );
+            node.set_data(Keyword::Description, Json::string("Any value"));
+        }
     }
 
     fn never(&mut self, mut node: Node) -> Draft {

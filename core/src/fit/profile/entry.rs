@@ -54,6 +54,8 @@ pub(crate) enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Confidence {
+    /// A run of the real decoder.
+    Measured,
     /// The vendor's documentation.
     Documented,
     /// The vendor's documentation, as someone else copied or quoted it.

@@ -74,6 +74,7 @@ pub(crate) struct Allowed {
     pub(crate) typed: bool,
     pub(crate) single_type: bool,
     pub(crate) no_null_type: bool,
+    pub(crate) no_empty_schemas: bool,
     pub(crate) array_items: bool,
     pub(crate) string_enums: bool,
     pub(crate) closed_objects: bool,
@@ -154,6 +155,7 @@ impl Allowed {
             Rule::Typed => self.typed = true,
             Rule::SingleType => self.single_type = true,
             Rule::NoNullType => self.no_null_type = true,
+            Rule::NoEmptySchemas => self.no_empty_schemas = true,
             Rule::ArrayItems => self.array_items = true,
             Rule::StringEnums => self.string_enums = true,
             Rule::UniformEnums | Rule::NoNullInEnums => self.no_null_in_enums = true,
@@ -214,6 +216,7 @@ impl Allowed {
             | Rule::PropertiesOnObjects
             | Rule::NoEmptyEnums
             | Rule::ReferencesIntoDefs
+            | Rule::UnescapedReferences
             | Rule::PlainReferences
             | Rule::PrimitiveEnums
             | Rule::PlainUnions => {}
@@ -292,7 +295,7 @@ impl Allowed {
                     self.formats.as_ref().is_none_or(|formats| formats.iter().any(|it| it == text))
                 }
                 _ if keyword.applies_to() == Types::NUMBER => {
-                    !self.integer_bounds_only || types == Types::INTEGER
+                    !self.integer_bounds_only || (types == Types::INTEGER && !is_fraction(value))
                 }
                 _ => true,
             }
@@ -307,6 +310,11 @@ impl Allowed {
             true => pattern::portable(source)?,
             false if pattern::support(source, false) == Support::Invalid => return None,
             false => source.clone(),
+        };
+        let escape = Construct::NeedlessEscape;
+        let spelling = match self.refused_constructs.contains(&escape) && escape.is_in(&spelling) {
+            true => pattern::with_fewer_escapes(&spelling)?,
+            false => spelling,
         };
         let is_taken = !self.refused_constructs.iter().any(|construct| construct.is_in(&spelling))
             && (!self.anchored_patterns || is_anchored(&spelling));
@@ -368,6 +376,10 @@ impl Allowed {
             None
         }
     }
+}
+
+pub(crate) fn is_fraction(value: &Json) -> bool {
+    value.as_f64().is_some_and(|number| number.fract() != 0.0)
 }
 
 pub(crate) fn has_unsafe_number(value: &Json) -> bool {

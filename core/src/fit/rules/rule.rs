@@ -51,6 +51,8 @@ pub(crate) enum Rule {
     NoNullDefault,
     /// `true` and `false` are no schemas, except as `additionalProperties` or `unevaluated*`.
     NoBooleanSchemas,
+    /// No schema is `{}`. Fitting writes `true` for `additionalProperties`, and elsewhere a description.
+    NoEmptySchemas,
     /// Every array has one schema as its `items`.
     ArrayItems,
     /// Only what says `"type": "object"` has `properties` or `required`.
@@ -83,7 +85,9 @@ pub(crate) enum Rule {
     Formats(Vec<String>),
     /// A list of syntax that patterns may not use: `lookaround`, `backreference`, `word-boundary`,
     /// `unicode-property`, `inline-flags`, `class-escape`, `lazy-quantifier`, `special-group`,
-    /// and `uncommon-syntax`, which is what not all of JavaScript, Rust and Python compile.
+    /// `inner-anchor`, `long-repetition` (a count above 1,000), `needless-escape` (as in `\/`),
+    /// `repeated-escape` (as in `a\.?` and `é+`), `json-escape` (whatever can match `"`, `\` or a
+    /// control character), and `uncommon-syntax` (what not all of JavaScript, Rust and Python compile).
     PatternsWithout(Vec<Construct>),
     /// A pattern means the same in JavaScript with the `u` flag, Rust's `regex` and Python's `re`.
     PortablePatterns,
@@ -97,7 +101,7 @@ pub(crate) enum Rule {
     MaxValue { keywords: Vec<String>, most: usize },
     /// A number: the greatest product of lengths and item counts that lie inside each other.
     MaxRepeats(usize),
-    /// Only integers have bounds.
+    /// Only integers have bounds, and those are whole.
     IntegerBoundsOnly,
     /// No reference leads back to itself.
     NoRecursion,
@@ -107,6 +111,8 @@ pub(crate) enum Rule {
     ReferencesIntoDefs,
     /// No reference is `#` alone.
     NoRootReferences,
+    /// No reference has an escape, such as `~1` or `%20`.
+    UnescapedReferences,
     /// Nothing stands beside `$ref`.
     BareReferences,
     /// Only annotations stand beside `$ref`.

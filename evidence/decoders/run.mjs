@@ -1,0 +1,135 @@
+// `make decoders`: do real grammar engines take the fitted tools? docs/evidence.md has the method.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Command } from "commander";
+import { check, fit } from "toolshape";
+import { CACHE, count, number, publish, run, table, wholeNumber } from "../command.mjs";
+import { CORPUS, readTools, shuffled } from "../tools.mjs";
+import { inOrder, validCalls } from "./calls.mjs";
+import { HARD_CASES } from "./hard-cases.mjs";
+import { DecoderProcess } from "./process.mjs";
+
+const llamaCpp = (build) => ({
+  name: `llama.cpp ${build}`,
+  target: "llama-cpp",
+  command: [join(CACHE, `llama-cpp-${build}`)],
+  requiredFirst: true,
+});
+
+const ENGINES = fileURLToPath(new URL("engines.py", import.meta.url));
+const python = (engine, version) => ({
+  name: `${engine} ${version}`,
+  target: "vllm",
+  command: [join(CACHE, "python/bin/python"), ENGINES, engine],
+});
+
+const NEEDS_CONDA = llamaCpp("b9222");
+const DECODERS = [
+  NEEDS_CONDA,
+  llamaCpp("f5e6915"),
+  python("xgrammar", "0.2.9"),
+  python("llguidance", "1.9.1"),
+];
+
+const command = new Command("make decoders DECODERS=")
+  .option("--tools <path>", "a saved tools/list result, or a folder of them")
+  .option("--sample <n>", "only this many of the tools", wholeNumber)
+  .option("--seed <n>", "chooses the sample", wholeNumber, 1);
+
+/** Resolves to how the decoder fails on a schema, or to nothing. */
+async function failure(decoder, engine, schema, calls) {
+  const written = calls.map((call) => inOrder(schema, call, decoder));
+  const { refusal, accepted } = await engine.ask(schema, written);
+  if (refusal !== undefined) return { kind: "refused", detail: refusal };
+  const blocked = written.find((_, index) => !accepted[index]);
+  return blocked && { kind: "blocks", detail: JSON.stringify(blocked) };
+}
+
+/** Each source with its failure as `written` and as `fitted`, and what `check` says of it. */
+async function trial(decoder, sources) {
+  const [{ target }, engine, results] = [decoder, new DecoderProcess(decoder.command), []];
+  for (const source of sources) {
+    const { tool, calls } = source;
+    const toolset = fit(tool, { target });
+    const expressed = calls.map((call) => toolset.express(tool.name, call).arguments);
+    results.push({
+      ...source,
+      written: await failure(decoder, engine, tool.inputSchema, calls),
+      fitted: await failure(decoder, engine, toolset.tools[0].inputSchema, expressed),
+      isFlagged: check(tool, { target }).length > 0,
+    });
+  }
+  engine.close();
+  return results;
+}
+
+/** Where a decoder and its target's rules disagree. */
+function disagreements({ name }, results) {
+  return results.flatMap(({ id, written, fitted, isFlagged, failsOn }) => {
+    const said = ({ kind, detail }) => `${kind}: ${detail.slice(0, 300)}`;
+    const fault = failsOn?.includes(name)
+      ? !fitted && "is listed as a limit, but passes"
+      : (fitted && `fitted, ${said(fitted)}`) ||
+        (written && !isFlagged && `passes check, but ${said(written)}`);
+    return fault ? [`${name}: ${id}: ${fault}`] : [];
+  });
+}
+
+const COLUMNS = {
+  "As written: not compiled": ({ written }) => written?.kind === "refused",
+  "As written: a valid call blocked": ({ written }) => written?.kind === "blocks",
+  "Of both, missed by `check`": ({ written, isFlagged }) => written && !isFlagged,
+  "Fitted: not compiled": ({ fitted }) => fitted?.kind === "refused",
+  "Fitted: a valid call blocked": ({ fitted }) => fitted?.kind === "blocks",
+};
+
+function report(what, sources, trials) {
+  const calls = sources.flatMap((source) => source.calls).length;
+  const row = ({ decoder, results }) => [
+    decoder.name,
+    `\`${decoder.target}\``,
+    ...Object.values(COLUMNS).map((holds) => number(count(results, holds))),
+  ];
+  return [
+    `${number(sources.length)} ${what}, with ${number(calls)} valid calls:`,
+    table(["Decoder", "Target", ...Object.keys(COLUMNS)], trials.map(row)),
+  ].join("\n\n");
+}
+
+function chooseTools({ tools, sample, seed }) {
+  if (!tools && !existsSync(CORPUS)) {
+    console.error(`skipped the real tools: ${CORPUS} is missing`);
+    return [];
+  }
+  const chosen = shuffled(readTools(tools ?? CORPUS), seed).slice(0, sample);
+  return chosen.map((source) => ({ ...source, calls: validCalls(source.tool) }));
+}
+
+await run(command, async (options) => {
+  const decoders = DECODERS.filter((it) => it !== NEEDS_CONDA || existsSync(it.command[0]));
+  const hasAll = decoders.length === DECODERS.length;
+  if (!hasAll) console.error(`skipped ${NEEDS_CONDA.name}: it is installed with micromamba`);
+  const tools = chooseTools(options);
+  const servers = new Set(tools.map(({ server }) => server)).size;
+  const suites = [
+    [`tools from ${servers} ${servers === 1 ? "server" : "servers"}`, tools],
+    ["hard cases", options.tools ? [] : HARD_CASES],
+  ];
+  const [reports, faults] = [[], []];
+  for (const [what, sources] of suites.filter(([, { length }]) => length > 0)) {
+    const trials = await Promise.all(
+      decoders.map(async (decoder) => ({ decoder, results: await trial(decoder, sources) })),
+    );
+    reports.push(report(what, sources, trials));
+    faults.push(...trials.flatMap(({ decoder, results }) => disagreements(decoder, results)));
+  }
+  console.log(reports.join("\n\n"));
+  const isWhole = hasAll && tools.length > 0 && !options.tools && !options.sample;
+  if (isWhole) publish("decoders", reports.join("\n\n"));
+  if (faults.length > 0) {
+    console.error(`\nThe decoders disagree with the rules:\n${faults.join("\n")}`);
+    process.exitCode = 1;
+  }
+});
