@@ -47,19 +47,26 @@ async function failure(decoder, engine, schema, calls) {
   return blocked && { kind: "blocks", detail: JSON.stringify(blocked) };
 }
 
-/** Each source with its failure as `written` and as `fitted`, and what `check` says of it. */
+/** A source's schema and calls for a target, and whether `check` faults it as it is written. */
+function fittedTo(target, { tool, calls }) {
+  const toolset = fit(tool, { target });
+  return {
+    schema: toolset.tools[0].inputSchema,
+    calls: calls.map((call) => toolset.express(tool.name, call).arguments),
+    isFlagged: check(tool, { target }).length > 0,
+  };
+}
+
+/** Each source with its failure as `written` and as `fitted`. */
 async function trial(decoder, sources) {
   const [{ target }, engine, results] = [decoder, new DecoderProcess(decoder.command), []];
   for (const source of sources) {
-    const { tool, calls } = source;
-    const toolset = fit(tool, { target });
-    const expressed = calls.map((call) => toolset.express(tool.name, call).arguments);
-    results.push({
-      ...source,
-      written: await failure(decoder, engine, tool.inputSchema, calls),
-      fitted: await failure(decoder, engine, toolset.tools[0].inputSchema, expressed),
-      isFlagged: check(tool, { target }).length > 0,
-    });
+    source.targets ??= {};
+    source.targets[target] ??= fittedTo(target, source);
+    const { schema, calls, isFlagged } = source.targets[target];
+    const written = await failure(decoder, engine, source.tool.inputSchema, source.calls);
+    const fitted = await failure(decoder, engine, schema, calls);
+    results.push({ ...source, written, fitted, isFlagged });
   }
   engine.close();
   return results;
