@@ -71,7 +71,7 @@ const HINTS = {
     `Required: ${hint[0].toLowerCase()}${hint.slice(1)}. Other values are refused.`,
 };
 
-/** The trials of one case. No grammar can enforce the constraint, since no schema that is sent has it. */
+/** The trials of each value. No grammar can enforce the constraint, since no schema that is sent has it. */
 function trialsOf([name, loose, constraint, values], options) {
   const tool = toolWith(name, { ...loose, ...constraint });
   const toolset = fit(tool, { target: "ollama" });
@@ -102,13 +102,17 @@ function trialsOf([name, loose, constraint, values], options) {
       );
       return { wording, task, request };
     });
-  const hinted = ([wording, word]) =>
-    tasks.map((task) => ({ wording, task, request: asking(task, word(hint)) }));
-  return [...tasks.flatMap(refused), ...Object.entries(HINTS).flatMap(hinted)];
+  const hinted = (task) =>
+    Object.entries(HINTS).map(([wording, word]) => ({
+      wording,
+      task,
+      request: asking(task, word(hint)),
+    }));
+  return tasks.map((task) => [...refused(task), ...hinted(task)]);
 }
 
 export async function compareWordings(fetch, options) {
-  const cases = CASES.map((it) => trialsOf(it, options));
+  const cases = CASES.flatMap((it) => trialsOf(it, options));
   await inParallel(cases, options.parallel, async (trials) => {
     for (const trial of trials) {
       const { args } = judge(trial.task, await (await send(fetch, trial.request)).json());

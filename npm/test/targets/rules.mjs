@@ -219,6 +219,7 @@ const MISTRAL = { refuses: [shortName, rootIsObject, passesMetaschema], mangles:
 
 const VLLM = {
   refuses: [
+    noLookaround,
     never(
       "multipleOf uniqueItems contains minContains maxContains propertyNames patternProperties",
       taking({ ...INTEGER, multipleOf: 2 }),
