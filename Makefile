@@ -185,6 +185,11 @@ lint-web: quick
 docs: quick
 	node scripts/docs.mjs
 
+# Writes the table of docs/tokens.md, from a folder of real tools/list results.
+.PHONY: tokens
+tokens: quick $(CLIENTS)
+	node scripts/tokens.mjs $(CORPUS)
+
 format: $(NODE_MODULES)
 	cargo fmt --all
 	biome check --write

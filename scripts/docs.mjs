@@ -8,6 +8,7 @@ import { check, fit, targets } from "toolshape";
 import { corpusIsMissing, readServers } from "../npm/test/targets/corpus.mjs";
 import { codexStrips } from "../npm/test/targets/rules.mjs";
 import { bytesOf } from "../npm/test/targets/walk.mjs";
+import { table } from "./manual.mjs";
 
 const at = (path) => new URL(`../${path}`, import.meta.url);
 const read = (path) => readFileSync(at(path), "utf8");
@@ -19,11 +20,6 @@ const prose = (comment) =>
     .replace(/^\s*\/\/\/ ?/gm, "")
     .trim()
     .replaceAll("\n", " ");
-
-function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [head, head.map(() => "---"), ...rows].map(line).join("\n");
-}
 
 /** Headings of the page on findings, by the first pattern that a code's file and name match. */
 const AREAS = [

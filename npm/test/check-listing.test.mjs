@@ -17,7 +17,7 @@ async function check(context, pages) {
     },
   });
   const { status, stdout, stderr } = await run(context, ["check", "-t", "mcp", "--url", url]);
-  return { status, stderr, rows: stdout.match(/^\w+(?= +ok$)/gm) };
+  return { status, stderr, rows: stdout.match(/^\w+(?= +ok )/gm) };
 }
 
 describe("check", { concurrency: 3, timeout: 180_000 }, () => {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { fit, targets } from "toolshape";
+import { toolTokens } from "toolshape/tokens";
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const tracker = fileURLToPath(new URL("../../examples/tracker.json", import.meta.url));
@@ -77,6 +78,38 @@ test("check exits with 1 for an error, and takes each target in turn", () => {
   const { stdout } = toolshape(1, ["check", tracker, "-t", "mcp", "-t", "openai-strict", "--json"]);
   const errors = JSON.parse(stdout).filter(({ grade }) => grade === "error");
   assert.deepEqual(new Set(errors.map(({ target }) => target)), new Set(["openai-strict"]));
+});
+
+test("check shows what each tool costs before and after, the dearest first", () => {
+  const [small, large] = JSON.parse(source).tools.sort((a, b) => toolTokens(a) - toolTokens(b));
+  const broken = { name: "broken", description: "<|endoftext|>", inputSchema: { $ref: "#/no" } };
+  const input = JSON.stringify([broken, small, large]);
+  const [before, after] = [[large, small], fit([large, small], { target: "gemini" }).tools].map(
+    (tools) => tools.map(toolTokens),
+  );
+  const rows = toolshape(1, ["check", "-", "-t", "gemini"], input).stdout.trimEnd().split("\n");
+  assert.match(rows.shift(), /^tool +gemini +tokens +as gemini$/);
+  assert.deepEqual(
+    rows.map((row) => /^(\S+) .* (\d+) +(\S+)$/.exec(row).slice(1).join(" ")),
+    [
+      `${large.name} ${before[0]} ${after[0]}`,
+      `${small.name} ${before[1]} ${after[1]}`,
+      `broken ${toolTokens(broken)} -`,
+      `(all) ${before[0] + before[1] + toolTokens(broken)} ${after[0] + after[1]}`,
+    ],
+  );
+
+  const servers = JSON.stringify({ servers: { a: [small], b: [small] } });
+  const costs = JSON.parse(toolshape(1, ["check", "-", "-t", "mcp", "--tokens"], servers).stdout);
+  assert.deepEqual(
+    costs,
+    fit(servers, { target: "mcp" }).tools.map((tool, at) => ({
+      tool: small.name,
+      server: "ab"[at],
+      tokens: before[1],
+      fitted: { mcp: toolTokens(tool) },
+    })),
+  );
 });
 
 test("call prints the restored call, with every digit", () => {

@@ -17,6 +17,7 @@ test("the examples in graphql.md hold", () => importExamples("graphql.md"));
 test("the example in openapi.md holds", () => importExamples("openapi.md"));
 test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
 
+test("the example in tokens.md holds", () => importExamples("tokens.md"));
 test("the examples in mcp.md hold", () => importExamples("mcp.md"));
 
 test("the file server in compose.md works, under a strict target too", async (context) => {

@@ -337,22 +337,19 @@ test("--url says that a server is down", async (context) => {
 test("check prints a table of a live server's tools against targets", async (context) => {
   const everything = await run(context, ["check", "-t", "mcp,openai-strict", "--", ...EVERYTHING]);
   assert.equal(everything.status, 1);
-  assert.match(everything.stdout, /^tool +mcp +openai-strict\necho +ok +/);
+  assert.match(everything.stdout, /^tool +mcp +openai-strict +tokens .*^echo +ok +/ms);
   assert.match(everything.stdout, /^get-resource-links +ok +\d+ errors?/m);
 
   const scripted = await run(context, ["check", "-t", "mcp", "--", ...SCRIPTED]);
-  assert.equal(
-    scripted.stdout.replace(/\d+ errors?/g, "errors"),
-    [
-      "tool         mcp",
-      "echo         ok",
-      "broken       errors",
-      "undescribed  errors",
-      "exit         ok",
-      "dangling     errors",
-      "wait         ok\n",
-    ].join("\n"),
-  );
+  const rows = scripted.stdout.matchAll(/^(\w+) +(?:\d+ )?(ok|error)/gm);
+  assert.deepEqual(Object.fromEntries(Array.from(rows, ([, name, verdict]) => [name, verdict])), {
+    echo: "ok",
+    broken: "error",
+    undescribed: "error",
+    exit: "ok",
+    dangling: "error",
+    wait: "ok",
+  });
 });
 
 test("check ends a server that stays, and that server's own children", async (context) => {
@@ -372,7 +369,7 @@ test("check passes an interrupt on to its server", async (context) => {
 test("check lists a server of 2026-07-28 that has malformed tools", async (context) => {
   const args = ["check", "-t", "mcp", "--", ...SCRIPTED, "--modern"];
   const { stdout, stderr } = await run(context, args);
-  assert.match(stdout, /^echo +ok\nbroken +\d+ errors.*^wait +ok$/ms, stderr);
+  assert.match(stdout, /^echo +ok .*^wait +ok .*^broken +\d+ errors/ms, stderr);
 });
 
 test("check lists an HTTP server of either era, or says why not", async (context) => {

@@ -1,7 +1,7 @@
-// The table that `check` prints: a row for each tool, and a column for each target.
+// The table that `check` prints: for each tool, each target's findings, and then what it costs.
 
-import type { Entry } from "../entries.js";
 import type { Finding } from "../types.js";
+import type { Cost } from "./costs.js";
 import { tally } from "./output.js";
 
 export interface Report {
@@ -9,32 +9,53 @@ export interface Report {
   findings: Finding[];
 }
 
-export function tableOf(entries: Entry[], reports: Report[]): string {
-  const byTool = new Map(
-    entries.filter(({ name }) => name).map(({ name }) => [name, reports.map((): Finding[] => [])]),
-  );
+/** Findings name a tool and not its server, so tools of one name share a row. */
+interface Row {
+  /** By target. */
+  findings: Finding[][];
+  costs: Cost[];
+}
+
+export function tableOf(costs: Cost[], reports: Report[]): string {
+  const byTool = new Map<string, Row>();
+  const rowOf = (tool: string): Row => {
+    const row = byTool.get(tool) ?? { findings: reports.map(() => []), costs: [] };
+    byTool.set(tool, row);
+    return row;
+  };
+  for (const cost of costs) rowOf(cost.tool).costs.push(cost);
   reports.forEach(({ findings }, column) => {
-    for (const finding of findings) {
-      const row = byTool.get(finding.tool) ?? reports.map((): Finding[] => []);
-      row[column]?.push(finding);
-      byTool.set(finding.tool, row);
-    }
+    for (const finding of findings) rowOf(finding.tool).findings[column]?.push(finding);
   });
-  const head = ["tool", ...reports.map(({ target }) => target)];
-  const body = Array.from(byTool, ([name, row]) => [
+  const targets = reports.map(({ target }) => target);
+  const tokens = (costs: Cost[]): string[] => [
+    total(costs.map((cost) => cost.tokens)),
+    ...targets.map((_, column) => total(costs.map((cost) => cost.fitted[column] ?? null))),
+  ];
+  const head = ["tool", ...targets, "tokens", ...targets.map((target) => `as ${target}`)];
+  const body = Array.from(byTool, ([name, { findings, costs }]) => [
     name || "(the list)",
-    ...row.map((findings) => (findings.length === 0 ? "ok" : tally(findings))),
+    ...findings.map((found) => (found.length === 0 ? "ok" : tally(found))),
+    ...tokens(costs),
   ]);
-  const rows = [head, ...body].map((row) => row.map(visible));
-  const widths = head.map((_, column) =>
+  const foot = costs.length > 1 ? [["(all)", ...targets.map(() => ""), ...tokens(costs)]] : [];
+  return aligned([head, ...body, ...foot], 1 + targets.length);
+}
+
+function total(counts: (number | null)[]): string {
+  const known = counts.filter((count) => count !== null);
+  return known.length === 0 ? "-" : String(known.reduce((sum, count) => sum + count));
+}
+
+/** The columns from `firstNumber` on are set to the right. */
+function aligned(cells: string[][], firstNumber: number): string {
+  const rows = cells.map((row) => row.map(visible));
+  const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 64)), 0),
   );
-  const line = (row: string[]): string =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd();
-  return `${rows.map(line).join("\n")}\n`;
+  const pad = (cell: string, column: number): string =>
+    cell[column < firstNumber ? "padEnd" : "padStart"](widths[column] ?? 0);
+  return rows.map((row) => `${row.map(pad).join("  ")}\n`).join("");
 }
 
 /** A name from a server must not break the table or steer the terminal. */

@@ -12,22 +12,25 @@ import { addServerFlags, chosenServer, type ServerFlags } from "../server-flags.
 interface Flags extends FitFlags, ServerFlags {
   timeout: number;
   json?: true;
+  tokens?: true;
 }
 
 export function addCheck(program: Command): void {
   const command = program
     .command("check")
-    .description("report what each target would refuse or mangle in the tools as they are")
+    .description("report what each target would refuse or mangle in the tools, and what they cost")
     .usage("[options] (<file> | --url <url> | -- <command...>)")
     .argument("[file]", "MCP tools, a catalog, a vendor's declarations or a schema; - for stdin")
     .argument("[command...]", "after --, a stdio server to start and list");
   addTargetFlags(addServerFlags(command))
     .option("--timeout <seconds>", "how long a server may take to answer", seconds, 60)
     .option("--json", "print the findings as JSON")
+    .option("--tokens", "print each tool's cost in tokens as JSON, in place of the table")
     .action(run);
 }
 
 async function run(file: string | undefined, rest: string[], flags: Flags): Promise<void> {
+  if (flags.json && flags.tokens) throw new UsageError("give --json or --tokens, not both");
   const options = await fitOptions(flags);
   const { tools, reports } = await withTools(
     file === undefined ? [] : [file, ...rest],
@@ -44,7 +47,12 @@ async function run(file: string | undefined, rest: string[], flags: Flags): Prom
       printFindings(findings);
       say(`${target}: ${tally(findings)}`);
     }
-    process.stdout.write(tableOf(entriesOf(tools, options.limits), reports));
+    const { costsOf } = await import("../costs.js");
+    const costs = costsOf(tools, entriesOf(tools, options.limits), options);
+    const byTarget = (counts: unknown[]): object =>
+      Object.fromEntries(reports.map(({ target }, column) => [target, counts[column]]));
+    if (flags.tokens) printJson(costs.map((cost) => ({ ...cost, fitted: byTarget(cost.fitted) })));
+    else process.stdout.write(tableOf(costs, reports));
   }
   failOnErrors(reports.flatMap(({ findings }) => findings));
 }
