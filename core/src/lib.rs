@@ -31,8 +31,11 @@ mod gateways;
 
 /// An MCP message filter: toolshape between any client and any server, with no I/O of its own.
 pub mod filter {
+    #[cfg(feature = "search")]
+    pub use crate::mcp::Bm25;
     pub use crate::mcp::{
-        Arrival, Delivery, Filter, Outcome, RefusalReport, ServerValidator, Side, Ticket,
+        Arrival, Delivery, Filter, Outcome, Ranker, RefusalReport, ServerValidator, Side, Ticket,
+        ToolIndex, ToolWords,
     };
 }
 

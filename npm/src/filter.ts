@@ -7,6 +7,7 @@ import { type HeadersLike, headerPairs } from "./headers.js";
 import { post } from "./inbox.js";
 import { holdsNonFinite, plainOptions, stringify } from "./json.js";
 import type { FitOptions } from "./options.js";
+import { type Ranker, rankerForCore } from "./ranker.js";
 import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
 
@@ -16,6 +17,11 @@ export interface FilterOptions extends FitOptions {
    * `target`. Default: false.
    */
   targetByClient?: boolean | undefined;
+  /**
+   * For a server with more tools than a host takes: the client sees only `find_tools`,
+   * `describe_tool` and `call_tool`. Give `bm25` from `toolshape/search`, or a ranker of your own.
+   */
+  search?: Ranker | undefined;
 }
 
 /**
@@ -115,12 +121,13 @@ export interface RefusalReport {
  * @throws {ToolshapeError} If an option is unknown.
  */
 export function createFilter(options: FilterOptions = {}): Filter {
-  const { targetByClient = false, ...rest } = options;
+  const { targetByClient = false, search, ...rest } = options;
   if (typeof targetByClient !== "boolean") {
     throw new ToolshapeError("invalid-option", "option `targetByClient` must be true or false");
   }
   const plain = plainOptions(rest);
-  const open = (wasm: Wasm): FilterHandle => new wasm.FilterHandle(plain, targetByClient);
+  const ranker = search === undefined ? undefined : rankerForCore(search);
+  const open = (wasm: Wasm): FilterHandle => new wasm.FilterHandle(plain, targetByClient, ranker);
   return new WasmFilter(open, engine.enter(open));
 }
 

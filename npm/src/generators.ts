@@ -1,5 +1,5 @@
-// The wasm module that makes catalogs from GraphQL and protobuf. It is a module of its own so that
-// an app which only fits tools, or ships a saved catalog, never loads their compilers.
+// The wasm module that makes catalogs from GraphQL and protobuf, and ranks tools for a search.
+// It is a module of its own so that an app which only fits tools never loads them.
 
 import { source } from "#generators";
 import * as wasm from "../wasm/generators.js";
@@ -8,7 +8,7 @@ import { imported, Runtime } from "./runtime.js";
 export const generators: Runtime<typeof wasm> = new Runtime(
   wasm,
   source,
-  "toolshape/graphql and toolshape/protobuf are not loaded yet; call `await init()` after importing them",
+  "toolshape/graphql and toolshape/protobuf are not loaded yet; call `await init()` after importing them or toolshape/search",
 );
 
 imported.generators = generators;

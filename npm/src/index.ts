@@ -14,6 +14,7 @@ export { init, type WasmSource } from "./init.js";
 export { LongInteger } from "./long-integer.js";
 export type * from "./options.js";
 export { fitOutput, type Output, type ParsedOutput } from "./output.js";
+export type { Ranker, ToolWords } from "./ranker.js";
 export { targetForClient, targets } from "./targets.js";
 export {
   type AcceptedCall,

@@ -10,7 +10,8 @@ export type WasmSource = string | object;
  * In Node and workerd the package is ready on import, and this does nothing.
  *
  * @param from Default: the package's own `toolshape/toolshape.wasm`.
- * @param generatorsFrom Read only if `toolshape/graphql` or `toolshape/protobuf` is imported.
+ * @param generatorsFrom Read only if `toolshape/graphql`, `toolshape/protobuf` or
+ *   `toolshape/search` is imported.
  *   Default: the package's own `toolshape/generators.wasm`.
  * @param openapiFrom Read only if `toolshape/openapi` is imported.
  *   Default: the package's own `toolshape/openapi.wasm`.

@@ -6,6 +6,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::inbox;
+use crate::ranker::JsRanker;
 use toolshape_wasm_shared::boundary::{self, Thrown};
 
 /// A `length` is that of the message in the inbox. An answer is an outcome as JSON text, and no
@@ -16,8 +17,16 @@ pub struct FilterHandle(Filter);
 #[wasm_bindgen]
 impl FilterHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, target_by_client: bool) -> Result<Self, Thrown> {
-        Ok(Self(Filter::new(&boundary::options(options)?)?.target_by_client(target_by_client)))
+    pub fn new(
+        options: JsValue,
+        target_by_client: bool,
+        ranker: Option<JsRanker>,
+    ) -> Result<Self, Thrown> {
+        let filter = Filter::new(&boundary::options(options)?)?.target_by_client(target_by_client);
+        Ok(Self(match ranker {
+            Some(ranker) => filter.with_search(ranker),
+            None => filter,
+        }))
     }
 
     pub fn fork(&self) -> Self {

@@ -7,6 +7,7 @@ mod compose;
 mod filter;
 mod inbox;
 mod output;
+mod ranker;
 mod store;
 mod toolset;
 mod vendors;

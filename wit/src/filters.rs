@@ -23,6 +23,11 @@ impl GuestFilter for Filter {
         Ok(Handle::new(Self(filter.target_by_client(target_by_client).into())))
     }
 
+    fn create_with_search(options: Options, target_by_client: bool) -> Result<Handle, Error> {
+        let filter = filter::Filter::new(&options::for_fit(options)?)?.with_search(filter::Bm25);
+        Ok(Handle::new(Self(filter.target_by_client(target_by_client).into())))
+    }
+
     fn client_sent(&self, message: String, headers: Option<Vec<Header>>) -> Verdict {
         self.take_from_client(&message, headers.as_deref(), None)
     }

@@ -95,6 +95,10 @@ impl Refusal {
                 break;
             }
         }
+        Self::of(errors)
+    }
+
+    pub(crate) fn of(errors: Vec<CallError>) -> Self {
         let refusal = Self { errors, result: String::new() };
         let result = super::result::error(&format!("Input validation error: {refusal}"));
         Self { result: result.to_string(), ..refusal }

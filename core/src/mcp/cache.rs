@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::Arrival;
 use super::pages::{Page, Pages};
+use crate::call::Toolset;
 
 /// The target chosen by a client's name, or `None` for the configured one.
 pub(super) type ClientTarget = Option<&'static str>;
@@ -27,6 +29,15 @@ impl ToolCache {
     /// The page that advertises `name`, unless the list has changed since it was read.
     pub(super) fn find(&self, target: ClientTarget, name: &str) -> Option<&Page> {
         self.lists.get(&target)?.find(name, self.generation)
+    }
+
+    /// Every page's tools, if all pages are at hand and fresh.
+    pub(super) fn whole_list(
+        &self,
+        target: ClientTarget,
+        arrival: Arrival<'_>,
+    ) -> Option<Vec<Arc<Toolset>>> {
+        self.lists.get(&target)?.whole(self.generation, arrival)
     }
 }
 

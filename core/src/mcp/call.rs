@@ -30,14 +30,28 @@ impl Filter {
             Ok(request) => request,
             Err(failure) => return Delivery::failure(id, &failure).into(),
         };
-        let target = self.target_for(request.meta);
+        match self.search.clone() {
+            Some(search) => self.decide_fixed_call(&search, &request, arrival, fetched),
+            None => self.decide_server_call(&request, arrival, fetched),
+        }
+    }
+
+    /// Takes a call to one of the server's tools.
+    pub(super) fn decide_server_call(
+        &mut self,
+        request: &CallRequest<'_>,
+        arrival: Arrival<'_>,
+        fetched: Option<&Fetched>,
+    ) -> Decision {
+        let (id, target) = (request.id, self.target_for(request.meta));
         if let Some(fetched) = fetched.filter(|it| it.is_for(target)) {
             return match (fetched.find(&request.name), &fetched.error) {
                 (Some(page), _) => {
-                    let decision = self.judge(&request, &page.toolset, arrival);
-                    self.carry_out(decision, &request, Arc::clone(&page.toolset))
+                    let decision = self.judge(request, &page.toolset, arrival);
+                    self.carry_out(decision, request, Arc::clone(&page.toolset))
                 }
                 (None, Some(error)) => Delivery::error(id, error).into(),
+                (None, None) if request.unwrapped.is_some() => request.not_found().into(),
                 (None, None) => request.unknown().into(),
             };
         }
@@ -47,9 +61,9 @@ impl Filter {
             && (is_fresh || self.validator == ServerValidator::Sdk)
         {
             // The SDK's validator is never stale, so an expired page may pass a call on to it.
-            let decision = self.judge(&request, &toolset, arrival);
+            let decision = self.judge(request, &toolset, arrival);
             if is_fresh || decision.only_restores() {
-                return self.carry_out(decision, &request, toolset);
+                return self.carry_out(decision, request, toolset);
             }
         }
         self.needs_list(id, request.meta, target, arrival)
@@ -75,9 +89,8 @@ impl Filter {
         toolset: &Toolset,
         arrival: Arrival<'_>,
     ) -> Decision {
-        if let Some(message) = arrival.headers.and_then(|it| request.header_mismatch(toolset, it)) {
-            let failure = Failure::new(rpc::HEADER_MISMATCH, message);
-            return request.fail(&failure, "x-mcp-header").bad_request().into();
+        if let Some(refusal) = request.refuse_headers(toolset, arrival) {
+            return refusal.into();
         }
         let options = CallOptions {
             sent_as_doubles: arrival.numbers_are_doubles,
@@ -126,14 +139,16 @@ impl Filter {
     }
 }
 
-struct CallRequest<'a> {
+pub(super) struct CallRequest<'a> {
     text: &'a str,
-    id: &'a str,
-    name: Cow<'a, str>,
+    pub(super) id: &'a str,
+    pub(super) name: Cow<'a, str>,
     /// The name and the arguments as they stand in `text`.
     written_name: &'a str,
     arguments: Option<&'a str>,
-    meta: Meta<'a>,
+    pub(super) meta: Meta<'a>,
+    /// The arguments that count in place of those written, for a call that came in `call_tool`.
+    unwrapped: Option<&'a str>,
 }
 
 impl<'a> CallRequest<'a> {
@@ -148,26 +163,65 @@ impl<'a> CallRequest<'a> {
                 })?;
         let written_name = name.ok_or_else(nameless)?;
         let name = scan::string(written_name).ok_or_else(nameless)?;
-        Ok(Self { text: message.text, id, name, written_name, arguments, meta: Meta(meta) })
+        Ok(Self {
+            text: message.text,
+            id,
+            name,
+            written_name,
+            arguments,
+            meta: Meta(meta),
+            unwrapped: None,
+        })
     }
 
-    fn refuse(&self, refusal: Refusal) -> Delivery {
+    /// This request as a call to another tool. `name` and `arguments` are JSON text.
+    pub(super) fn unwrapped(&self, name: &'a str, arguments: &'a str) -> Self {
+        Self { name: scan::string(name).unwrap_or_default(), unwrapped: Some(arguments), ..*self }
+    }
+
+    /// Answers in the server's place.
+    pub(super) fn answer(&self, text: &str) -> Delivery {
+        let result = format!(r#"{{"content":[{{"type":"text","text":{}}}]}}"#, scan::quote(text));
+        Delivery::new(Side::Client, rpc::response(self.id, "result", &self.completed(result)))
+    }
+
+    /// In search mode a tool's name is an argument, so a wrong one is for the model to mend.
+    pub(super) fn not_found(&self) -> Delivery {
+        let message = "must be the name of a tool; find_tools gives the names";
+        let (path, pointer) = ("$.name".to_owned(), "/name".to_owned());
+        let error = CallError { path, pointer, ..CallError::new("tool", message) };
+        // The name that the model made up may be of any length.
+        let outer = Self { name: scan::string(self.written_name).unwrap_or_default(), ..*self };
+        outer.refuse(Refusal::of(vec![error]))
+    }
+
+    pub(super) fn refuse_headers(
+        &self,
+        toolset: &Toolset,
+        arrival: Arrival<'_>,
+    ) -> Option<Delivery> {
+        let message = self.header_mismatch(toolset, arrival.headers?)?;
+        Some(self.fail(&Failure::new(rpc::HEADER_MISMATCH, message), "x-mcp-header").bad_request())
+    }
+
+    pub(super) fn refuse(&self, refusal: Refusal) -> Delivery {
         let answer = rpc::response(self.id, "result", &self.completed(refusal.result));
         Delivery::new(Side::Client, answer).refusing(&self.name, refusal.errors)
     }
 
     /// The protocol's answer for a tool that the server does not list.
-    fn unknown(&self) -> Delivery {
+    pub(super) fn unknown(&self) -> Delivery {
         let name: String = self.name.chars().take(MAX_QUOTED_NAME).collect();
         self.fail(&Failure::new(rpc::INVALID_PARAMS, format!("Unknown tool: {name}")), "tool")
     }
 
-    fn arguments(&self) -> &'a str {
-        self.arguments.filter(|&arguments| arguments != "null").unwrap_or("{}")
+    pub(super) fn arguments(&self) -> &'a str {
+        self.unwrapped.or(self.arguments).filter(|&arguments| arguments != "null").unwrap_or("{}")
     }
 
     fn has_nothing_to_add(&self, call: &Call<'_>) -> bool {
         matches!(call.arguments, Cow::Borrowed(_))
+            && self.unwrapped.is_none()
             && call.name == self.name
             && self.arguments != Some("null")
             && call.headers.is_empty()

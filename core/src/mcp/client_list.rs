@@ -13,6 +13,8 @@ pub(super) struct ListRequest {
     pub(super) id: Id,
     written_id: String,
     target: ClientTarget,
+    /// The target of the fixed tools, in search mode.
+    client_target: ClientTarget,
     cursor: Option<String>,
     asked: Asked,
 }
@@ -42,8 +44,14 @@ impl Filter {
             }
         }
         let asked = Asked { generation, at_ms: arrival.now_ms };
-        let written_id = id.to_owned();
-        self.lists.push_back(ListRequest { id: Id::of(id), written_id, target, cursor, asked });
+        self.lists.push_back(ListRequest {
+            id: Id::of(id),
+            written_id: id.to_owned(),
+            target,
+            client_target: self.target_of_client(meta),
+            cursor,
+            asked,
+        });
         let Some(oldest) =
             self.lists.drain(..self.lists.len().saturating_sub(MAX_UNANSWERED)).next()
         else {
@@ -106,12 +114,24 @@ impl Filter {
             // It belongs to a list that is gone. Calls are checked against the current one.
             None => Pages::default().store(0, &result, request.asked, &options, findings)?,
         };
-        let mut edits = vec![(result.tools, toolset.tools().into())];
+        drop(cache);
+        let Some(search) = &self.search else {
+            return Ok(self.with_tools(response.text, &result, toolset.tools()));
+        };
+        let (page, fixed_tools) =
+            (result.as_empty_last_page(), search.fixed_tools(request.client_target)?);
+        let page = self.with_tools(&page, &ListResult::read(Some(&page))?, fixed_tools.tools());
+        Ok(scan::splice(response.text, vec![(result.text, page.into())]))
+    }
+
+    /// `text`, which holds `result`, with `tools` as the list for this client.
+    fn with_tools(&self, text: &str, result: &ListResult<'_>, tools: &str) -> String {
+        let mut edits = vec![(result.tools, tools.into())];
         if self.targets_by_client {
             // A shared cache must not hand one client's list to another.
             edits.extend(result.cache_scope.map(|scope| (scope, r#""private""#.into())));
         }
-        Ok(scan::splice(response.text, edits))
+        scan::splice(text, edits)
     }
 }
 

@@ -1,11 +1,14 @@
 //! The filter's own pass through the server's list, for a request that it cannot judge yet.
 
+use std::sync::Arc;
+
 use super::cache::ClientTarget;
 use super::client_list::unusable_list;
 use super::outcome::{Delivery, Outcome, Side, Ticket};
 use super::pages::{Asked, ListResult, Page, Pages};
 use super::rpc::{self, Id, Message, Meta};
 use super::{Arrival, Decision, Filter, MAX_UNANSWERED, scan};
+use crate::call::Toolset;
 use crate::diagnostic::{Error, Finding};
 
 pub(super) struct Fetch {
@@ -43,6 +46,10 @@ impl Fetched {
 
     pub(super) fn is_for(&self, target: ClientTarget) -> bool {
         self.fetch.target == target
+    }
+
+    pub(super) fn toolsets(&self) -> Vec<Arc<Toolset>> {
+        self.fetch.pages.toolsets().collect()
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Page> {

@@ -12,6 +12,7 @@ mod results;
 mod retry;
 mod rpc;
 pub(crate) mod scan;
+mod search;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -24,6 +25,10 @@ use queue::Queue;
 use results::OpenCalls;
 use retry::Retry;
 use rpc::{Failure, Id, Message, Meta};
+#[cfg(feature = "search")]
+pub use search::Bm25;
+use search::Search;
+pub use search::{Ranker, ToolIndex, ToolWords};
 use serde::Deserialize;
 
 use crate::diagnostic::{Code, Error, Grade};
@@ -64,6 +69,7 @@ pub struct Filter {
     targets_by_client: bool,
     validator: ServerValidator,
     cache: SharedCache,
+    search: Option<Arc<Search>>,
     /// The target for the name that `initialize` gave.
     client_target: ClientTarget,
     /// The client's `tools/list` requests that the server has yet to answer, oldest first.
@@ -170,6 +176,7 @@ impl Filter {
         Self {
             targets_by_client: self.targets_by_client,
             validator: self.validator,
+            search: self.search.clone(),
             ..Self::sharing(Arc::clone(&self.options), self.cache.clone())
         }
     }
@@ -195,6 +202,7 @@ impl Filter {
             targets_by_client: false,
             validator: ServerValidator::default(),
             cache,
+            search: None,
             client_target: None,
             lists: VecDeque::new(),
             next_client_page: None,
@@ -361,7 +369,12 @@ impl Filter {
         self.last_ticket
     }
 
+    /// The target that the server's tools are fitted to. In search mode it is the same for all.
     fn target_for(&self, meta: Meta<'_>) -> ClientTarget {
+        self.target_of_client(meta).filter(|_| self.search.is_none())
+    }
+
+    fn target_of_client(&self, meta: Meta<'_>) -> ClientTarget {
         if self.targets_by_client {
             self.target_named(meta.client_info()).or(self.client_target)
         } else {

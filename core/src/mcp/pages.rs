@@ -94,6 +94,17 @@ impl Pages {
         self.current(generation).find(|page| page.toolset.advertises(name))
     }
 
+    /// Every page's tools, if the pages are fresh and lead to a last one.
+    pub(super) fn whole(&self, generation: u64, arrival: Arrival<'_>) -> Option<Vec<Arc<Toolset>>> {
+        let mut fresh = self.current(generation).take_while(|page| page.is_fresh(arrival));
+        let last = fresh.position(|page| page.next_cursor.is_none())?;
+        Some(self.toolsets().take(last + 1).collect())
+    }
+
+    pub(super) fn toolsets(&self) -> impl Iterator<Item = Arc<Toolset>> {
+        self.pages.iter().map(|page| Arc::clone(&page.toolset))
+    }
+
     /// Whether the page before `place` leads on with an empty cursor.
     pub(super) fn has_empty_cursor_for(&self, place: usize) -> bool {
         let previous = place.checked_sub(1).and_then(|previous| self.pages.get(previous));

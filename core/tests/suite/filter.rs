@@ -1,5 +1,8 @@
 //! The message filter, driven as a host would drive it.
 
+#[cfg(feature = "search")]
+mod search;
+
 use serde_json::{Value, json};
 use toolshape::Options;
 use toolshape::filter::{Arrival, Delivery, Filter, Outcome, ServerValidator, Side};

@@ -21,6 +21,8 @@ export interface FitFlags {
   limit?: Record<string, number>;
 }
 
+export const SEARCH_HELP = "list only find_tools, describe_tool and call_tool, for a large catalog";
+
 /** The flags that say what the tools must keep to. */
 export function addTargetFlags(command: Command): Command {
   return command

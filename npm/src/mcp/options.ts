@@ -35,7 +35,9 @@ export interface AdapterOptions extends FilterOptions, Hooks {
 export function openFilter(options: AdapterOptions): Filter {
   const { filter, onFindings, onRepairs, onRefusal, maxRequestBodySize, ...fitting } = options;
   // The core names an unknown option, but a function never reaches it.
-  const [hook] = Object.entries(fitting).find(([, value]) => typeof value === "function") ?? [];
+  const isHook = ([name, value]: [string, unknown]): boolean =>
+    typeof value === "function" && name !== "search";
+  const [hook] = Object.entries(fitting).find(isHook) ?? [];
   if (hook !== undefined) {
     const message = `unknown hook \`${hook}\`; the hooks are onFindings, onRepairs and onRefusal`;
     throw new ToolshapeError("invalid-option", message);

@@ -104,6 +104,11 @@ impl Toolset {
         self.tools.contains_key(name)
     }
 
+    /// Each tool of [`Self::tools`], as JSON text.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &str> {
+        self.tools.iter().map(|(name, tool)| tool.declaration(name, &self.listing).tool)
+    }
+
     /// Each advertised tool's name in the source, in the order of [`Self::tools`].
     pub(crate) fn source_names(&self) -> impl Iterator<Item = &Text> {
         self.tools.values().map(|tool| &tool.source_name)

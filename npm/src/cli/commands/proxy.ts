@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { createFilter } from "../../filter.js";
-import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
+import { addCallFlags, type FitFlags, fitOptions, SEARCH_HELP } from "../fit-flags.js";
 import { logging, VERBOSE_HELP } from "../logging.js";
 import { addServerFlags, chosenServer, type ServerFlags } from "../server-flags.js";
 
 interface Flags extends FitFlags, ServerFlags {
   targetByClient?: true;
+  search?: true;
   verbose?: true;
 }
 
@@ -17,6 +18,7 @@ export function addProxy(program: Command): void {
     .argument("[command...]", "the stdio server to start");
   addCallFlags(addServerFlags(command))
     .option("--target-by-client", "choose the target by the client's name, where it gives one")
+    .option("--search", SEARCH_HELP)
     .option("--verbose", VERBOSE_HELP)
     .action(run);
 }
@@ -26,6 +28,7 @@ async function run(command: string[], flags: Flags): Promise<void> {
   const filter = createFilter({
     ...(await fitOptions(flags)),
     targetByClient: flags.targetByClient,
+    search: flags.search && (await import("../../search.js")).bm25,
   });
   const { runProxy } = await import("../proxy/run.js");
   const upstream = Array.isArray(server)

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
+import { addCallFlags, type FitFlags, fitOptions, SEARCH_HELP } from "../fit-flags.js";
 import { append, seconds, wholeNumber } from "../flag-values.js";
 import { logging, VERBOSE_HELP } from "../logging.js";
 import { HEADER_HELP } from "../network/remote.js";
@@ -29,6 +29,7 @@ export function addServe(program: Command): void {
     )
     .option("-H, --header <header>", HEADER_HELP, append)
     .option("--timeout <seconds>", "how long a call may take", seconds, 30)
+    .option("--search", SEARCH_HELP)
     .option("--port <port>", "serve Streamable HTTP at /mcp, not stdio; 0 takes a free port", port)
     .option(
       "--host <address>",

@@ -1,9 +1,11 @@
 // A catalog, fitted once and bound to its backend.
 
 import { Server } from "@modelcontextprotocol/server";
+import type { HttpHandler } from "../../mcp/handler.js";
 import { type Hooks, reportFindings } from "../../mcp/options.js";
 import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
+import type { Transport as Wire } from "../../mcp/transport.js";
 import type { FitOptions } from "../../options.js";
 import { fit, fitForSender, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
@@ -19,6 +21,11 @@ import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./tra
 /** The model gets all of a failure, and the log its start. */
 const LOGGED_LENGTH = 1000;
 
+/** Behind the search, the tools reach the model as text, which no target has rules for. */
+const BEHIND_SEARCH = { target: "mcp", nullable: undefined, namePrefix: undefined };
+/** The catalog never changes, so the search need not list it for each call. */
+const LASTING_LIST = { cacheHints: { "tools/list": { ttlMs: 3_600_000 } } };
+
 /** The version's key, at the start of a line or of a mapping in braces. */
 const YAML_DESCRIPTION = /^(["']?(openapi|swagger)["']?|[ {]*(openapi|swagger)) *:/m;
 
@@ -26,13 +33,18 @@ export interface BackendFlags extends OpenAPIFlags {
   endpoint?: string;
   header?: string[];
   timeout: number;
+  search?: true;
 }
+
+export type InFront = <Connection extends Wire | HttpHandler>(connection: Connection) => Connection;
 
 export interface Service {
   toolset: Toolset;
   remote: Remote;
   /** A server for one connection or HTTP request. What it writes must go through `unmarkNumbers`. */
   createServer(): Server;
+  /** With `--search`: gives the transport or the HTTP handler to use in place of this one. */
+  inFront: InFront | undefined;
 }
 
 export async function openCatalog(
@@ -41,8 +53,9 @@ export async function openCatalog(
   flags: BackendFlags,
   hooks: Hooks,
 ): Promise<Service> {
+  const forServer = flags.search ? { ...options, ...BEHIND_SEARCH } : options;
   const text = await catalogText(file, flags);
-  const [transport, fitted, backend] = naming(file, () => fitCatalog(text, options));
+  const [transport, fitted, backend] = naming(file, () => fitCatalog(text, forServer));
   const { connect, defaultEndpoint } = await transport.load();
   const endpoint = flags.endpoint ?? defaultEndpoint?.(backend);
   if (endpoint === undefined) throw new UsageError("give the backend's URL with --endpoint");
@@ -60,6 +73,8 @@ export async function openCatalog(
   say(`serving ${count(fitted.tools.length, "tool")} for ${remote.url.host}`);
   const toolset: Toolset = {
     ...fitted,
+    // No client sees them, and the search would fit each result to its schema a second time.
+    ...(flags.search && { tools: fitted.tools.map(({ outputSchema, ...tool }) => tool) }),
     result(name, reply) {
       const result = fitted.result(name, reply);
       const json = withLongNumbersMarked(result);
@@ -73,10 +88,11 @@ export async function openCatalog(
     toolset,
     remote,
     createServer() {
-      const server = new Server({ name: "toolshape", version });
+      const server = new Server({ name: "toolshape", version }, flags.search && LASTING_LIST);
       registerTools(server, toolset, sender);
       return server;
     },
+    inFront: flags.search && (await import("./search.js")).searchInFront(options, hooks),
   };
 }
 

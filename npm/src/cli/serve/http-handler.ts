@@ -25,14 +25,18 @@ const SESSION = "mcp-session-id";
 export function createHandler(
   service: Service,
 ): (request: Request, out: ServerResponse) => Promise<Response> {
-  const handler = createMcpHandler(service.createServer);
+  const server = createMcpHandler(service.createServer);
+  const handler = service.inFront?.(server) ?? server;
   const running = new Map<string, AbortController>();
   /** A request that has been collected no longer hears of an abort. */
   const kept = new WeakMap<ServerResponse, Request>();
 
   return async (request, out) => {
     const message = peek(await request.clone().text());
-    const mismatch = headerMismatch(service.toolset, message, request.headers);
+    // The search checks the headers of its own tools, and writes those of the server's.
+    const mismatch = service.inFront
+      ? undefined
+      : headerMismatch(service.toolset, message, request.headers);
     if (mismatch !== undefined) return mismatch;
 
     const abort = new AbortController();

@@ -13,5 +13,6 @@ export function serveOnStdio(service: Service): void {
   });
   output.pipe(process.stdout);
   process.stdout.on("error", (error) => output.destroy(error));
-  serveStdio(service.createServer, { transport: new StdioServerTransport(process.stdin, output) });
+  const transport = new StdioServerTransport(process.stdin, output);
+  serveStdio(service.createServer, { transport: service.inFront?.(transport) ?? transport });
 }
