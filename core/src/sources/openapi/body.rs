@@ -14,6 +14,9 @@ use crate::json::{Json, Map, text};
 /// the body as text, and does not check it.
 const BODY_AS_TEXT: Code = Code::new("body-as-text", Grade::Warning);
 
+/// A multipart body has the schema of a file, and so names no part. The file is sent as the part `file`.
+const PART_UNNAMED: Code = Code::new("body-part-unnamed", Grade::Warning);
+
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
 const JSON: &str = "application/json";
@@ -120,6 +123,23 @@ impl<'a> Builder<'a, '_> {
         let mut object = self.schemas.object(&schema)?;
         let is_structured =
             object.says_object || stated.as_ref().and_then(Json::as_str) == Some("array");
+
+        let has_no_fields =
+            stated.as_ref().is_some_and(|it| it.as_str().is_some()) && !object.says_object;
+        if format == Format::Multipart && has_no_fields && self.is_file(&schema)? {
+            let message = "the multipart body names no part, so its file is sent as `file`";
+            self.remarks.push((PART_UNNAMED, content.flaw(message)));
+            object = Object::default();
+            object.add_property(&text!("file"), &schema);
+            object.required.insert(text!("file"));
+        } else if has_no_fields
+            && (format == Format::Multipart || (format == Format::Form && !is_string))
+        {
+            let others: Vec<_> =
+                offers.iter().copied().filter(|it| Format::of(it.0) != format).collect();
+            let flaw = content.flaw("a form needs the schema of an object, to name its fields");
+            return self.choose(body, &others)?.map(Some).ok_or(flaw);
+        }
 
         let mut rule = Map::default();
         let (kind, media_type) = match format {

@@ -166,3 +166,27 @@ fn swagger_2_has_its_body_among_the_parameters() {
     assert_eq!(form.request(json!({"a": [1, 2]}))["body"], "a=1,2");
     form.refusal(json!({}));
 }
+
+#[test]
+fn a_closed_body_with_a_choice_of_fields_is_flat() {
+    let schema = json!({"properties": {"a": {}, "b": {}}, "additionalProperties": false,
+        "oneOf": [{"required": ["a"]}, {"required": ["b"]}]});
+    Api::with_body(JSON, json!({"schema": schema}), json!({}))
+        .assert_verdicts(json!([{"a": 1}]), json!([{}, {"a": 1, "b": 1}, {"a": 1, "c": 1}]));
+}
+
+#[test]
+fn parts_have_names_and_the_declared_order() {
+    let names = |schema: Value, arguments| {
+        let api = Api::with_body("multipart/form-data", json!({"schema": schema}), json!({}));
+        let body = api.request(arguments)["body"].as_str().unwrap().to_owned();
+        body.split("; name=").skip(1).map(|it| it.split('"').nth(1).unwrap()).collect::<String>()
+    };
+    assert_eq!(names(json!({"properties": {"a": {}, "b": {}}}), json!({"b": 1, "a": 1})), "ab");
+    assert_eq!(names(json!({"type": "string", "format": "binary"}), json!({"file": "x"})), "file");
+
+    let body = json!({"content": {FORM: {"schema": {"type": "array"}}}});
+    let document = json!({"openapi": "3.0.0", "paths": {"/": {"put": {"requestBody": body}}}});
+    let catalog = generate(json!({"document": document})).unwrap();
+    assert_eq!(column(&catalog["findings"], "code"), ["operation-flawed"]);
+}

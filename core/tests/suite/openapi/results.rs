@@ -90,3 +90,12 @@ fn a_reply_that_breaks_its_schema_still_reaches_the_model() {
     let empty = result_of(&api, json!({"status": 204}));
     assert_eq!((&empty["structuredContent"], &empty["isError"]), (&json!({}), &Value::Null));
 }
+
+#[test]
+fn a_body_that_nests_too_deeply_keeps_its_status_and_its_data() {
+    let api = Api::post("/", json!({}), json!({}));
+    let body = format!("{}7{}", "[".repeat(300), "]".repeat(300));
+    let reply = format!(r#"{{"status":400,"body":{body}}}"#);
+    let result = api.toolset.result("post", Reply::Json(&reply)).unwrap();
+    assert!(result.contains("HTTP 400") && result.contains(&body), "{result}");
+}

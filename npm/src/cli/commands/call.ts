@@ -44,5 +44,8 @@ function printAccepted({ arguments: _, argumentsJson, request, ...call }: Accept
 
 function withBytesAsBase64(request: object): object {
   if (!("body" in request && request.body instanceof Uint8Array)) return request;
-  return { ...request, body: Buffer.from(request.body).toString("base64") };
+  const { body, ...rest } = request;
+  // An HTTP request's `body` is text, so its bytes need another name.
+  const key = "kind" in request ? "bodyBase64" : "body";
+  return { ...rest, [key]: Buffer.from(body as Uint8Array).toString("base64") };
 }

@@ -46,8 +46,11 @@ pub(super) fn write(
             text.into_bytes()
         }
         ("multipart", Json::Object(fields)) => {
+            // Servers that stream an upload need the parts in the order that they declare.
+            let declared = words(rule, "fields").filter_map(|name| fields.get_key_value(name));
+            let as_sent = fields.iter().filter(|_| rule.get("fields").is_none());
             let mut parts = Vec::new();
-            for (name, value) in fields.iter() {
+            for (name, value) in declared.chain(as_sent) {
                 add_parts(name, value, rule_for(name), &mut parts)
                     .map_err(|it| refuse(name, it))?;
             }

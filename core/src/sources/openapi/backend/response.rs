@@ -6,7 +6,7 @@ use super::{append, media, members, style, word};
 use crate::call::backend::Reply;
 use crate::call::result::{self, text_block};
 use crate::diagnostic::{DEPTH_CEILING, Limits};
-use crate::json::{Json, Map, Text, parse, text};
+use crate::json::{Json, Map, Text, parse, parse_leniently, text};
 use crate::sources::reply::{self, Document};
 
 /// An object with a `status` and no other members than these is a response. Anything else is a body.
@@ -32,12 +32,10 @@ pub(super) fn to_result(reply: Reply<'_>, has_output_schema: bool, limits: &Limi
             (text!("bodyBase64"), Json::string(BASE64.encode(bytes))),
         ]),
         Reply::Json(text) => {
-            parse(text, DEPTH_CEILING).map_or_else(|_| Json::string(text), |it| it.value)
+            parse(text, DEPTH_CEILING).map_or_else(|_| unparsed(text), |it| it.value)
         }
     };
-    let status = value.get("status").and_then(Json::as_f64).map(|it| it as u16).filter(|it| {
-        (100..600).contains(it) && members(Some(&value)).all(|(key, _)| MEMBERS.contains(&&**key))
-    });
+    let status = status_of(&value);
     let response = if status.is_some() { value } else { Json::object([(text!("body"), value)]) };
     let status = status.unwrap_or(200);
     let header = |name: &str| {
@@ -76,6 +74,19 @@ pub(super) fn to_result(reply: Reply<'_>, has_output_schema: bool, limits: &Limi
         result.insert(text!("structuredContent"), structured);
     }
     result.into()
+}
+
+/// A reply that nests too deeply to be read is shown whole, but its status still counts.
+fn unparsed(text: &str) -> Json {
+    let status = parse_leniently(text, 1).ok().and_then(|it| status_of(&it.value));
+    let status = Json::integer(status.unwrap_or(200).into());
+    Json::object([(text!("status"), status), (text!("body"), Json::string(text))])
+}
+
+fn status_of(reply: &Json) -> Option<u16> {
+    let status = reply.get("status")?.as_f64()? as u16;
+    let is_response = members(Some(reply)).all(|(key, _)| MEMBERS.contains(&key.as_str()));
+    (is_response && (100..600).contains(&status)).then_some(status)
 }
 
 fn content(response: &Json, media_type: &str, limits: &Limits) -> Content {
@@ -133,7 +144,7 @@ fn binary_block(bytes: &[u8], essence: &str) -> Json {
 /// What went wrong, whether other arguments or a later call could help, and the API's own words.
 fn failure(status: u16, headers: &str, content: Content) -> String {
     let meaning = match status {
-        300..400 => "the redirect was not followed",
+        300..400 => "the redirect was not followed, but the call may have taken effect",
         401 | 407 => "the credentials are missing or were refused, and no argument can change that",
         403 => "this is not allowed",
         404 | 410 => "nothing was found, so check the names and identifiers in the call",

@@ -118,7 +118,8 @@ impl Schemas<'_> {
                     let is_any = |it: &Json| *it == Json::Bool(true) || *it == Json::object([]);
                     let known = object.others.take().filter(|it| !is_any(it));
                     let has_union = ["anyOf", "oneOf"].iter().any(|it| schema.get(it).is_some());
-                    object.must_stay_whole |= has_union && !is_any(value);
+                    object.must_stay_whole |=
+                        key == "unevaluatedProperties" && has_union && !is_any(value);
                     object.must_stay_whole |=
                         known.as_ref().is_some_and(|it| it != value && !is_any(value));
                     object.others = known.or(Some(value.clone()));
