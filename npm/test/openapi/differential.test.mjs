@@ -81,7 +81,7 @@ for (const collectionFormat of ["csv", "ssv", "tsv", "pipes", "multi"]) {
   test(`Swagger 2, ${collectionFormat}`, () => {
     const parameter = { in: "query", type: "array", items: {}, collectionFormat };
     for (const [ours, theirs, value] of compare("2.0", parameter, "array", without(ANY, " |"))) {
-      assert.equal(ours, escaped(theirs, /[!'()*]/g), value);
+      assert.equal(ours, escaped(theirs, /[!'()*|]/g), value);
     }
   });
 }

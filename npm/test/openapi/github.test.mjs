@@ -23,7 +23,7 @@ for (const target of TARGETS) {
     const { tools } = fit(catalog, { target });
     assert.equal(tools.length, catalog.tools.length);
     // Some targets also limit how many tools one request has.
-    const faults = errors(check(tools, { target })).filter(({ tool }) => tool !== "");
+    const faults = errors(check(tools, { target })).filter(({ code }) => code !== "max-tools");
     assert.deepEqual(faults, []);
   });
 }
@@ -39,7 +39,10 @@ test("their requests are swagger-client's", { skip }, async (context) => {
       const args = sample(inputSchema, random, fullness);
       const { request } = toolset.call(toolset.tools[index].name, args);
       if (request === undefined) continue;
-      const theirs = SwaggerClient.buildRequest({ spec, ...split(operation, args) });
+      const theirs = SwaggerClient.buildRequest({
+        spec,
+        ...split(operation, catalog.tools[index], args),
+      });
       const [ours, url] = [new URL(request.path, "https://a.example"), new URL(theirs.url)];
       const body = request.headers["content-type"]?.includes("json") ? JSON.parse : String;
       assert.deepEqual(
@@ -55,14 +58,12 @@ test("their requests are swagger-client's", { skip }, async (context) => {
 });
 
 /** Flat arguments as swagger-client takes them, by the rules in docs/openapi.md. */
-function split({ operationId, parameters = [], requestBody }, args) {
+function split({ operationId, parameters = [], requestBody }, { name, inputSchema }, args) {
   const [fields, given] = [{ ...args }, {}];
   for (const { name, in: place } of parameters) {
     const apart = `${name}_${place}`;
-    const { properties } = catalog.tools.find(
-      (it) => it.name === toolName(operationId),
-    ).inputSchema;
-    const argument = apart in properties ? apart : name;
+
+    const argument = apart in inputSchema.properties ? apart : name;
     const value = fields[argument];
     // RFC 6570 calls these undefined, and leaves them out.
     if (value !== null && !(Array.isArray(value) && value.length === 0)) {
@@ -70,13 +71,11 @@ function split({ operationId, parameters = [], requestBody }, args) {
     }
     delete fields[argument];
   }
-  const { argument } = catalog.backend.operations[toolName(operationId)].body ?? {};
+  const { argument } = catalog.backend.operations[name].body ?? {};
   const hasFields = requestBody?.required || Object.keys(fields).length > 0;
   const body = argument ? fields[argument] : hasFields ? fields : undefined;
   return { operationId, parameters: given, requestBody: body };
 }
-
-const toolName = (operationId) => operationId.replace("/", "_");
 
 /** It leaves the encoding of JSON to its sender, and drops a body that is null or empty text. */
 const bodyOf = (theirs, ours) => theirs.body ?? { null: null, "": "" }[ours.body];

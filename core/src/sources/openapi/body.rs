@@ -36,6 +36,31 @@ pub(super) enum Shape {
     Whole(Json),
 }
 
+type Offer<'a> = (&'a str, Node<'a>);
+
+/// The schema of one media type.
+struct Offered {
+    schema: Json,
+    object: Object,
+    class: Class,
+}
+
+/// What a body's schema describes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Object,
+    List,
+    File,
+    Scalar,
+    Unstated,
+}
+
+impl Class {
+    fn has_parts(self) -> bool {
+        matches!(self, Self::Object | Self::List)
+    }
+}
+
 /// In the order in which they are preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Format {
@@ -95,109 +120,100 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// `offers` has each media type, with the object that has its `schema`.
-    fn choose(
-        &mut self,
-        body: Node<'a>,
-        offers: &[(&'a str, Node<'a>)],
-    ) -> Result<Option<Body>, Flaw> {
-        self.description.files.spend(offers.len())?;
-        let offer = |format| offers.iter().find(|(name, _)| Format::of(name) == format);
-        let Some(mut format) = offers.iter().map(|(name, _)| Format::of(name)).min() else {
-            return Ok(None);
+    fn choose(&mut self, body: Node<'a>, offers: &[Offer<'a>]) -> Result<Option<Body>, Flaw> {
+        let Some((format, (declared, content))) = self.best(offers)? else { return Ok(None) };
+        let mut offered = self.offered(content)?;
+        let is_range = declared.contains('*');
+        let (kind, media_type) = match (format, offered.class) {
+            (Format::Unwritable, _) => {
+                let remedy = "offer JSON, a form, text or a file";
+                return Err(body.flaw(format!("a {declared:?} body cannot be written; {remedy}")));
+            }
+            (Format::Multipart, Class::File) => {
+                let message = "the multipart body names no part, so its file is sent as `file`";
+                self.remarks.push((PART_UNNAMED, content.flaw(message)));
+                offered.object = Object::default();
+                offered.object.add_property(&text!("file"), &offered.schema);
+                offered.object.required.insert(text!("file"));
+                ("multipart", declared)
+            }
+            (Format::Multipart, Class::Object | Class::Unstated) => ("multipart", declared),
+            (Format::Form, Class::Object | Class::Unstated) => ("form", declared),
+            (Format::Form | Format::Multipart, Class::List) | (Format::Multipart, _) => {
+                let mut others = offers.to_vec();
+                others.retain(|(name, _)| Format::of(name) != format);
+                let flaw = content.flaw("a form needs the schema of an object, to name its fields");
+                return self.choose(body, &others)?.map(Some).ok_or(flaw);
+            }
+            (_, Class::File) => ("file", declared),
+            (Format::Json | Format::OtherJson | Format::JsonPatch, _) => ("json", declared),
+            (Format::TakesJson, class) if class.has_parts() || declared.ends_with("json") => {
+                ("json", if is_range { JSON } else { declared })
+            }
+            (Format::Bytes | Format::TakesJson, Class::Unstated) => ("file", declared),
+            _ => (if is_range { "file" } else { "text" }, declared),
         };
-        if let (Format::Form, Some((_, content))) = (format, offer(Format::Multipart)) {
-            let schema = self.schemas.convert(content.get("schema"))?;
-            let mut object = self.schemas.object(&schema)?;
-            let has_file = self
-                .encoding(*content, &mut object, true)?
-                .values()
-                .any(|it| it.get("file").is_some());
-            format = if has_file { Format::Multipart } else { format };
-        }
-        let Some(&(declared, content)) = offer(format) else { return Ok(None) };
-        let is_required = body.is_set("required");
-        let mut schema = self.schemas.convert(content.get("schema"))?;
-        let stated = self.schemas.find(&schema, "type", false)?;
-        let is_string = stated.as_ref().and_then(Json::as_str) == Some("string");
-        let is_binary = is_string && self.is_file(&schema)?;
-        let mut object = self.schemas.object(&schema)?;
-        let is_structured =
-            object.says_object || stated.as_ref().and_then(Json::as_str) == Some("array");
-
-        let has_no_fields =
-            stated.as_ref().is_some_and(|it| it.as_str().is_some()) && !object.says_object;
-        if format == Format::Multipart && has_no_fields && self.is_file(&schema)? {
-            let message = "the multipart body names no part, so its file is sent as `file`";
-            self.remarks.push((PART_UNNAMED, content.flaw(message)));
-            object = Object::default();
-            object.add_property(&text!("file"), &schema);
-            object.required.insert(text!("file"));
-        } else if has_no_fields
-            && (format == Format::Multipart || (format == Format::Form && !is_string))
-        {
-            let others: Vec<_> =
-                offers.iter().copied().filter(|it| Format::of(it.0) != format).collect();
-            let flaw = content.flaw("a form needs the schema of an object, to name its fields");
-            return self.choose(body, &others)?.map(Some).ok_or(flaw);
-        }
 
         let mut rule = Map::default();
-        let (kind, media_type) = match format {
-            Format::Unwritable => {
-                return Err(body.flaw(format!("a body of the type {declared:?} cannot be written; offer JSON, a form, text or a file")));
+        let Offered { mut schema, mut object, class } = offered;
+        if matches!(kind, "form" | "multipart") {
+            let encoding = self.encoding(content, &mut object, kind == "multipart")?;
+            rule.extend((!encoding.is_empty()).then(|| (text!("encoding"), encoding.into())));
+        }
+        let is_verbatim = matches!(kind, "text" | "file");
+        if is_verbatim && class.has_parts() {
+            let message =
+                format!("the tool takes its {declared} body as text, which is not checked");
+            self.remarks.push((BODY_AS_TEXT, content.flaw(message)));
+        }
+        if is_verbatim && (class.has_parts() || class == Class::Unstated) {
+            schema = Json::object([(text!("type"), Json::string("string"))]);
+        }
+        let is_required = body.is_set("required");
+        let schema = described(schema, body.get("description").value.as_str());
+        let shape = match kind {
+            "file" => Shape::Whole(as_file(schema)),
+            "text" => {
+                Shape::Whole(noted(schema, &format!("Sent as {}.", media::essence(declared))))
             }
-            Format::Json | Format::OtherJson | Format::JsonPatch if !is_binary => {
-                ("json", declared.to_owned())
-            }
-            Format::TakesJson if is_structured || declared.ends_with("json") => {
-                ("json", if declared.contains('*') { JSON } else { declared }.to_owned())
-            }
-            Format::Form if is_string => ("text", declared.to_owned()),
-            Format::Form | Format::Multipart => {
-                let encoding = self.encoding(content, &mut object, format == Format::Multipart)?;
-                rule.extend((!encoding.is_empty()).then(|| (text!("encoding"), encoding.into())));
-                (if format == Format::Form { "form" } else { "multipart" }, declared.to_owned())
-            }
-            _ => {
-                if is_structured {
-                    let message =
-                        format!("the tool takes its {declared} body as text, which is not checked");
-                    self.remarks.push((BODY_AS_TEXT, content.flaw(message)));
-                }
-                if is_structured || stated.is_none() {
-                    schema = Json::object([(text!("type"), Json::string("string"))]);
-                }
-                // A string with its own encoding, such as base64, is sent as it is.
-                let is_text = format == Format::Text
-                    || (is_structured && !declared.contains('*'))
-                    || (stated.is_some() && !is_binary && !declared.contains('*'));
-                let ranges = offers.iter().map(|it| it.0).filter(|it| Format::of(it) == format);
-                match is_text && !is_binary {
-                    true => ("text", declared.to_owned()),
-                    false => ("file", ranges.collect::<Vec<_>>().join(", ")),
-                }
-            }
+            _ if object.must_stay_whole || object.is_free_form() => Shape::Whole(schema),
+            // Its unions would also bind a call that has no body.
+            _ if !is_required && !object.unions.is_empty() => Shape::Whole(schema),
+            _ => Shape::Fields(object),
         };
-        // An optional body's unions would also bind a call that has no body.
-        let has_fields = matches!(kind, "json" | "form" | "multipart")
-            && !object.must_stay_whole
-            && !object.is_free_form()
-            && (is_required || object.unions.is_empty());
-        let shape = if has_fields {
-            Shape::Fields(object)
-        } else {
-            let schema = described(schema, body.get("description").value.as_str());
-            Shape::Whole(match kind {
-                "file" => as_file(schema),
-                "text" => noted(schema, &format!("Sent as {}.", media::essence(declared))),
-                _ => schema,
-            })
-        };
-        rule.extend([
-            (text!("kind"), Json::string(kind)),
-            (text!("type"), Json::string(media_type)),
-        ]);
+        // A file says which of the types it has.
+        let ranges = offers.iter().map(|(name, _)| *name).filter(|name| Format::of(name) == format);
+        let ranges = ranges.collect::<Vec<_>>().join(", ");
+        rule.insert(text!("kind"), Json::string(kind));
+        rule.insert(text!("type"), Json::string(if kind == "file" { &ranges } else { media_type }));
         Ok(Some(Body { shape, is_required, rule }))
+    }
+
+    fn best(&mut self, offers: &[Offer<'a>]) -> Result<Option<(Format, Offer<'a>)>, Flaw> {
+        self.description.files.spend(offers.len())?;
+        let ranked = || offers.iter().map(|offer| (Format::of(offer.0), *offer));
+        let best = ranked().min_by_key(|(format, _)| *format);
+        let multipart = ranked().find(|(format, _)| *format == Format::Multipart);
+        let (Some((Format::Form, _)), Some((_, (_, content)))) = (best, multipart) else {
+            return Ok(best);
+        };
+        let mut object = self.offered(content)?.object;
+        let rules = self.encoding(content, &mut object, true)?;
+        Ok(if rules.values().any(|rule| rule.get("file").is_some()) { multipart } else { best })
+    }
+
+    fn offered(&mut self, content: Node<'a>) -> Result<Offered, Flaw> {
+        let schema = self.schemas.convert(content.get("schema"))?;
+        let object = self.schemas.object(&schema)?;
+        let stated = self.schemas.find(&schema, "type", false)?;
+        let class = match stated.as_ref().and_then(Json::as_str) {
+            _ if object.says_object => Class::Object,
+            Some("array") => Class::List,
+            Some("string") if self.is_file(&schema)? => Class::File,
+            Some(_) => Class::Scalar,
+            None => Class::Unstated,
+        };
+        Ok(Offered { schema, object, class })
     }
 
     /// The rules for the fields of a form that need one. The schemas of files are told how to give one.

@@ -51,9 +51,10 @@ impl Operation<'_> {
         }
     }
 
-    /// The `operationId` in the characters that MCP allows in a name, if it has any.
+    /// The `operationId` in the characters that MCP allows in a name, unless that would lose letters.
     fn own_name(&self) -> Option<String> {
-        Some(as_name(self.node.word("operationId"))).filter(|name| !name.is_empty())
+        let id = self.node.word("operationId");
+        Some(as_name(id)).filter(|name| !name.is_empty() && id.is_ascii())
     }
 }
 

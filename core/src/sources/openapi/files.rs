@@ -75,7 +75,9 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn is_set(self, key: &str) -> bool {
-        is_set(self.value, key) || self.word(key) == "true"
+        // YAML 1.1 had more words for it.
+        let is_meant = |word: &str| self.word(key).eq_ignore_ascii_case(word);
+        is_set(self.value, key) || ["true", "yes", "on"].into_iter().any(is_meant)
     }
 
     pub(super) fn members(self) -> impl Iterator<Item = (&'a Text, Self)> {
@@ -259,7 +261,8 @@ fn read(name: &str, text: &str, limits: &Limits) -> Result<Content, Error> {
         }
         // YAML has braces too, but then no quotes around its keys.
         Some(Err(error)) if error.kind() == ErrorKind::InvalidJson => {
-            let is_json = text.trim_start_matches(['{', ' ', '\t', '\r', '\n']).starts_with('"');
+            let is_json =
+                text.trim_start_matches(['{', ' ', '\t', '\r', '\n']).starts_with(['"', '/']);
             if is_json { Err(error) } else { as_yaml() }
         }
         Some(Err(error)) => Err(error),

@@ -1,7 +1,7 @@
 //! An operation's parameters, each with its schema and the rule by which the backend writes it.
 
 use super::backend::style::escape;
-use super::backend::{is_set, media, word, words};
+use super::backend::{media, word, words};
 use super::description::Version;
 use super::files::Node;
 use super::flaw::Flaw;
@@ -222,7 +222,7 @@ pub(super) fn style(node: Node<'_>, place: &str) -> Result<Map<Json>, Flaw> {
     let by_default = has_names && matches!(style, "" | "form" | "cookie");
     let explodes = if node.has("explode") { node.is_set("explode") } else { by_default };
     rule.insert(text!("explode"), Json::Bool(explodes && style != "deepObject"));
-    if is_set(node.value, "allowReserved") {
+    if node.is_set("allowReserved") {
         rule.insert(text!("allowReserved"), Json::Bool(true));
     }
     Ok(rule)

@@ -11,7 +11,7 @@ paths:
     put: {operationId: get_pets_id, tags: [write]}
     delete: {operationId: pets/drop, deprecated: true, summary: Drop, description: For good., tags: [write]}
     patch: {operationId: pets/drop}
-    query: {}
+    query: {operationId: 查询v2}
     additionalOperations: {COPY: {}}
   x-note: {get: {}}";
     let catalog = generate(json!({"document": document})).unwrap();
