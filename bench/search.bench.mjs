@@ -1,6 +1,7 @@
 // How often `serve --search` finds an operation of GitHub's description from a part of its summary.
 // It makes no call, so nothing is sent to the backend.
 
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -9,11 +10,15 @@ import { fromOpenAPI } from "toolshape/openapi";
 import { toolTokens } from "toolshape/tokens";
 import { seeded } from "../npm/test/generate.mjs";
 import { closedUrl, TOOLSHAPE, textOf } from "../npm/test/mcp/support.mjs";
+import { operationsOf } from "../npm/test/openapi/github.mjs";
 
 const LEAST_IN_TOP_FIVE = 0.9;
 
 const file = process.env.GITHUB_OPENAPI;
-const { tools } = fit(fromOpenAPI({ document: readFileSync(file, "utf8") }), { target: "mcp" });
+const document = readFileSync(file, "utf8");
+const { tools } = fit(fromOpenAPI({ document }), { target: "mcp" });
+const summaries = operationsOf(JSON.parse(document)).map(({ operation }) => operation.summary);
+assert.equal(tools.length, summaries.length);
 const [command, main] = TOOLSHAPE;
 const args = [main, "serve", file, "--search", "--endpoint", await closedUrl()];
 const client = new Client({ name: "bench", version: "1" });
@@ -37,8 +42,11 @@ for (const [share, dropped] of Object.entries({
   half: 1 / 2,
 })) {
   const [places, started] = [[], performance.now()];
-  for (const { name, title } of tools) {
-    const find = { name: "find_tools", arguments: { query: queryFrom(title, dropped), limit: 10 } };
+  for (const [position, { name }] of tools.entries()) {
+    const find = {
+      name: "find_tools",
+      arguments: { query: queryFrom(summaries[position], dropped), limit: 10 },
+    };
     const lines = textOf(await client.callTool(find, patient)).split("\n");
     places.push(lines.findIndex((line) => line.startsWith(`${name}:`)));
   }
