@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::pass::trim::{self, Trim};
-use super::pass::{Allowance, Fitted, Goal, Pass, References, write_sharing};
+use super::pass::{Allowance, Fitted, Goal, Pass, References, glossary, write_sharing};
 use super::rewrites::REWRITES;
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::schema::{Findings, Id, Mark, Measure, Recursion, Style, Tree, Types};
@@ -18,6 +18,8 @@ const TARGET_TOO_SMALL: Code = Code::new("target-too-small", Grade::Error);
 /// Inlining and re-encoding stop at this depth even where the target sets no limit.
 const LEVELS: usize = 32;
 const REFERENCES: usize = 64;
+/// The glossary may take this part of the budget for references, besides that budget.
+const GLOSSARY_SHARE: usize = 4;
 /// Where no enum is larger than this, a limit on their size would take all of them at once.
 const SMALL_ENUM: usize = 16;
 
@@ -62,11 +64,13 @@ pub(crate) fn fit_schema(
         for_validator: false,
     };
     let start = (tree.mark(), findings.len());
-    let mut search =
-        Search { start, tree, findings, goal, recursive, heights: HashMap::default(), allowance };
+    let (heights, named) = Default::default();
+    let mut search = Search { start, tree, findings, goal, recursive, heights, named, allowance };
     let mut write = |search: &mut Search<'_>, allowance: Allowance| {
         search.allowance = allowance;
         let fitted = search.within_limits()?;
+        let room = allowance.reference_bytes / GLOSSARY_SHARE;
+        glossary::define(search.tree, fitted.root, &fitted.mentions, room);
         amend(search.tree, search.findings, &fitted);
         let text = write_sharing(search.tree, search.findings, &fitted, goal, style);
         Some((fitted, text))
@@ -113,6 +117,8 @@ struct Search<'a> {
     recursive: HashSet<Id>,
     /// Those of the source, once `reach` is limited.
     heights: HashMap<Id, usize>,
+    /// The definitions that are left to the glossary, once the budget for references has run out.
+    named: HashSet<Id>,
     allowance: Allowance,
 }
 
@@ -120,25 +126,29 @@ impl Search<'_> {
     fn pass(&mut self, allowance: Allowance) -> Fitted {
         self.tree.rewind(self.start.0);
         self.findings.truncate(self.start.1);
-        let references = References::new(&self.recursive, &self.heights);
+        let references = References::new(&self.recursive, &self.heights, &self.named);
         Pass::new(self.tree, self.findings, self.goal, allowance, REWRITES, references).run()
     }
 
     /// Follows as many references in a row as the budget covers everywhere, so that it goes to the
     /// shallow levels first. Where not even one is covered, the first to come get it.
     fn within_reference_budget(&mut self) -> Fitted {
+        self.named.clear();
         let fitted = self.pass(self.allowance);
         if !fitted.overran {
             return fitted;
         }
+        self.tree.rewind(self.start.0);
+        let Allowance { keeps_references, reference_bytes, .. } = self.allowance;
+        self.named = glossary::better_named(self.tree, &self.recursive, keeps_references);
+        // Filters have no end, so more levels of them would only make the tool longer.
+        let enough = reference_bytes / if self.named.is_empty() { 1 } else { GLOSSARY_SHARE };
         let (mut fits, mut overruns) = (1, REFERENCES.min(self.allowance.references));
         while fits + 1 < overruns {
             let references = (fits * 2).min(fits.midpoint(overruns));
-            *(if self.pass(Allowance { references, ..self.allowance }).overran {
-                &mut overruns
-            } else {
-                &mut fits
-            }) = references;
+            let fitted = self.pass(Allowance { references, ..self.allowance });
+            *(if fitted.overran || fitted.spent > enough { &mut overruns } else { &mut fits }) =
+                references;
         }
         let allowance = Allowance { references: fits, ..self.allowance };
         let (fitted, most) = (self.pass(allowance), allowance.reference_bytes);

@@ -45,7 +45,7 @@ pub use null::Nullable;
 pub(crate) use read::read_option;
 pub(crate) use read::{Root, read};
 pub(crate) use recursion::Recursion;
-pub(crate) use sketch::Detail;
+pub(crate) use sketch::{Detail, Named};
 pub(crate) use terms::Terms;
 pub(crate) use types::Types;
 pub(crate) use values::ValueIndex;

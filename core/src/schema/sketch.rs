@@ -1,8 +1,10 @@
 //! Schemas in a few words, for descriptions and error messages.
 
+use std::cell::RefCell;
+
 use super::terms::{AsWritten, Terms};
 use super::{Id, Keyword, Node, Operand, Tree, Types};
-use crate::json::Set;
+use crate::json::{Json, Set, Text};
 
 /// How much a sketch says about the properties of an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,6 +14,9 @@ pub(crate) enum Detail {
     /// Only what tells one branch or case from another: `{kind: "file", path, mode?}`.
     Condition,
 }
+
+/// The definitions that a sketch calls by name, once for each mention.
+pub(crate) type Named = Vec<(Text, Id)>;
 
 /// After this many bytes a sketch trails off.
 const ROOM: usize = 400;
@@ -28,6 +33,24 @@ impl Tree {
         sketch.text
     }
 
+    /// A shape of about `room` bytes at most, which only names its definitions. They join `named`.
+    pub(crate) fn sketch_by_name(&self, node: &Node, room: usize, named: &mut Named) -> String {
+        self.naming(room, named, &|sketch| sketch.node(node, 0, AsWritten))
+    }
+
+    /// What such a shape says of an object after its fields.
+    pub(crate) fn sketch_rest(&self, node: &Node, named: &mut Named) -> String {
+        self.naming(ROOM, named, &|sketch| sketch.constraints(node, 0, AsWritten))
+    }
+
+    fn naming(&self, room: usize, named: &mut Named, draw: &dyn Fn(&mut Sketch<'_>)) -> String {
+        let found = RefCell::default();
+        let mut sketch = Sketch { room, named: Some(&found), ..Sketch::new(self, Detail::Shape) };
+        draw(&mut sketch);
+        named.extend(found.take());
+        sketch.text
+    }
+
     /// The branches of a union, side by side.
     pub(crate) fn sketch_branches(&self, branches: &[Id]) -> String {
         let sketches: Set<String> =
@@ -39,12 +62,15 @@ impl Tree {
 pub(super) struct Sketch<'a> {
     pub(super) tree: &'a Tree,
     detail: Detail,
+    room: usize,
+    /// Where definitions are only named, those that have been.
+    named: Option<&'a RefCell<Named>>,
     text: String,
 }
 
 impl<'a> Sketch<'a> {
     pub(super) fn new(tree: &'a Tree, detail: Detail) -> Self {
-        Self { tree, detail, text: String::new() }
+        Self { tree, detail, room: ROOM, named: None, text: String::new() }
     }
 
     fn each<T>(
@@ -55,7 +81,7 @@ impl<'a> Sketch<'a> {
     ) {
         for (index, item) in items.into_iter().enumerate() {
             self.text.push_str(if index > 0 { separator } else { "" });
-            if self.text.len() > ROOM {
+            if self.text.len() > self.room {
                 return self.text.push('…');
             }
             write(self, item);
@@ -69,6 +95,10 @@ impl<'a> Sketch<'a> {
     fn node(&mut self, node: &Node, level: usize, terms: impl Terms) {
         let start = self.text.len();
         match node.get(Keyword::Ref) {
+            Some(Operand::Reference(name, target)) if self.named.is_some() => {
+                self.text.push_str(name);
+                self.named.iter().for_each(|it| it.borrow_mut().push((name.clone(), *target)));
+            }
             _ if level > LEVELS => return self.text.push('…'),
             Some(Operand::Reference(name, target))
                 if level > 1 && self.tree[*target].admits.meets(Types::OBJECT) =>
@@ -134,6 +164,12 @@ impl<'a> Sketch<'a> {
         let is_drawn = |keyword: K| kinds.contains(&keyword) || parts.contains(&keyword);
         let mut told: Vec<_> =
             node.assertions().filter(|(keyword, _)| !is_drawn(*keyword)).collect();
+        if self.named.is_some() {
+            // The range of a 32-bit integer would be repeated at each field.
+            let is_vast =
+                |bound| node.data(bound).and_then(Json::as_f64).is_some_and(|it| it.abs() > 2e9);
+            told.retain(|(it, _)| !(matches!(it, K::Minimum | K::Maximum) && is_vast(*it)));
+        }
         told.sort_by_cached_key(|(keyword, _)| *keyword as usize);
         let phrases: Vec<String> = told
             .into_iter()
@@ -177,7 +213,7 @@ impl<'a> Sketch<'a> {
 
     /// A sketch of its own, for use in a phrase.
     pub(super) fn drawn(&self, id: Id, level: usize, terms: impl Terms) -> String {
-        let mut sketch = Self::new(self.tree, self.detail);
+        let mut sketch = Self { text: String::new(), ..*self };
         sketch.child(id, level, terms);
         sketch.text
     }

@@ -4,7 +4,7 @@
 //! like a wider part makes a narrower whole, so those go too when something inside them does.
 
 use super::constraint::CONSTRAINT_ENFORCED;
-use super::{Draft, Pass, Position};
+use super::{Draft, Hint, Pass, Position};
 use crate::json::Map;
 use crate::schema::{Id, Keyword, Node, Operand, Types};
 
@@ -115,12 +115,17 @@ impl Pass<'_> {
         Operand::Named(Box::new(copies.collect()))
     }
 
-    /// A subschema beyond the allowance, as its type and a sketch.
-    fn outline(&mut self, mut source: Node) -> Draft {
+    /// Reports that a subschema is only described, and gives the words.
+    pub(super) fn shape_withheld(&mut self, source: &Node) -> Hint {
         self.loosened += 1;
         let message = "described and not spelled out, to keep the schema small; `call` enforces it";
         self.findings.add(CONSTRAINT_ENFORCED, source.place, message);
-        let hints = vec![self.shape_in_words(&source)];
+        self.shape_in_words(source)
+    }
+
+    /// A subschema beyond the allowance, as its type and a sketch.
+    fn outline(&mut self, mut source: Node) -> Draft {
+        let hints = vec![self.shape_withheld(&source)];
         let types = source.admits - Types::NULL;
         source.entries.retain(|(keyword, _)| keyword.is_annotation());
         let mut node = Node { entries: source.entries, ..Node::any(source.place) };

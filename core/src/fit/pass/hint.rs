@@ -9,7 +9,7 @@ use super::reference::size;
 use super::{Pass, Trim};
 use crate::fit::plan::{CodecId, Found, Part, Plan};
 use crate::json::{Json, Text};
-use crate::schema::{Detail, Id, Keyword, Measure, Node, Operand, Terms, Tree};
+use crate::schema::{Id, Keyword, Measure, Named, Node, Operand, Terms, Tree};
 
 /// About how many comparisons the hints of one schema may cost. Later ones keep the source's terms.
 const EFFORT: usize = 2_000_000;
@@ -18,13 +18,15 @@ pub(crate) struct Hint {
     pub(super) words: String,
     /// The keyword that it stands for, if that can speak of names or values.
     about: Option<(Keyword, Operand)>,
+    /// The definitions that it only names.
+    named: Named,
     /// Without it the model would write a value that means something else, so no budget cuts it.
     pub(super) is_essential: bool,
 }
 
 impl Hint {
     pub(crate) fn new(words: impl Into<String>) -> Self {
-        Self { words: words.into(), about: None, is_essential: false }
+        Self { words: words.into(), about: None, named: Named::new(), is_essential: false }
     }
 
     pub(crate) fn essential(words: impl Into<String>) -> Self {
@@ -40,11 +42,7 @@ impl Hint {
                 keyword,
                 K::Default | K::Examples | K::Const | K::Enum | K::DependentRequired
             );
-        Some(Self {
-            words,
-            about: has_terms.then(|| (keyword, operand.clone())),
-            is_essential: false,
-        })
+        Some(Self { about: has_terms.then(|| (keyword, operand.clone())), ..Self::new(words) })
     }
 }
 
@@ -58,9 +56,11 @@ pub(super) struct Description {
 }
 
 impl Description {
-    /// Whether its words may depend on the plan.
+    /// Whether its words may depend on the plan, or on what other descriptions define.
     pub(super) fn is_provisional(&self) -> bool {
-        self.codec.is_some() && self.hints.iter().any(|hint| hint.about.is_some())
+        let depends =
+            |it: &Hint| !it.named.is_empty() || (self.codec.is_some() && it.about.is_some());
+        self.hints.iter().any(depends)
     }
 
     pub(super) fn write(&mut self, trim: &Trim, node: &mut Node) {
@@ -96,6 +96,13 @@ impl Pass<'_> {
         let (trim, effort) = (&self.allowance.trim, Cell::new(EFFORT));
         let widest = measure.largest_enum.max(measure.most_branches).max(1);
         for (id, mut description) in std::mem::take(&mut self.provisional) {
+            for hint in description.hints.iter_mut().filter(|hint| !hint.named.is_empty()) {
+                // A copy's `$defs` are in the source's terms, so they define a name well enough.
+                let is_copied =
+                    |id| !self.goal.reshapes() && self.refs.definitions.contains_key(id);
+                let named = hint.named.iter().filter(|(_, id)| !is_copied(id));
+                self.mentions.entry(id).or_default().extend(named.cloned());
+            }
             let Some(codec) = self.plan.effective_id(description.codec) else { continue };
             let model = Model { tree: self.tree, plan: &self.plan, widest, effort: &effort };
             let terms = ModelTerms { model: &model, codec: Some(codec) };
@@ -113,18 +120,11 @@ impl Pass<'_> {
         }
     }
 
+    /// The definitions that it names get their entries in the glossary.
     pub(crate) fn shape_in_words(&self, node: &Node) -> Hint {
-        // A definition's name is enough where its fields are in sight, or room is short.
-        let name = node.get(Keyword::Ref).and_then(|operand| match operand {
-            Operand::Reference(name, target) => Some((name, target)),
-            _ => None,
-        });
-        Hint::new(match name {
-            Some((name, _)) if !self.allowance.trim.keeps_sketches() || self.refs.overran => {
-                format!("shape: {name}")
-            }
-            _ => format!("shape: {}", self.tree.sketch_node(node, Detail::Shape)),
-        })
+        let mut named = Named::default();
+        let words = format!("shape: {}", self.tree.sketch_by_name(node, 400, &mut named));
+        Hint { named, ..Hint::new(words) }
     }
 }
 

@@ -6,6 +6,7 @@ mod allowance;
 mod annotation;
 mod constraint;
 mod copy;
+pub(super) mod glossary;
 mod hint;
 mod members;
 mod merge;
@@ -18,6 +19,8 @@ mod shape;
 pub(super) mod trim;
 
 use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 pub(super) use allowance::Allowance;
 use hint::Description;
@@ -35,7 +38,7 @@ use super::rewrite::{Registered, Rewrite};
 use super::rules::Allowed;
 use crate::diagnostic::Limits;
 use crate::json::Text;
-use crate::schema::{Findings, Id, Measure, Node, Nullable, Tree, Types};
+use crate::schema::{Findings, Id, Measure, Named, Node, Nullable, Tree, Types};
 
 /// What one schema is fitted to.
 #[derive(Clone, Copy)]
@@ -60,6 +63,8 @@ pub(crate) struct Fitted {
     pub(crate) measure: Measure,
     /// What the root would say of itself, where the target allows it no description.
     pub(crate) displaced: Option<Text>,
+    /// By advertised node, the definitions that its description only names.
+    pub(super) mentions: HashMap<Id, Named>,
     /// The budget for references ran out.
     pub(super) overran: bool,
     /// Roughly the bytes that definitions added.
@@ -81,6 +86,7 @@ pub(crate) struct Pass<'a> {
     refs: References<'a>,
     /// By advertised node, the descriptions to write again when the plan is complete.
     provisional: BTreeMap<Id, Description>,
+    mentions: HashMap<Id, Named>,
     /// The enum members spelled out so far.
     enum_values: usize,
     /// How many constraints were left out.
@@ -159,6 +165,7 @@ impl<'a> Pass<'a> {
             rewrites,
             refs,
             provisional: BTreeMap::new(),
+            mentions: HashMap::default(),
             enum_values: 0,
             loosened: 0,
             may_widen: None,
@@ -269,6 +276,7 @@ impl<'a> Pass<'a> {
             plan: self.plan,
             measure,
             displaced,
+            mentions: self.mentions,
             overran: self.refs.overran || self.refs.spent > self.allowance.reference_bytes,
             spent: self.refs.spent,
             loosened: self.loosened > 0,

@@ -20,6 +20,8 @@ pub(crate) struct References<'a> {
     recursive: &'a HashSet<Id>,
     /// The levels of each source definition. Empty unless the allowance limits their `reach`.
     heights: &'a HashMap<Id, usize>,
+    /// The source definitions that are not spelled out anywhere, and are left to the glossary.
+    pub(super) named: &'a HashSet<Id>,
     /// The advertised definition, and its codec, for each source definition that stays one.
     pub(super) definitions: HashMap<Id, (Id, CodecId)>,
     unlowered: VecDeque<(Id, Position)>,
@@ -32,9 +34,13 @@ pub(crate) struct References<'a> {
 }
 
 impl<'a> References<'a> {
-    pub(crate) fn new(recursive: &'a HashSet<Id>, heights: &'a HashMap<Id, usize>) -> Self {
+    pub(crate) fn new(
+        recursive: &'a HashSet<Id>,
+        heights: &'a HashMap<Id, usize>,
+        named: &'a HashSet<Id>,
+    ) -> Self {
         let (definitions, unlowered, open) = Default::default();
-        Self { recursive, heights, definitions, unlowered, open, spent: 0, overran: false }
+        Self { recursive, heights, named, definitions, unlowered, open, spent: 0, overran: false }
     }
 }
 
@@ -43,7 +49,8 @@ impl Pass<'_> {
     fn can_follow(&mut self, target: Id, at: Position) -> bool {
         // A scalar is hardly longer than the words that would stand for it.
         let is_scalar = self.tree[target].admits - Types::NULL - Types::SCALAR == Types::NONE;
-        let is_near = is_scalar || at.references < self.allowance.references;
+        let is_near = is_scalar
+            || (at.references < self.allowance.references && !self.refs.named.contains(&target));
         let is_covered = self.refs.spent <= self.allowance.reference_bytes;
         self.refs.overran |= is_near && !is_covered;
         let is_short = || {

@@ -40,6 +40,7 @@ impl Pass<'_> {
         let mut draft = match node.admits - Types::NULL {
             Types::NONE if takes_null => return self.rewrite(node, Types::NULL, at),
             Types::NONE => self.never(node),
+            Types::OBJECT if is_cut && !self.refs.named.is_empty() => self.free_form(node, at),
             types => self.rewrite(node, types, Position { is_cut, ..at }),
         };
         draft.node.nullable = takes_null && !draft.encodes_null && !draft.node.is_any();
@@ -63,6 +64,15 @@ impl Pass<'_> {
             );
             node.set_data(Keyword::Description, Json::string("Any value"));
         }
+    }
+
+    /// An object that is only described. Where the target has open objects, it needs no JSON text.
+    fn free_form(&mut self, mut node: Node, at: Position) -> Draft {
+        let shape = self.shape_withheld(&node);
+        node.reduce_to(Types::OBJECT);
+        let mut draft = self.rewrite(node, Types::OBJECT, at);
+        draft.hints.push(shape);
+        draft
     }
 
     fn never(&mut self, mut node: Node) -> Draft {

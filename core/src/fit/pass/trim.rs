@@ -117,11 +117,6 @@ impl Trim {
         }
     }
 
-    /// Whether a definition that is cut off may be sketched, and not merely named.
-    pub(super) fn keeps_sketches(&self) -> bool {
-        self.get(Step::References) == ALL
-    }
-
     /// What this leaves of `whole`.
     pub(crate) fn of(self, whole: Allowance) -> Allowance {
         let levels = if self.get(Step::Fields) == ALL { self.get(Step::Levels) } else { 1 };
@@ -199,7 +194,7 @@ pub(crate) fn report(findings: &mut Findings, place: Place, trim: Trim, bytes: u
 }
 
 /// As many whole sentences as fit in `room`, and the first in any case.
-fn sentences_within(text: &str, room: usize) -> &str {
+pub(super) fn sentences_within(text: &str, room: usize) -> &str {
     let splits = text.char_indices().filter_map(|(at, _)| text.split_at_checked(at));
     let mut cuts = splits
         .filter(|(before, after)| ends_sentence(before, after))

@@ -36,6 +36,7 @@ struct Reached<'a> {
     level: usize,
     /// Whether it is written once, in `$defs`. A cycle always has one type that is used twice.
     is_shared: bool,
+    is_repeated: bool,
 }
 
 /// A variable or an input field.
@@ -84,8 +85,11 @@ impl<'a> Inputs<'a> {
             }
         }
         if fields > MAX_INLINE_FIELDS {
-            let objects = inputs.reached.values_mut().filter(|it| it.definition.is_input_object());
-            objects.for_each(|object| object.is_shared = true);
+            for reached in inputs.reached.values_mut() {
+                // As a definition, a scalar keeps its words where `fit` only describes its users.
+                reached.is_shared |= reached.definition.is_input_object()
+                    || (reached.is_repeated && of_scalar(reached.definition, options).is_some());
+            }
         }
         Ok(inputs)
     }
@@ -100,8 +104,9 @@ impl<'a> Inputs<'a> {
             }
             _ => level > MAX_INLINE_LEVEL || self.reached.contains_key(name),
         };
-        self.reached.entry(name).or_insert(Reached { definition, level, is_shared }).is_shared =
-            is_shared;
+        let is_repeated = self.reached.contains_key(name);
+        let level = self.reached.get(name).map_or(level, |first| first.level);
+        self.reached.insert(name, Reached { definition, level, is_shared, is_repeated });
         Ok(())
     }
 
@@ -191,8 +196,11 @@ impl<'a> Inputs<'a> {
         // A definition carries its own words, unless they would be hidden by the property's.
         let is_told = !is_shared || (!ty.is_list() && (own.is_some() || deprecation.is_some()));
         let lead = own.or_else(|| is_told.then(|| summary(definition, &named))?);
+        // Only a custom scalar's own words say how it is written.
+        let form = of_scalar(definition, self.options).filter(|it| is_told && lead != Some(it));
         let details = is_told.then(|| details(definition)).flatten();
-        let description = paragraphs([lead, details.as_deref(), deprecation.as_deref()]);
+        let description =
+            paragraphs([lead, form.as_deref(), details.as_deref(), deprecation.as_deref()]);
         named.remove("description");
         self.spend(description.as_ref().map_or(0, String::len))?;
 
@@ -254,6 +262,13 @@ impl<'a> Inputs<'a> {
 fn summary<'a>(definition: &'a ExtendedType, schema: &'a Map<Json>) -> Option<&'a str> {
     let declared = definition.description().filter(|_| !definition.is_built_in());
     schema.get("description").and_then(Json::as_str).or(declared.map(|text| text.trim()))
+}
+
+/// The description of a custom scalar.
+fn of_scalar(definition: &ExtendedType, options: &Options) -> Option<String> {
+    definition.as_scalar()?;
+    let mapped = options.scalars.get(definition.name()).unwrap_or_default().schema;
+    summary(definition, &mapped).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 /// What a caller must know of a type, whoever describes its use.

@@ -100,7 +100,7 @@ fn inside_json_text_the_source_has_the_say() {
     let inner = json!({ "type": "object", "properties": { "$next": { "$ref": "#/$defs/A" } } });
     let schema = with(taking(json!({ "$ref": "#/$defs/A" })), "$defs", json!({ "A": inner }));
     let cut = &fit(&schema, "gemini").schema()["properties"]["x"]["properties"]["next"];
-    assert_eq!(cut["description"], "An object as JSON text; shape: {$next?: A}");
+    assert_eq!(cut["description"], "An object as JSON text; shape: A\nA = {$next?: A}");
 }
 
 #[test]

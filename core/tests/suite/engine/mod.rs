@@ -14,6 +14,7 @@ mod enums;
 mod errors;
 mod fitted;
 mod generate;
+mod glossary;
 mod headers;
 mod hints;
 mod integers;

@@ -112,13 +112,13 @@ fn descriptions_come_from_the_nearest_place() {
         assert_eq!(column(&catalog["tools"], "description"), expected);
         let properties = &catalog["tools"][0]["inputSchema"]["properties"];
         let expected = [
-            "From the variable.",
-            "From the argument.",
+            "From the variable.\nA day.",
+            "From the argument.\nA day.",
             "A day.",
-            "From the field.",
+            "From the field.\nA day.",
             "A tone.\nWARM: Red.\nCOLD: Deprecated: Too blue.",
             "Deprecated.",
-            "From the comment.",
+            "From the comment.\nA day.",
         ];
         let listed = properties.as_object().unwrap().values().cloned().collect();
         assert_eq!(column(&listed, "description"), expected);

@@ -137,7 +137,7 @@ fn damaged_text_gets_an_answer() {
 
 #[test]
 fn a_description_that_is_used_again_and_again_meets_the_limit() {
-    let fields: String = (0..20_000).map(|n| format!("f{n}: S ")).collect();
+    let fields: String = (0..20_000).map(|n| format!("\"d\" f{n}: S ")).collect();
     let words = "x".repeat(1 << 20);
     let schema =
         format!(r#""{words}" scalar S input I {{ {fields} }} type Query {{ a(i: I): Int }}"#);

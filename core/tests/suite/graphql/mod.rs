@@ -4,6 +4,7 @@
 
 mod calls;
 mod clients;
+mod filters;
 mod inputs;
 mod limits;
 mod operations;
