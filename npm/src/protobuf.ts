@@ -37,7 +37,7 @@ export interface ProtobufOptions extends SelectionOptions {
 /**
  * Makes a tool of each unary method. Hand the catalog to `fit`, or save it as JSON.
  *
- * @throws {ToolshapeError} If the input does not compile or uses editions, or an option is wrong.
+ * @throws {ToolshapeError} If the input does not compile, or an option is wrong.
  */
 export function fromProtobuf(options: ProtobufOptions): Catalog {
   const { descriptorSet, ...others } = options ?? {};

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { descriptorSetOf, FIXTURE } from "./protobuf/sets.mjs";
@@ -44,6 +44,17 @@ test("a folder's imports are its own, even where the current folder has the same
   const inside = { cwd: join(cwd, "api"), encoding: "utf8" };
   const run = spawnSync(process.execPath, [MAIN, "protobuf", FIXTURE], inside);
   assert.deepEqual(names(run), ["Check", "UpdateRoom"]);
+});
+
+test("a catalog has the same bytes from whatever folder the command is run", () => {
+  const file = join(cwd, "api/vibe/v1/vibe.proto");
+  for (const folder of [cwd, join(cwd, "api/shared"), join(cwd, "api/vibe/v1"), FIXTURE]) {
+    const args = [MAIN, "protobuf", relative(folder, file)];
+    assert.equal(
+      spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" }).stdout,
+      made.stdout,
+    );
+  }
 });
 
 test("--include and --exclude choose methods", () => {

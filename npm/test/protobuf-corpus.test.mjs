@@ -6,13 +6,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { check, fit, targets } from "toolshape";
 import { fromProtobuf } from "toolshape/protobuf";
 import { randomMessage, seeded } from "./protobuf/random.mjs";
-import {
-  CONFORMANCE,
-  corpusIsMissing,
-  describe,
-  readCorpus,
-  readEditions,
-} from "./protobuf/sets.mjs";
+import { CONFORMANCE, corpusIsMissing, describe, readCorpus } from "./protobuf/sets.mjs";
 
 /** The tools with protovalidate rules: a call that keeps them, and one that breaks one. */
 const RULED = {
@@ -97,11 +91,19 @@ suite("the corpus", { skip: corpusIsMissing }, () => {
     context.diagnostic(`${catalog.tools.length} tools, 2 of them for the conformance messages`);
   });
 
-  test("a file that uses editions says so", () => {
-    assert.notEqual(readEditions().length, 0);
-    for (const [name, text] of readEditions()) {
-      assert.throws(() => fromProtobuf({ files: { [name]: text } }), /uses protobuf editions/);
-    }
+  test("Google's services load without the files that Buf would fetch", () => {
+    const isFetched = ([name]) => /^(buf|google\/(api|longrunning|rpc|type))\//.test(name);
+    const held = Object.fromEntries(Object.entries(files).filter((file) => !isFetched(file)));
+    const { tools } = fromProtobuf({ files: held, outputSchemas: false });
+    // The stand-ins have comments of their own.
+    const bare = (tool) =>
+      JSON.stringify(tool.inputSchema, (key, it) => (key === "description" ? undefined : it));
+    const expected = new Set(catalog.tools.map(bare));
+    assert.ok(tools.length > 200);
+    assert.deepEqual(
+      tools.filter((tool) => !expected.has(bare(tool))).map(({ name }) => name),
+      [],
+    );
   });
 
   for (const { name: target } of targets()) {

@@ -7,7 +7,13 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { fit } from "toolshape";
 import { fromProtobuf } from "toolshape/protobuf";
 import { randomMessage, seeded } from "./protobuf/random.mjs";
-import { CONFORMANCE, corpusIsMissing, describe, readCorpus } from "./protobuf/sets.mjs";
+import {
+  CONFORMANCE,
+  corpusIsMissing,
+  describe,
+  readCorpus,
+  readEditions,
+} from "./protobuf/sets.mjs";
 
 const WELL_KNOWN = ["Duration", "FieldMask", "Struct", "Value", "Int64Value", "Any"];
 const wellKnown = WELL_KNOWN.map((name) => `google.protobuf.${name}`);
@@ -71,6 +77,24 @@ test("the conformance messages agree", { skip: corpusIsMissing }, (context) => {
   const compared = compare(options, { packable, rounds: 150, seed: 1 });
   assert.equal(compared, 300);
   context.diagnostic(`${compared} requests and as many replies`);
+});
+
+test("the conformance messages of edition 2023 agree", { skip: corpusIsMissing }, () => {
+  const imports = Object.fromEntries(readEditions());
+  const types = [
+    "TestAllTypesEdition2023",
+    "proto2.TestAllTypesProto2",
+    "proto3.TestAllTypesProto3",
+  ];
+  const methods = types
+    .map((name) => `protobuf_test_messages.editions.${name}`)
+    .map((type, index) => `rpc M${index}(${type}) returns (${type});`);
+  const text = `edition = "2023"; ${Object.keys(imports)
+    .map((name) => `import "${name}";`)
+    .join(" ")}
+    service Conformance { ${methods.join(" ")} }`;
+  const options = { files: { "conformance.proto": text }, imports };
+  assert.equal(compare(options, { packable: wellKnown, rounds: 20, seed: 3 }), 60);
 });
 
 test("the messages of Google's services agree", { skip: corpusIsMissing }, (context) => {

@@ -14,7 +14,9 @@ const PROTO_FILE = /\.proto$/i;
 const STANDARD_INPUT = "-";
 
 /** Finds more than the imports, such as one in a comment. The compiler reads only the real ones. */
-const IMPORT = /\bimport\s*(?:(?:public|weak)\s*)?["']([^"'\n]+)["']/g;
+const IMPORT = /\bimport\s*(?:(?:public|weak|option)\s*)?["']([^"'\n]+)["']/g;
+const PACKAGE = /\bpackage\s+([\w.]+)\s*;/;
+const WORKSPACE_MARKS = ["buf.yaml", "buf.work.yaml", ".git"];
 
 /** What {@link addProtobufFlags} parses. */
 export interface ProtobufFlags extends SelectionFlags {
@@ -64,15 +66,8 @@ export async function protobufOptions(
       sets.push(await readBytes(path));
     }
   }
-  const roots = new Set([
-    ...includes,
-    ...folders,
-    ".",
-    ...sources.map(dirname),
-    ...sources.flatMap(foldersAround),
-  ]);
   return {
-    ...(await readSources(sources, [...roots])),
+    ...(await readSources(sources, [...includes, ...folders])),
     // Encoded messages merge when they are joined.
     descriptorSet: sets.length > 0 ? Buffer.concat(sets) : undefined,
     services: flags.service,
@@ -86,19 +81,16 @@ export async function protobufOptions(
   };
 }
 
-/** Those below the current folder, innermost first. One is the root of the file's Buf module. */
-function foldersAround(path: string): string[] {
-  const folder = relative(".", dirname(path));
-  return folder === "" || leadsOut(folder) ? [] : [folder, ...foldersAround(folder)];
-}
-
 /** Reads the files and what they import. One that is imported goes by the name it is imported by. */
-async function readSources(paths: string[], roots: string[]): Promise<ProtobufOptions> {
+async function readSources(paths: string[], given: string[]): Promise<ProtobufOptions> {
   const texts = new Map<string, string>();
   for (const path of paths) {
     if (!texts.has(resolve(path))) texts.set(resolve(path), await readText(path));
   }
   const own = [...texts];
+  const modules = own.flatMap(([path, text]) => moduleRoot(path, text) ?? []);
+  const around = own.flatMap(([path]) => foldersAround(path, given));
+  const roots = [...new Set([...given, ...modules, ...around, "."])];
   const imports = new Map<string, string>();
   const importedAs = new Map<string, string>();
   // The loop also visits the files that it adds.
@@ -112,20 +104,45 @@ async function readSources(paths: string[], roots: string[]): Promise<ProtobufOp
       imports.set(name, imported);
     }
   }
+  for (const [path] of own) imports.delete(importedAs.get(path) ?? "");
   const files = new Map<string, string>();
+  const taken = new Set(importedAs.values());
   for (const [path, text] of own) {
-    const name = importedAs.get(path) ?? nameOf(path, roots);
+    const name =
+      importedAs.get(path) ?? namesOf(path, text, given).find((it) => !taken.has(it)) ?? path;
     files.set(name, text);
-    imports.delete(name);
+    taken.add(name);
   }
   return { files: Object.fromEntries(files), imports: Object.fromEntries(imports) };
 }
 
-/** The path from the first root that it lies under, unless an earlier root has a file of that name. */
-function nameOf(path: string, roots: string[]): string {
-  if (path === resolve(STANDARD_INPUT)) return "stdin";
+/** The folder that a file lies under as its package says, as in `ROOT/hotel/v1/` for `hotel.v1`. */
+function moduleRoot(path: string, text: string): string | undefined {
+  const folders = PACKAGE.exec(text)?.[1]?.split(".");
+  if (folders === undefined) return undefined;
+  const root = resolve(path, ...folders.map(() => ".."), "..");
+  return join(root, ...folders) === dirname(path) ? root : undefined;
+}
+
+/** Innermost first, up to the top of the workspace. Outside any, only the file's own. */
+function foldersAround(path: string, given: string[]): string[] {
+  const tops = new Set([".", ...given].map((folder) => resolve(folder)));
+  const folders: string[] = [];
+  for (let folder = dirname(path); !folders.includes(folder); folder = dirname(folder)) {
+    folders.push(folder);
+  }
+  const isTop = (folder: string): boolean =>
+    tops.has(folder) || WORKSPACE_MARKS.some((mark) => existsSync(join(folder, mark)));
+  return folders.slice(0, Math.max(folders.findLastIndex(isTop), 0) + 1);
+}
+
+/** What a file may be called, best first. A catalog holds the name, so none depends on the current folder. */
+function namesOf(path: string, text: string, given: string[]): string[] {
+  if (path === resolve(STANDARD_INPUT)) return ["stdin"];
+  const roots = [...given, moduleRoot(path, text) ?? dirname(path)];
   const names = roots.map((root) => relative(root, path).split(sep).join("/"));
-  return names.find((name) => !leadsOut(name) && resolve(find(name, roots) ?? "") === path) ?? path;
+  const endings = path.split(sep).map((_, index, parts) => parts.slice(-index - 1).join("/"));
+  return [...names.filter((name) => !leadsOut(name)), ...endings];
 }
 
 function find(name: string, roots: string[]): string | undefined {

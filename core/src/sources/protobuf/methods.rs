@@ -1,7 +1,7 @@
 //! What a method's descriptor and its `google.api.http` option say about it.
 
 use super::types::{Field, Kind, MessageId, Origin, Shape, Types};
-use crate::json::{Json, Text};
+use crate::json::{Json, Set, Text};
 
 /// The one member of arguments or a result whose message protojson writes as no object.
 pub(super) const VALUE_KEY: &str = "value";
@@ -18,6 +18,8 @@ pub(super) struct Method {
     pub(super) effect: Effect,
     /// The verb and the path template of its `google.api.http` option.
     pub(super) route: Option<(&'static str, String)>,
+    /// The fields that each of its HTTP paths binds, as in `book.name`.
+    pub(super) bound: Vec<String>,
     pub(super) update: Option<Update>,
 }
 
@@ -103,9 +105,25 @@ fn only<'a>(mut fields: impl Iterator<Item = &'a Field>) -> Option<&'a Field> {
     fields.next().filter(|_| fields.next().is_none())
 }
 
-/// The fields of `field` that a template such as `/v1/{book.name=books/*}` binds.
+/// The fields that a template such as `/v1/{book.name=books/*}` binds.
+fn variables(template: &str) -> impl Iterator<Item = &str> {
+    template.split('{').skip(1).filter_map(|variable| variable.split(['=', '}']).next())
+}
+
+/// Those of them that are fields of `field`.
 fn bound_in(template: &str, field: &str) -> Vec<String> {
-    let variables = template.split('{').skip(1);
-    let inner = variables.filter_map(|variable| variable.strip_prefix(field)?.strip_prefix('.'));
-    inner.filter_map(|rest| rest.split(['=', '}', '.']).next()).map(str::to_owned).collect()
+    let inner = variables(template).filter_map(|it| it.strip_prefix(field)?.strip_prefix('.'));
+    inner.filter_map(|rest| rest.split('.').next()).map(str::to_owned).collect()
+}
+
+/// The fields without which no route of an `HttpRule` can be taken.
+pub(super) fn bound_in_every(http: &Json) -> Vec<String> {
+    fn bound(rule: &Json) -> Set<&str> {
+        route(rule).into_iter().flat_map(|(_, template)| variables(template)).collect()
+    }
+    let mut common = bound(http);
+    for other in http.get("additionalBindings").and_then(Json::as_array).unwrap_or_default() {
+        common = bound(other).into_iter().filter(|it| common.contains(it)).collect();
+    }
+    common.into_iter().map(str::to_owned).collect()
 }

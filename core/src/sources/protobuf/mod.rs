@@ -91,7 +91,7 @@ pub enum Encoding {
 ///
 /// # Errors
 ///
-/// If an option is wrong, or the input does not compile, uses editions or exceeds a limit.
+/// If an option is wrong, or the input does not compile or exceeds a limit.
 pub fn from_protobuf(options: &Options) -> Result<String, Error> {
     if options.files.is_empty() && options.descriptor_set.is_none() {
         return Err(Error::option("there is nothing to read; give `files` or `descriptorSet`"));

@@ -110,6 +110,7 @@ pub(crate) struct Field {
     pub(crate) oneof: Option<usize>,
     pub(crate) need: Need,
     pub(crate) is_output_only: bool,
+    pub(crate) is_immutable: bool,
     pub(crate) is_input_only: bool,
     pub(crate) is_deprecated: bool,
     pub(crate) rules: Rules,

@@ -23,7 +23,8 @@ fn an_error_names_the_file_the_line_and_the_remedy() {
         ("syntax = 'proto3';\n\nimport 'a/b.proto';", 3, "add it to `files` or `imports`"),
         ("import 'v1/t.proto';", 1, "if \"t.proto\" is meant"),
         ("import 't.proto';", 1, "leads back to this file"),
-        ("// Licence\n/* more */ edition = \"2023\";", 2, "uses protobuf editions"),
+        ("// Licence\n/* more */ edition = \"2030\";", 2, "use 2023 or 2024"),
+        ("edition = '2023';\noption features.field_presence = NO;", 2, "'NO'"),
         ("message M { option map_entry = true; }", 1, "declare a `map<K, V>` field"),
     ] {
         let error = generate(source, json!({})).unwrap_err();
@@ -47,7 +48,7 @@ fn a_descriptor_set_that_cannot_be_used_says_why() {
     for (set, words) in [
         (Vec::new(), "no FileDescriptorSet"),
         (b"syntax = \"proto3\";".to_vec(), "no FileDescriptorSet"),
-        (with(record(12, "editions")), "a.proto uses protobuf editions"),
+        (with(record(12, "editions")), "a.proto: this protobuf edition is not supported"),
         (with(default_of_bytes(r"\577")), "no FileDescriptorSet"),
         (with(default_of_bytes(r"\x1é")), "no FileDescriptorSet"),
         (with(record(3, "b.proto")), "--include_imports"),

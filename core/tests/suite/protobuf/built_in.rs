@@ -51,3 +51,22 @@ fn a_file_that_is_given_comes_before_its_stand_in() {
     let error = generate(NOTES, imports).unwrap_err();
     assert!(error.to_string().contains("google.api."), "{error}");
 }
+
+#[test]
+fn a_pattern_too_large_to_compile_has_a_finding_and_a_costly_one_ends() {
+    let with = |pattern: &str| {
+        let rule = format!("repeated.items.string.pattern = '{pattern}'");
+        Tool::new(
+            &NOTES.replace("sint32 size", "repeated string size").replace("sint32.lte = 9", &rule),
+            json!({}),
+        )
+    };
+    let vast = with("(?i)^((a{1000}b){1000}c){1000}$");
+    assert_eq!(vast.catalog["findings"][0]["code"], "rule-not-enforced");
+    vast.body(&json!({ "id": "a", "size": ["b"] }));
+    // Each character takes its automaton to a new state.
+    let mut random = fastrand::Rng::with_seed(1);
+    let text: String = (0..1_000_000).map(|_| if random.bool() { 'a' } else { 'b' }).collect();
+    let (_, message) = with("(?i)a[ab]{40}c").refusal(&json!({ "id": "a", "size": [text] }));
+    assert!(message.contains("may be right"), "{message}");
+}

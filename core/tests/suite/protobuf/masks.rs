@@ -146,13 +146,17 @@ fn the_paths_of_an_update_mask_must_be_fields_of_its_resource() {
         for mask in
             ["title,author.givenName", "author", "labels.env", "editors", "revision", "*", ""]
         {
-            tool.body(&json!({"updateMask": mask, "readMask": "anything"}));
+            tool.body(&json!({"book": {"name": "a"}, "updateMask": mask, "readMask": "anything"}));
         }
         for mask in ["heading", "book.title", "author.age", "editors.givenName", "title.x"] {
-            assert_eq!(tool.refusal(&json!({"updateMask": mask})).0, "$.updateMask");
+            assert_eq!(
+                tool.refusal(&json!({"book": {"name": "a"}, "updateMask": mask})).0,
+                "$.updateMask"
+            );
         }
         let valid = "`title`, `author`, `editors`, `labels`";
-        let (_, message) = tool.refusal(&json!({"updateMask": "title,hunter2"}));
+        let (_, message) =
+            tool.refusal(&json!({"book": {"name": "a"}, "updateMask": "title,hunter2"}));
         assert!(message.contains(valid) && !message.contains("hunter2"), "{message}");
         let description = &tool.schema()["properties"]["updateMask"]["description"];
         assert!(description.as_str().unwrap().contains(valid), "{description}");

@@ -3,6 +3,7 @@
 mod bad_input;
 mod built_in;
 mod encodings;
+mod google;
 mod masks;
 mod numbers;
 mod replies;

@@ -15,10 +15,15 @@ const DEADLINE_SLACK_MS = 100;
 /** The library's words for a reply that it lost or refused. Its status alone invites a retry. */
 const REPLY_LOST = /^(Received (message|RST_STREAM)|Connection dropped|Call cancelled)/;
 
-export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLimits): Send {
+/** `flag` is the one that named the server. */
+export function openChannel(
+  remote: Remote,
+  flag: string,
+  replyBytes: number,
+): { client: Client; metadata: Metadata } {
   const { pathname, search } = remote.url;
   if (pathname.length > 1 || search !== "") {
-    throw new UsageError("a gRPC --endpoint has a host and a port, and no path");
+    throw new UsageError(`a gRPC ${flag} has a host and a port, and no path`);
   }
   const metadata = metadataOf(remote.headers);
   const authority = authorityOf(remote.url);
@@ -40,7 +45,11 @@ export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLim
       "grpc.max_reconnect_backoff_ms": 1000,
     },
   );
+  return { client, metadata };
+}
 
+export function connect(remote: Remote, { milliseconds, replyBytes }: BackendLimits): Send {
+  const { client, metadata } = openChannel(remote, "--endpoint", replyBytes);
   return (request, signal) =>
     new Promise((resolve, reject) => {
       const { service, method, body } = request as ProtobufRequest;

@@ -13,7 +13,7 @@ use crate::sources::protobuf::rules::Rules;
 use crate::sources::protobuf::types::{
     Choice, Field, Kind, Message, Need, Primitive, Shape, Types, list,
 };
-use crate::validate::{Step, Violation};
+use crate::validate::{Budget, PatternDialect, Step, Violation};
 
 /// More faults than this help no one, and a long list could have one in every item.
 const MAX_FAULTS: usize = 32;
@@ -41,6 +41,7 @@ pub(crate) fn encode(
         members: Vec::with_capacity(16),
         faults: Vec::new(),
         has_mask_to_respell: false,
+        budget: Budget::new(PatternDialect::Ecma),
     };
     encoder.body(kind, value, Rules::NONE);
     let Encoder { sink: Sink { bytes }, mut faults, has_mask_to_respell, .. } = encoder;
@@ -62,6 +63,8 @@ pub(super) struct Encoder<'a> {
     /// Each path is built from its end as the recursion returns, so a valid call builds none.
     pub(super) faults: Vec<Violation>,
     pub(super) has_mask_to_respell: bool,
+    /// For all the patterns of the request.
+    budget: Budget,
 }
 
 impl<'a> Encoder<'a> {
@@ -222,7 +225,7 @@ impl<'a> Encoder<'a> {
     ) -> Option<Scalar<'a>> {
         match Scalar::read(self.types, kind, value) {
             Ok(scalar) => {
-                self.enforce(rules.fault_of(&scalar));
+                self.enforce(rules.fault_within(&scalar, &self.budget));
                 Some(scalar)
             }
             Err((keyword, phrase)) => {
@@ -288,7 +291,7 @@ impl<'a> Encoder<'a> {
         let fault = match Scalar::read_key(key_type, key) {
             Ok(key) => {
                 self.sink.record(1, key.payload(key_type));
-                rules.fault_of(&key).filter(|_| self.applies_rules)
+                rules.fault_within(&key, &self.budget).filter(|_| self.applies_rules)
             }
             Err(mismatch) => Some(mismatch),
         };

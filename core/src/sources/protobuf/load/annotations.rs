@@ -9,7 +9,7 @@ use crate::sources::protobuf::rules::{self, Rules};
 use crate::sources::protobuf::types::{Choice, Kind, Message, Need, Types};
 
 pub(super) struct Annotations<'a> {
-    options: OptionsByOrigin<'a>,
+    pub(super) options: OptionsByOrigin<'a>,
     notes: &'a Notes,
 }
 
@@ -67,6 +67,7 @@ impl<'a> Annotations<'a> {
                 let behaviors = behaviors.as_array().unwrap_or_default();
                 let has = |name| behaviors.iter().any(|behavior| behavior.as_str() == Some(name));
                 field.is_output_only = has("OUTPUT_ONLY") && field.need != Need::Labelled;
+                field.is_immutable = has("IMMUTABLE") || has("IDENTIFIER");
                 field.is_input_only = has("INPUT_ONLY");
                 // On a member of a oneof, Google's APIs write REQUIRED to mean "if it is chosen".
                 if has("REQUIRED") && field.oneof.is_none() && field.need == Need::Optional {

@@ -5,19 +5,14 @@ use prost_reflect::prost_types::{
     DescriptorProto, EnumDescriptorProto, FileDescriptorProto, UninterpretedOption,
 };
 
-const ANNOTATIONS: &str = r#"syntax = "proto3"; package google.api;
-    import "google/api/http.proto"; import "google/protobuf/descriptor.proto";
-    extend google.protobuf.MethodOptions { HttpRule http = 72295728; }"#;
-
 /// Files that are imported for options which shape no tool, and how the names of those begin.
-const UNREAD: [(&str, &str); 9] = [
+const UNREAD: [(&str, &str); 8] = [
     (
         "google/api/client.proto",
         "google.api.method_signature google.api.default_host google.api.oauth_scopes \
          google.api.api_version",
     ),
     ("google/api/field_info.proto", "google.api.field_info"),
-    ("google/api/resource.proto", "google.api.resource"),
     ("google/api/routing.proto", "google.api.routing"),
     (
         "google/api/visibility.proto",
@@ -30,18 +25,23 @@ const UNREAD: [(&str, &str); 9] = [
     ("validate/validate.proto", "validate."),
 ];
 
+/// Whether the file declares only the features of a language's code generator, such as `pb.cpp`.
+pub(super) fn is_for_generators(name: &str) -> bool {
+    name.starts_with("google/protobuf/") && name.ends_with("_features.proto")
+}
+
 /// The text that stands in for the file `name`, and how the names of its unread options begin.
 pub(super) fn stand_in(name: &str) -> Option<(String, &'static str)> {
-    let text = match name {
-        "google/api/annotations.proto" => ANNOTATIONS,
-        "google/api/http.proto" => include_str!("../../../../protos/http.proto"),
-        "google/api/field_behavior.proto" => {
-            include_str!("../../../../protos/field_behavior.proto")
-        }
-        "buf/validate/validate.proto" => return Some((protovalidate(), "")),
-        _ => return UNREAD.iter().find(|it| it.0 == name).map(|it| (String::new(), it.1)),
-    };
-    Some((text.to_owned(), ""))
+    let mut sections = include_str!("../../../../protos/googleapis.txt").split("\n== ");
+    if let Some(text) = sections.find_map(|it| it.strip_prefix(name)?.strip_prefix(['\r', '\n'])) {
+        let package = name.rsplit_once('/')?.0.replace('/', ".");
+        return Some((format!("syntax = \"proto3\"; package {package};\n{text}"), ""));
+    }
+    match name {
+        "buf/validate/validate.proto" => Some((protovalidate(), "")),
+        _ if is_for_generators(name) => Some((String::new(), "")),
+        _ => UNREAD.iter().find(|it| it.0 == name).map(|it| (String::new(), it.1)),
+    }
 }
 
 fn protovalidate() -> String {
@@ -72,8 +72,15 @@ fn protovalidate() -> String {
 /// Removes the custom options whose names begin with one of `prefixes`, which nothing declares.
 pub(super) fn drop_options(file: &mut FileDescriptorProto, prefixes: &[&str]) {
     let is_kept = |option: &UninterpretedOption| {
-        let name = option.name.first().filter(|part| part.is_extension);
-        let name = name.map_or("", |part| part.name_part.trim_start_matches('.'));
+        let name = match option.name.as_slice() {
+            [first, ..] if first.is_extension => first.name_part.trim_start_matches('.'),
+            // The compiler knows neither a generator's features nor those of 2024, which only lint.
+            [first, feature, ..] if first.name_part == "features" => {
+                let lints = ["enforce_naming_style", "default_symbol_visibility"];
+                return !feature.is_extension && !lints.contains(&feature.name_part.as_str());
+            }
+            _ => "",
+        };
         !prefixes.iter().any(|prefix| name.starts_with(prefix))
     };
     // Each kind of declaration has a type of its own for its options.

@@ -11,10 +11,17 @@ use prost_reflect::prost_types::{
 use crate::json::Text;
 use crate::sources::protobuf::types::Origin;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Proto2,
+    Proto3,
+    Editions,
+}
+
 pub(super) struct Declared<'a, T> {
     pub(super) name: Text,
     pub(super) origin: Origin,
-    pub(super) is_proto3: bool,
+    pub(super) syntax: Syntax,
     pub(super) proto: &'a T,
 }
 
@@ -40,7 +47,7 @@ impl<T> Declared<'_, T> {
                 scope => format!("{scope}.{}", name_of(proto)).into(),
             },
             origin: [self.origin.as_slice(), &[number, index]].concat(),
-            is_proto3: self.is_proto3,
+            syntax: self.syntax,
             proto,
         })
     }
@@ -50,8 +57,13 @@ impl<'a> Declarations<'a> {
     pub(super) fn of(files: &'a [FileDescriptorProto]) -> Self {
         let mut all = Self::default();
         for (proto, index) in files.iter().zip(0..) {
-            let (name, is_proto3) = (proto.package().into(), proto.syntax() == "proto3");
-            let file = Declared { name, origin: vec![index], is_proto3, proto };
+            let syntax = match proto.syntax() {
+                "proto3" => Syntax::Proto3,
+                "editions" => Syntax::Editions,
+                _ => Syntax::Proto2,
+            };
+            let file =
+                Declared { name: proto.package().into(), origin: vec![index], syntax, proto };
             file.inner(4, &proto.message_type, DescriptorProto::name).for_each(|it| all.add(it));
             all.enums.extend(file.inner(5, &proto.enum_type, EnumDescriptorProto::name));
             all.services.extend(file.inner(6, &proto.service, ServiceDescriptorProto::name));

@@ -12,11 +12,14 @@ use super::{MAX_NESTING, Notes, built_in, editions, outline, source};
 use crate::diagnostic::{Error, Location};
 use crate::sources::protobuf::Options;
 
+#[derive(Default)]
 pub(super) struct Linked {
     pub(super) pool: DescriptorPool,
     pub(super) notes: Notes,
     /// For each file of the pool, whether it is there only because another imports it.
     pub(super) is_import: Vec<bool>,
+    /// For each, the edition that it had before it was linked as proto2.
+    pub(super) editions: Vec<Option<u64>>,
 }
 
 struct File {
@@ -24,6 +27,7 @@ struct File {
     /// As it came in a descriptor set: `descriptor` has lost its custom options.
     encoded: Option<Vec<u8>>,
     is_import: bool,
+    edition: Option<u64>,
 }
 
 struct Linker<'a> {
@@ -42,14 +46,13 @@ pub(super) fn link(options: &Options) -> Result<Linked, Error> {
     let set = options.descriptor_set.as_deref();
     let texts = options.files.values().chain(options.imports.values());
     options.limits.admit(texts.map(String::len).sum::<usize>() + set.map_or(0, <[u8]>::len))?;
-    let linked = Linked { pool: DescriptorPool::new(), notes: Notes::default(), is_import: vec![] };
     let mut linker = Linker {
         options,
         compiled: HashMap::new(),
         heights: HashMap::new(),
         names: NameBytes::default(),
-        unread_options: Vec::new(),
-        linked,
+        unread_options: vec![editions::NO_DEFAULT],
+        linked: Linked::default(),
     };
     let mut names: Vec<String> = options.files.keys().cloned().collect();
     for encoded in set.map(outline::files).transpose()?.unwrap_or_default() {
@@ -70,17 +73,20 @@ fn decode(encoded: &[u8], most_levels: usize) -> Result<File, Error> {
     if descriptor.package().split('.').count() > MAX_NESTING {
         return Err(super::too_deep(descriptor.name(), MAX_NESTING));
     }
-    match descriptor.syntax() {
-        "" | "proto2" | "proto3" => {}
-        "editions" => return Err(editions(descriptor.name())),
+    let edition = match descriptor.syntax() {
+        "" | "proto2" | "proto3" => None,
+        "editions" => Some(editions::of_descriptor(descriptor.name(), encoded)?),
         _ => return Err(outline::not_a_set()),
-    }
+    };
+    // Without a syntax, a file is linked as proto2.
+    let keeps_syntax = descriptor.syntax().starts_with("proto");
+    let dropped = [outline::SOURCE_CODE_INFO, if keeps_syntax { 0 } else { editions::SYNTAX }];
     // The comments of the well-known types are for the authors of APIs, not for their callers.
     if GoogleFileResolver::new().open_file(descriptor.name()).is_ok() {
         descriptor.source_code_info = None;
     }
     let is_import = outline::is_marked_as_import(encoded);
-    Ok(File { descriptor, encoded: Some(outline::without_source_info(encoded)), is_import })
+    Ok(File { descriptor, encoded: Some(outline::without(encoded, &dropped)), is_import, edition })
 }
 
 impl Linker<'_> {
@@ -134,17 +140,23 @@ impl Linker<'_> {
             return Ok(self.compiled.remove(name));
         }
         // A vendored copy of a well-known file may be newer than the compiler can read.
-        let descriptor = if let Ok(well_known) = GoogleFileResolver::new().open_file(name) {
-            well_known.into()
-        } else if let Some(text) = own.or(self.options.imports.get(name)) {
-            source::parse(name, text, self.most_levels())?
-        } else if let Some((text, unread_options)) = built_in::stand_in(name) {
-            self.unread_options.extend(unread_options.split_whitespace());
-            source::parse(name, &text, MAX_NESTING)?
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(File { descriptor, encoded: None, is_import: own.is_none() }))
+        let given =
+            own.or(self.options.imports.get(name)).filter(|_| !built_in::is_for_generators(name));
+        let mut edition = None;
+        let mut descriptor: FileDescriptorProto =
+            if let Ok(well_known) = GoogleFileResolver::new().open_file(name) {
+                well_known.into()
+            } else if let Some(text) = given {
+                edition = editions::of_source(text).unwrap_or_default();
+                source::parse(name, text, self.most_levels())?
+            } else if let Some((text, unread_options)) = built_in::stand_in(name) {
+                self.unread_options.extend(unread_options.split_whitespace());
+                source::parse(name, &text, MAX_NESTING)?
+            } else {
+                return Ok(None);
+            };
+        descriptor.syntax.take_if(|_| edition.is_some());
+        Ok(Some(File { descriptor, encoded: None, is_import: own.is_none(), edition }))
     }
 
     fn remedy(&self, import: &str, is_compiled: bool) -> String {
@@ -164,7 +176,10 @@ impl Linker<'_> {
         }
     }
 
-    fn add(&mut self, File { mut descriptor, encoded, is_import }: File) -> Result<(), Error> {
+    fn add(
+        &mut self,
+        File { mut descriptor, encoded, is_import, edition }: File,
+    ) -> Result<(), Error> {
         let name = descriptor.name().to_owned();
         let imports = descriptor.dependency.iter().filter_map(|import| self.heights.get(import));
         let height = imports.max().map_or(0, |height| height + 1);
@@ -173,7 +188,7 @@ impl Linker<'_> {
         }
         built_in::drop_options(&mut descriptor, &self.unread_options);
         self.names.admit(&descriptor, &self.options.limits)?;
-        let Linked { pool, notes, is_import: imported } = &mut self.linked;
+        let Linked { pool, notes, is_import: imported, editions } = &mut self.linked;
         let index = notes.add(&name, descriptor.source_code_info.take().unwrap_or_default());
         let added = match encoded {
             Some(encoded) => pool.decode_file_descriptor_proto(encoded.as_slice()),
@@ -186,6 +201,7 @@ impl Linker<'_> {
             }
         })?;
         imported.push(is_import);
+        editions.push(edition);
         self.heights.insert(name, height);
         Ok(())
     }

@@ -3,10 +3,13 @@
 mod annotations;
 mod built_in;
 mod declarations;
+mod editions;
+mod features;
 mod files;
 mod names;
 mod notes;
 mod outline;
+mod resources;
 mod source;
 mod table;
 
@@ -19,7 +22,7 @@ use self::declarations::{Declarations, Declared};
 use self::names::NameBytes;
 pub(super) use self::notes::Notes;
 use super::Options;
-use super::methods::{Effect, Method, Update, route};
+use super::methods::{Effect, Method, Update, bound_in_every, route};
 use super::types::Types;
 use crate::diagnostic::{Error, Limits};
 
@@ -33,9 +36,10 @@ pub(super) struct Api {
 }
 
 pub(super) fn compile(options: &Options) -> Result<Api, Error> {
-    let files::Linked { pool, notes, is_import } = files::link(options)?;
-    let descriptor_set = pool.encode_to_vec();
+    let files::Linked { pool, notes, is_import, editions } = files::link(options)?;
+    let descriptor_set = editions::restore(&pool.encode_to_vec(), &editions)?;
     let mut api = read(&decode(&descriptor_set)?, descriptor_set, notes)?;
+    resources::describe_names(&mut api, editions.len())?;
     let is_own = |file: &i32| is_import.get(*file as usize) == Some(&false);
     api.methods.retain(|method| method.origin.first().is_some_and(is_own));
     Ok(api)
@@ -57,7 +61,7 @@ fn decode(descriptor_set: &[u8]) -> Result<FileDescriptorSet, Error> {
 fn read(set: &FileDescriptorSet, descriptor_set: Vec<u8>, notes: Notes) -> Result<Api, Error> {
     let annotations = Annotations::new(&descriptor_set, &notes)?;
     let declared = Declarations::of(&set.file);
-    let mut types = table::build(&declared)?;
+    let mut types = table::build(&declared, &annotations.options)?;
     annotations.apply(&mut types)?;
     let mut methods = Vec::new();
     for service in &declared.services {
@@ -94,6 +98,7 @@ fn method(
         is_streaming: proto.client_streaming() || proto.server_streaming(),
         effect,
         route: route(&http).map(|(verb, template)| (verb, template.to_owned())),
+        bound: bound_in_every(&http),
         update: Update::find(types, input, output, &http),
     })
 }
@@ -108,11 +113,4 @@ fn too_deep(file: &str, most: usize) -> Error {
         return Error::over_limit(cause, "depth");
     }
     Error::new(crate::diagnostic::ErrorKind::LimitExceeded, format!("{cause}; make it flatter"))
-}
-
-fn editions(file: &str) -> Error {
-    Error::input(format!(
-        "{file} uses protobuf editions, which are not supported; write it with `syntax = \
-         \"proto3\"` or `syntax = \"proto2\"`"
-    ))
 }

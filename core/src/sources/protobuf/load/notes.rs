@@ -14,7 +14,9 @@ pub(crate) struct Notes {
     by_origin: HashMap<Origin, Note>,
 }
 
+#[derive(Default)]
 struct Note {
+    /// 0 where the input has no places.
     line: usize,
     column: usize,
     comment: String,
@@ -37,6 +39,12 @@ impl Notes {
         index
     }
 
+    /// Adds a line to the comment at `origin`.
+    pub(super) fn append(&mut self, origin: &[i32], line: &str) {
+        let comment = &mut self.by_origin.entry(origin.to_vec()).or_default().comment;
+        comment.extend([if comment.is_empty() { "" } else { "\n" }, line]);
+    }
+
     pub(crate) fn comment(&self, origin: &[i32]) -> Option<&str> {
         Some(self.by_origin.get(origin)?.comment.as_str()).filter(|comment| !comment.is_empty())
     }
@@ -44,8 +52,9 @@ impl Notes {
     /// The place of `origin`, or of the nearest thing around it that has one.
     pub(crate) fn location(&self, origin: &[i32]) -> Option<Location> {
         let file = self.files.get(usize::try_from(*origin.first()?).ok()?).cloned();
-        let note =
-            (1..=origin.len()).rev().find_map(|end| self.by_origin.get(origin.get(..end)?))?;
+        let note = (1..=origin.len())
+            .rev()
+            .find_map(|end| self.by_origin.get(origin.get(..end)?).filter(|it| it.line > 0))?;
         Some(Location { file, line: note.line, column: note.column })
     }
 }

@@ -11,7 +11,7 @@ use crate::sources::protobuf::types::Origin;
 pub(super) type OptionsByOrigin<'a> = HashMap<Origin, &'a [u8]>;
 
 const UNINTERPRETED_OPTION: u32 = 999;
-const SOURCE_CODE_INFO: u32 = 9;
+pub(super) const SOURCE_CODE_INFO: u32 = 9;
 const BUF_EXTENSION: u32 = 8042;
 
 /// The messages of `descriptor.proto` that have options.
@@ -76,13 +76,13 @@ pub(super) fn is_marked_as_import(file: &[u8]) -> bool {
     })
 }
 
-/// A file without its `source_code_info`.
-pub(super) fn without_source_info(mut file: &[u8]) -> Vec<u8> {
+/// A file without the fields of these `numbers`.
+pub(super) fn without(mut file: &[u8], numbers: &[u32]) -> Vec<u8> {
     let mut kept = Vec::new();
     loop {
         let before = file;
         let Some((number, _)) = wire::read_record(&mut file) else { return kept };
-        if number != SOURCE_CODE_INFO {
+        if !numbers.contains(&number) {
             kept.extend(before.iter().take(before.len() - file.len()));
         }
     }

@@ -13,13 +13,16 @@ pub(super) fn parse(
 ) -> Result<FileDescriptorProto, Error> {
     let text =
         text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
+    let edition = editions::of_source(&text);
+    let text = if let Ok(Some(_)) = edition { editions::as_proto3(&text) } else { text };
     let locate =
         |offset| Location { file: Some(name.to_owned()), ..Location::of_offset(&text, offset) };
-    if let Some((offset, obstacle)) = screen(&text, most_levels) {
+    let unknown_edition = edition.err().map(|offset| (offset, Obstacle::Edition));
+    if let Some((offset, obstacle)) = unknown_edition.or_else(|| screen(&text, most_levels)) {
         let location = locate(offset);
         let place = place(&location);
         let error = match obstacle {
-            Obstacle::Editions => editions(&place),
+            Obstacle::Edition => editions::unknown(&place),
             Obstacle::Nesting => too_deep(&place, most_levels),
             Obstacle::MapEntry => Error::input(format!(
                 "{place}: the option `map_entry` cannot be set by hand; declare a `map<K, V>` field"
@@ -51,7 +54,7 @@ pub(super) fn place(Location { file, line, column }: &Location) -> String {
 
 /// What the compiler would misreport, overflow its stack on, or panic on.
 enum Obstacle {
-    Editions,
+    Edition,
     Nesting,
     MapEntry,
 }
@@ -59,16 +62,8 @@ enum Obstacle {
 /// The first obstacle and its offset.
 fn screen(text: &str, most_levels: usize) -> Option<(usize, Obstacle)> {
     let (mut levels, mut dots, mut previous) = (0_usize, 0, "");
-    let mut rest = text;
-    while !rest.is_empty() {
-        let offset = text.len() - rest.len();
-        let (token, after) = rest.split_at_checked(token_length(rest))?;
-        rest = after;
+    for (offset, token) in tokens(text) {
         match token {
-            _ if token.starts_with(|first: char| first.is_whitespace() || "/#".contains(first)) => {
-                continue;
-            }
-            "edition" if previous.is_empty() => return Some((offset, Obstacle::Editions)),
             "map_entry" if previous == "option" => return Some((offset, Obstacle::MapEntry)),
             "{" | "<" => levels += 1,
             "}" | ">" => levels = levels.saturating_sub(1),
@@ -86,6 +81,21 @@ fn screen(text: &str, most_levels: usize) -> Option<(usize, Obstacle)> {
         previous = token;
     }
     None
+}
+
+/// Each string, word or other character with its offset, without blanks and comments.
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    let all = std::iter::from_fn(move || {
+        let offset = text.len() - rest.len();
+        let (token, after) =
+            rest.split_at_checked(token_length(rest)).filter(|_| !rest.is_empty())?;
+        rest = after;
+        Some((offset, token))
+    });
+    all.filter(|(_, it)| {
+        !it.starts_with(|first: char| first.is_whitespace() || "/#".contains(first))
+    })
 }
 
 /// The length of the comment, string, word or character that `text` starts with.

@@ -8,6 +8,8 @@ use prost_reflect::prost_types::{
 };
 
 use super::declarations::{Declarations, Declared};
+use super::features::Features;
+use super::outline::OptionsByOrigin;
 use crate::diagnostic::Error;
 use crate::json::{Map, Text};
 use crate::sources::protobuf::rules::Rules;
@@ -15,7 +17,10 @@ use crate::sources::protobuf::types::{
     Choice, Enum, EnumId, Field, Kind, Message, MessageId, Need, Primitive, Shape, Types,
 };
 
-pub(super) fn build(declared: &Declarations<'_>) -> Result<Types, Error> {
+pub(super) fn build(
+    declared: &Declarations<'_>,
+    options: &OptionsByOrigin<'_>,
+) -> Result<Types, Error> {
     let mut types =
         Types { enums: declared.enums.iter().map(enumeration).collect(), ..Types::default() };
     let mut ordinary = Vec::new();
@@ -31,7 +36,8 @@ pub(super) fn build(declared: &Declarations<'_>) -> Result<Types, Error> {
     for extension in &declared.extensions {
         extensions.entry(unrooted(extension.proto.extendee())).or_default().push(extension);
     }
-    let table = Table { types: &types, ordinary: &ordinary, enums: enums.collect(), extensions };
+    let table =
+        Table { types: &types, ordinary: &ordinary, enums: enums.collect(), extensions, options };
     types.messages = ordinary.iter().map(|it| table.message(it)).collect::<Result<_, _>>()?;
     Ok(types)
 }
@@ -88,6 +94,7 @@ struct Table<'a> {
     enums: Map<EnumId>,
     /// By the message that they extend.
     extensions: HashMap<&'a str, Vec<&'a Declared<'a, FieldDescriptorProto>>>,
+    options: &'a OptionsByOrigin<'a>,
 }
 
 impl Table<'_> {
@@ -136,10 +143,12 @@ impl Table<'_> {
 
     fn field(&self, declared: &Declared<'_, FieldDescriptorProto>) -> Result<Field, Error> {
         let proto = declared.proto;
+        let features = Features::of(declared, self.options);
         let number = u32::try_from(proto.number()).ok();
         let number = number.filter(|number| (MIN_TAG..=MAX_TAG).contains(number));
-        let (number, (kind, shape)) =
-            number.zip(self.kind_and_shape(declared)).ok_or_else(|| invalid(&declared.name))?;
+        let (number, (kind, shape)) = number
+            .zip(self.kind_and_shape(proto, features.is_packed))
+            .ok_or_else(|| invalid(&declared.name))?;
         let is_message = matches!(proto.r#type(), Type::Message | Type::Group);
         let oneof = proto.oneof_index.filter(|_| !proto.proto3_optional());
         Ok(Field {
@@ -149,12 +158,13 @@ impl Table<'_> {
             number,
             kind,
             shape,
-            is_group: proto.r#type() == Type::Group,
+            is_group: is_message && features.is_delimited && !matches!(shape, Shape::Map { .. }),
             has_presence: shape == Shape::Single
-                && (is_message || proto.oneof_index.is_some() || !declared.is_proto3),
+                && (is_message || proto.oneof_index.is_some() || features.has_presence),
             oneof: oneof.and_then(|index| index.try_into().ok()),
-            need: if proto.label() == Label::Required { Need::Labelled } else { Need::Optional },
+            need: if features.is_required { Need::Labelled } else { Need::Optional },
             is_output_only: false,
+            is_immutable: false,
             is_input_only: false,
             is_deprecated: proto.options.as_ref().is_some_and(|options| options.deprecated()),
             rules: Rules::default(),
@@ -173,9 +183,9 @@ impl Table<'_> {
         })
     }
 
-    fn kind_and_shape(&self, field: &Declared<'_, FieldDescriptorProto>) -> Option<(Kind, Shape)> {
-        let kind = self.kind(field.proto)?;
-        if field.proto.label() != Label::Repeated {
+    fn kind_and_shape(&self, field: &FieldDescriptorProto, packs: bool) -> Option<(Kind, Shape)> {
+        let kind = self.kind(field)?;
+        if field.label() != Label::Repeated {
             return Some((kind, Shape::Single));
         }
         if let Some(entry) = self.map_entry(kind) {
@@ -186,8 +196,7 @@ impl Table<'_> {
         }
         let can_pack =
             !matches!(kind.on_the_wire(), None | Some(Primitive::String | Primitive::Bytes));
-        let packed = field.proto.options.as_ref().and_then(|options| options.packed);
-        Some((kind, Shape::List { is_packed: can_pack && packed.unwrap_or(field.is_proto3) }))
+        Some((kind, Shape::List { is_packed: can_pack && packs }))
     }
 
     fn map_entry(&self, kind: Kind) -> Option<&DescriptorProto> {

@@ -87,7 +87,9 @@ pub(super) fn name_in_mask(message: &Message, field: &Field) -> String {
 
 /// The fields that an update can change, among those that are `wanted`.
 pub(crate) fn writable_names(message: &Message, wanted: impl Fn(&Field) -> bool) -> String {
-    let is_writable = |it: &&Field| !it.is_output_only && syntax::is_identifier(&it.proto_name);
+    let is_writable = |it: &&Field| {
+        !it.is_output_only && !it.is_immutable && syntax::is_identifier(&it.proto_name)
+    };
     let fields = message.fields.iter().filter(is_writable).filter(|field| wanted(field));
     list(fields.map(|field| name_in_mask(message, field)))
 }

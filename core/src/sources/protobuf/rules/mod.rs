@@ -12,6 +12,7 @@ use super::codec::scalar::{Mismatch, Scalar};
 use super::mask;
 use super::types::{Kind, Types};
 use crate::json::Json;
+use crate::validate::{Budget, PatternDialect};
 
 /// The rules on one field, or on the items, keys or values of one.
 #[derive(Default)]
@@ -81,7 +82,19 @@ impl Rules {
 
     /// The first rule that `value` breaks.
     pub(super) fn fault_of(&self, value: &Scalar<'_>) -> Option<Mismatch> {
-        self.first_broken(|| value.is_zero(), |test| test.holds(value))
+        self.fault_within(value, &Budget::new(PatternDialect::Ecma))
+    }
+
+    /// The same, with patterns matched under a `budget` that other values share.
+    pub(super) fn fault_within(&self, value: &Scalar<'_>, budget: &Budget) -> Option<Mismatch> {
+        let fault = self.first_broken(|| value.is_zero(), |test| test.holds(value, budget))?;
+        let too_long =
+            "may be right, but the call has too much text to check against patterns; send less";
+        Some(if fault.0 == "pattern" && budget.is_exhausted() {
+            (fault.0, too_long.into())
+        } else {
+            fault
+        })
     }
 
     pub(super) fn fault_of_map(&self, entries: usize) -> Option<Mismatch> {
@@ -116,7 +129,7 @@ impl Test {
         !matches!(self, Self::Count(range) if !range.contains(&(count as u64)))
     }
 
-    fn holds(&self, value: &Scalar<'_>) -> bool {
+    fn holds(&self, value: &Scalar<'_>, budget: &Budget) -> bool {
         let bytes = match value {
             Scalar::Text(text) => text.as_bytes(),
             Scalar::Bytes(bytes) => bytes,
@@ -135,7 +148,7 @@ impl Test {
             }
             (Self::Bytes(relation, other), _) => relation(bytes, other),
             (Self::Matches(pattern), _) => {
-                str::from_utf8(bytes).is_ok_and(|it| pattern.is_match(it))
+                str::from_utf8(bytes).is_ok_and(|it| pattern.is_match(it, budget))
             }
             (Self::Format(is_valid), _) => str::from_utf8(bytes).is_ok_and(is_valid),
             (Self::Unique, _) => true,

@@ -1,34 +1,88 @@
 //! Regular expressions in RE2's syntax, which protovalidate uses.
 
-use std::sync::OnceLock;
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
-use regex::Regex;
+use crate::pattern::{self, Support, Verdict};
+use crate::validate::{Budget, PatternDialect};
 
 pub(super) struct Pattern {
-    translated: String,
+    ecma: pattern::Pattern,
     /// Whether JSON Schema's dialect, ECMA-262, reads it too and in the same way.
     pub(super) is_portable: bool,
-    /// Compiled on first use: most tools of a catalog are never called.
-    compiled: OnceLock<Option<Regex>>,
 }
 
 impl Pattern {
-    /// `None` if it is not a regular expression.
+    /// `None` if it is not a regular expression, or is too large to compile.
     pub(super) fn new(source: &str) -> Option<Self> {
         let (translated, is_portable) = translate(source);
-        regex_syntax::parse(&translated).ok()?;
-        Some(Self { translated, is_portable, compiled: OnceLock::new() })
+        let mut parser = regex_syntax::ParserBuilder::new().utf8(false).nest_limit(100).build();
+        let mut ecma = String::new();
+        write_ecma(&parser.parse(&translated).ok()?, &mut ecma)?;
+        (pattern::support(&ecma, false) == Support::Matchable)
+            .then(|| Self { ecma: pattern::Pattern::new(&ecma), is_portable })
     }
 
-    /// True for a pattern that is too large to compile. That is no fault of the call, and the backend
-    /// checks it again.
-    pub(super) fn is_match(&self, text: &str) -> bool {
-        let compiled = self.compiled.get_or_init(|| Regex::new(&self.translated).ok());
-        compiled.as_ref().is_none_or(|regex| regex.is_match(text))
+    /// False also where the budget runs out.
+    pub(super) fn is_match(&self, text: &str, budget: &Budget) -> bool {
+        let verdict = self.ecma.test(text, PatternDialect::Ecma, &|steps| budget.spend(steps));
+        if verdict == Verdict::OutOfSteps {
+            budget.spend(u64::MAX);
+        }
+        verdict == Verdict::Matches(true)
     }
 }
 
-/// The `regex` crate's spelling of `source`, and whether `source` is portable. That crate differs
+/// Flags and named classes are spelled out in a parsed pattern, so no dialect's reading of them is left.
+fn write_ecma(hir: &Hir, out: &mut String) -> Option<()> {
+    let write = |character: char, out: &mut String| match character {
+        _ if character.is_alphanumeric() => out.push(character),
+        _ => out.extend(character.escape_unicode()),
+    };
+    match hir.kind() {
+        HirKind::Empty => {}
+        HirKind::Literal(it) => str::from_utf8(&it.0).ok()?.chars().for_each(|it| write(it, out)),
+        HirKind::Class(class) => {
+            let class = match class {
+                Class::Unicode(class) => class.clone(),
+                Class::Bytes(class) => class.to_unicode_class()?,
+            };
+            out.push('[');
+            for range in class.iter() {
+                write(range.start(), out);
+                out.push('-');
+                write(range.end(), out);
+            }
+            out.push(']');
+        }
+        HirKind::Look(look) => out.push_str(match look {
+            Look::Start => "^",
+            Look::End => "$",
+            Look::StartLF => r"(?<![^\n])",
+            Look::EndLF => r"(?![^\n])",
+            Look::WordAscii => r"\b",
+            Look::WordAsciiNegate => r"\B",
+            _ => return None,
+        }),
+        HirKind::Repetition(it) => {
+            out.push_str("(?:");
+            write_ecma(&it.sub, out)?;
+            let most = it.max.map(|most| most.to_string()).unwrap_or_default();
+            out.push_str(&format!("){{{},{most}}}", it.min));
+        }
+        HirKind::Capture(it) => write_ecma(&it.sub, out)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|it| write_ecma(it, out))?,
+        HirKind::Alternation(parts) => {
+            for (index, part) in parts.iter().enumerate() {
+                out.push_str(if index == 0 { "(?:" } else { "|" });
+                write_ecma(part, out)?;
+            }
+            out.push(')');
+        }
+    }
+    Some(())
+}
+
+/// The `regex-syntax` crate's spelling of `source`, and whether `source` is portable. That crate differs
 /// from RE2 in its Unicode shorthands, its set operators, and having no `\Q` or literal brace.
 fn translate(source: &str) -> (String, bool) {
     let (mut out, mut is_portable, mut in_class) = (String::new(), true, false);
@@ -127,16 +181,16 @@ mod tests {
             (r"^\Qa.b\E$", false, "a.b", "axb"),
             (r"^{id}\p{Greek}$", false, "{id}β", "{id}b"),
             (r"^[]a]$", false, "]", "b"),
+            (r"(?m)^a.$", false, "x\na\r\ny", "xa\r"),
+            (r"\b(ab|c)+?\b", true, "é abc", "abd"),
+            (r"^[\p{L}\p{N} _-]{1,255}$", false, "Zoë-2", "a!"),
+            (r"^[^\x00-\x1f]*😀$", false, "\u{e000}😀", "\t😀"),
         ] {
             let pattern = Pattern::new(source).unwrap();
             assert_eq!(pattern.is_portable, is_portable, "{source}");
-            assert!(pattern.is_match(matching) && !pattern.is_match(other), "{source}");
+            let matches = |text| pattern.is_match(text, &Budget::new(PatternDialect::Ecma));
+            assert!(matches(matching) && !matches(other), "{source}");
         }
         assert!(Pattern::new("(").is_none());
-    }
-
-    #[test]
-    fn a_pattern_too_large_to_compile_is_left_to_the_backend() {
-        assert!(Pattern::new("^((a{1000}){1000}){1000}$").unwrap().is_match("b"));
     }
 }

@@ -14,10 +14,10 @@ use super::methods::Method;
 use super::types::{Kind, MessageId, list};
 use super::{Encoding, Options};
 use crate::diagnostic::{Code, Finding, Grade};
-use crate::json::Json;
+use crate::json::{Json, text};
 
 /// A protovalidate rule is not checked by `call`, so only the backend enforces it: a CEL
-/// expression, a rule that needs the current time, or one on a field mask.
+/// expression, a rule that needs the current time, one on a field mask, or a pattern too large to compile.
 const RULE_NOT_ENFORCED: Code = Code::new("rule-not-enforced", Grade::Warning);
 
 /// Its methods answer `None` for a schema that would be larger than a catalog may be.
@@ -42,8 +42,11 @@ impl<'a> Generator<'a> {
 
     /// The input schema, and a finding for each declaration in it with rules that are not enforced.
     pub(super) fn input(&self, tool: &str, method: &Method) -> Option<(Json, Vec<Finding>)> {
-        let (schema, unenforced) =
+        let (mut schema, unenforced) =
             Document::write(self, method.input, View::INPUT, method.update.as_ref())?;
+        for path in &method.bound {
+            self.require(&mut schema, method.input, path, method);
+        }
         let findings = unenforced.into_iter().map(|it| {
             let has_cel = it.rules.iter().any(|rule| rule.starts_with("cel"));
             let sort = if has_cel { "CEL" } else { "protovalidate" };
@@ -56,6 +59,27 @@ impl<'a> Generator<'a> {
             Finding { location: self.api.notes.location(it.origin), ..finding }
         });
         Some((schema, findings.collect()))
+    }
+
+    /// Requires each field on a `path` of proto names, down to the first message that is a definition.
+    fn require(&self, schema: &mut Json, kind: Kind, path: &str, method: &Method) -> Option<()> {
+        let Kind::Message(id) = kind else { return None };
+        let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+        let (field, schema) = (self.api.types[id].field(first)?, schema.as_object_mut()?);
+        let is_shown = match schema.get("properties") {
+            Some(properties) => properties.get(&field.name).is_some(),
+            None => {
+                !field.is_output_only || method.update.as_ref().is_some_and(|it| it.resource == id)
+            }
+        };
+        let (name, required) = (Json::String(field.name.clone()), schema.get("required"));
+        let required = required.and_then(Json::as_array).unwrap_or_default();
+        if is_shown && !required.contains(&name) {
+            let required = Json::array(required.iter().cloned().chain([name]));
+            schema.insert(text!("required"), required);
+        }
+        let inner = schema.get_mut("properties")?.as_object_mut()?.get_mut(&field.name)?;
+        self.require(inner, Kind::Message(field.single_message()?), rest, method)
     }
 
     pub(super) fn output(&self, method: &Method) -> Option<Json> {
