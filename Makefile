@@ -107,7 +107,8 @@ playground: quick $(SITE_TOOLS)
 	cd web-demo && node_modules/.bin/vite
 
 test-playground: $(SITE)
-	cd web-demo && CHROMIUM=$$(../scripts/chromium.sh) node_modules/.bin/playwright test
+	cd web-demo && CHROMIUM=$$(../scripts/chromium.sh) FIREFOX=$$(../scripts/firefox.sh) \
+		node_modules/.bin/playwright test
 
 screenshot: $(SITE)
 	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js

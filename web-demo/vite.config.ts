@@ -6,7 +6,7 @@ export default defineConfig({
   build: { chunkSizeWarningLimit: 700 },
   worker: { format: "es" },
   // Only the worker imports these, and Vite would reload the page on finding them late.
-  optimizeDeps: { include: ["openapi-sampler", "json-stringify-pretty-compact"] },
+  optimizeDeps: { include: ["openapi-sampler", "toolshape > gpt-tokenizer/encoding/o200k_base"] },
   // The package is linked from the folder above.
   server: { fs: { allow: [".", "../npm"] } },
 });

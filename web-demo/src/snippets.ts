@@ -1,25 +1,33 @@
 // The line that applies the current options in the visitor's own project.
 
-import type { Workspace } from "./state/workspace";
+import type { Row } from "./engine/types";
+import { prefixOrLength, type Work } from "./state/workspace";
 
-export type Usage = "adapter" | "proxy" | "library";
-type Settings = Pick<Workspace, "kind" | "encoding" | "target" | "options">;
+export type Usage = "adapter" | "proxy" | "fetch" | "library";
+type Settings = Pick<Work, "kind" | "encoding" | "options"> & {
+  target: string;
+  toolKind: Row["kind"];
+};
 
 export function snippet(usage: Usage, settings: Settings): string {
   if (usage === "proxy") return `npx toolshape proxy ${flags(settings)} -- COMMAND...`;
   if (usage === "adapter") return `withToolshape(transport, ${literal(settings)})`;
+  if (usage === "fetch") return `fitFetch(${literal(settings)})`;
+  if (settings.toolKind === "output") return `fitOutput(schema, ${literal(settings)})`;
   return `fit(${input(settings)}, ${literal(settings)})`;
 }
 
 function input({ kind, encoding }: Settings): string {
   if (kind === "json") return "tools";
+  if (kind === "openapi") return "fromOpenAPI({ document })";
   if (kind === "graphql") return "fromGraphQL({ schema, operations, scalars })";
   return `fromProtobuf({ files${encoding === "protojson" ? "" : `, encoding: "${encoding}"`} })`;
 }
 
 /** The options that differ from their defaults. */
-function changed({ target, options }: Settings): [string, string | boolean][] {
-  const { nullable = "", applyDefaults, assertFormats, namePrefix, repair } = options;
+function changed({ target, options }: Settings): [string, string | number | boolean][] {
+  const { nullable = "", applyDefaults, assertFormats, repair } = options;
+  const namePrefix = prefixOrLength(options.namePrefix);
   const all = { target, nullable, applyDefaults, assertFormats, namePrefix };
   const entries = Object.entries(all).filter(([, value]) => value);
   return repair ? entries : [...entries, ["repair", false]];
@@ -35,7 +43,7 @@ function flags(settings: Settings): string {
   return changed(settings)
     .map(([name, value]) => {
       const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-      if (typeof value === "string") return `--${flag} ${shellWord(value)}`;
+      if (typeof value !== "boolean") return `--${flag} ${shellWord(String(value))}`;
       return value ? `--${flag}` : `--no-${flag}`;
     })
     .join(" ");

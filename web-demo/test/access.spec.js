@@ -31,6 +31,11 @@ for (const [look, colorScheme, viewport] of [
       await expectAccessible(page);
       await page.keyboard.press("Escape");
 
+      await app.button("Workspace:").click();
+      await app.button("Delete An issue tracker").click();
+      await expectAccessible(page);
+      await page.keyboard.press("Escape");
+
       await app.openExample("A FieldMask update");
       await app.region("Backend request").waitFor();
       await app.source.press("x");

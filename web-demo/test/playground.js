@@ -18,8 +18,8 @@ export const test = base.extend({
 
   app: async ({ page, site }, use) => {
     const faults = [];
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("pageerror", (error) => faults.push(error.message));
+    page.context().on("console", (it) => it.type() === "error" && faults.push(it.text()));
+    page.context().on("weberror", (it) => faults.push(it.error().message));
     page.context().on("request", (request) => {
       if (!request.url().startsWith(site)) faults.push(`requested ${request.url()}`);
     });
@@ -37,6 +37,8 @@ class Playground {
     this.source = page.getByRole("textbox", { name: /^Source: / });
     this.arguments = page.getByRole("textbox", { name: "Arguments" });
     this.toolNames = page.getByRole("rowheader");
+    this.workspaceNames = page.locator(".workspace-list strong");
+    this.fileNames = page.getByRole("radiogroup", { name: "File" }).locator("label");
     this.problems = page.getByRole("status", { name: "Problems in the source" });
     this.messages = page.getByRole("status", { name: "Messages" });
     this.stale = page.getByText("Stale.");
@@ -50,12 +52,44 @@ class Playground {
     await this.region("Fitted").or(this.region("Outcome")).waitFor();
   }
 
+  async newTab() {
+    const tab = new Playground(await this.page.context().newPage(), this.site);
+    await tab.visit();
+    return tab;
+  }
+
+  /** Waits until there is a result, or word that there is none. */
+  settled() {
+    return this.page
+      .locator(".detail[aria-busy=false], .placeholder:not(:has(.progress))")
+      .waitFor();
+  }
+
+  /** Keeps the page's questions from the worker until the returned function is called. */
+  async holdWorker() {
+    const release = await this.page.evaluateHandle(() => {
+      const [send, held] = [Worker.prototype.postMessage, []];
+      Worker.prototype.postMessage = function (...message) {
+        held.push(() => send.apply(this, message));
+      };
+      return () => {
+        Worker.prototype.postMessage = send;
+        for (const resume of held) resume();
+      };
+    });
+    return () => release.evaluate((run) => run());
+  }
+
   region(name) {
     return this.page.getByRole("region", { name, exact: true });
   }
 
   button(name) {
     return this.page.getByRole("button", { name });
+  }
+
+  confirm(name) {
+    return this.page.getByRole("button", { name, exact: true });
   }
 
   cell(tool, target) {
@@ -68,7 +102,18 @@ class Playground {
 
   async openExample(title) {
     await this.button("Examples").click();
-    await this.button(title).click();
+    await this.page.locator(".menu").getByRole("button", { name: title }).click();
+  }
+
+  async showWorkspace(name) {
+    await this.button("Workspace:").click();
+    await this.page.locator(".workspace-list").getByText(name, { exact: true }).click();
+  }
+
+  async setOption(label, text) {
+    await this.button("Options").click();
+    await this.page.getByLabel(label).fill(text);
+    await this.page.keyboard.press("Escape");
   }
 
   /** Pastes over all that the editor holds. */
@@ -80,7 +125,14 @@ class Playground {
     await this.page.keyboard.press("ControlOrMeta+v");
   }
 
-  open(files) {
+  async open(files) {
+    await this.button("Dismiss").evaluateAll((buttons) => buttons[0]?.click());
+    await this.offer(files);
+    await expect(this.messages).toContainText(/Added|Opened/);
+  }
+
+  /** Chooses files that the page may refuse. */
+  offer(files) {
     const chosen = Object.entries(files).map(([name, content]) => ({
       name,
       mimeType: "text/plain",

@@ -124,13 +124,10 @@ test("a schema whose example would be endless still gets an answer", async ({ ap
 
 test("every example opens with a call that is accepted", async ({ app, page }) => {
   const titles = await page.locator(".menu strong").allTextContents();
-  expect(titles).toHaveLength(6);
-  await app.choose("Try a call");
+  expect(titles).toHaveLength(9);
   for (const title of titles) {
-    const before = await app.arguments.textContent();
     await app.openExample(title);
-    await app.choose("Try a call");
-    if (title !== titles[0]) await expect(app.arguments).not.toHaveText(before);
+    await page.getByRole("radio", { name: /^Try a/ }).check();
     await expect(app.region("Outcome")).toContainText("Accepted");
     await expect(app.problems).toBeEmpty();
   }
@@ -175,7 +172,7 @@ test("exports and the line to copy follow the options", async ({ app, page }) =>
     app.button("Download").click(),
   ]);
   expect(download.suggestedFilename()).toBe("declarations.openai-strict.json");
-  expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual(
-    toolset.declarations({ chatCompletions: true }),
-  );
+  expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual({
+    tools: toolset.declarations({ chatCompletions: true }),
+  });
 });

@@ -24,6 +24,7 @@ export async function withPage(options, use) {
   const site = await serveSite();
   try {
     const page = await browser.newPage({ viewport: config.use.viewport, ...options });
+    page.setDefaultTimeout(config.timeout);
     await page.goto(site.url);
     await page.getByRole("region", { name: "Fitted" }).waitFor();
     await use(page);

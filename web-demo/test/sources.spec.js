@@ -9,6 +9,8 @@ test("JSON: takes every kind of document, and keeps the last good result", async
     one: (it) => it,
     list: (it) => [it],
     result: (it) => ({ tools: [it] }),
+    claude: ({ name, inputSchema }) => [{ name, input_schema: inputSchema }],
+    gemini: ({ name }) => ({ tools: [{ functionDeclarations: [{ name }] }] }),
     reply: (it) => ({ jsonrpc: "2.0", id: 1, result: { tools: [it] } }),
   })) {
     await app.write(app.source, wrap(tool(name)));
@@ -29,27 +31,15 @@ test("JSON: takes every kind of document, and keeps the last good result", async
   await expect(app.problems).toContainText("levels deep");
 
   await app.write(app.source, [tool("mended"), { name: "bare" }, 7]);
+  await expect(app.problems).toContainText("entry 3");
   await expect(app.toolNames).toHaveText(["mended"]);
   await expect(app.stale).toBeHidden();
   await expect(app.problems).toContainText("bare");
-  await expect(app.problems).toContainText("entry 3");
-});
 
-test("JSON: converts a vendor's declaration or a bare schema", async ({ app }) => {
-  const schema = { type: "object", properties: { city: { type: "string" } } };
-  for (const [name, pasted] of Object.entries({
-    chat: {
-      model: "m",
-      tools: [{ type: "function", function: { name: "chat", parameters: schema } }],
-    },
-    claude: [{ name: "claude", input_schema: schema }],
-    my_tool: schema,
-  })) {
-    await app.write(app.source, pasted);
-    await app.button("Convert").click();
-    await expect(app.toolNames).toHaveText([name]);
-    await expect(app.source).toContainText('"city"');
-  }
+  await app.write(app.source, { servers: { a: [tool("same")], b: [tool("same")] } });
+  await app.cell("b/same", "mcp").click();
+  await expect(app.region("Fitted")).toContainText("b_same");
+  await expect(app.region("Fitted")).not.toContainText("a_same");
 });
 
 test("GraphQL: makes a request, maps scalars, and marks a half-typed operation", async ({
@@ -131,10 +121,10 @@ test("files: are opened as people save them, in one go or one by one", async ({ 
 
   for (const [files, message] of [
     [{ "wide.json": Buffer.from("\uFEFF[]", "utf16le") }, "Save it as UTF-8"],
-    [{ "tools.yaml": "[]" }, "tools.yaml is not"],
+    [{ "tools.toml": "[]" }, "tools.toml is not"],
     [{ "a.json": "[]", "b.proto": "" }, "one kind of source"],
   ]) {
-    await app.open(files);
+    await app.offer(files);
     await expect(app.messages).toContainText(message);
   }
   await expect(app.toolNames).toHaveText(["Pay"]);
@@ -149,7 +139,7 @@ test("markup in names, descriptions and file names stays text", async ({ app, pa
     ),
   });
   await expect(app.toolNames).toHaveText([markup]);
-  await expect(app.messages).toContainText("<img src=x");
+  await expect(app.button("Workspace:")).toContainText("<img src=x");
   await expect(app.region("As it is")).toContainText(markup);
   const injected = page.locator("img[src=x], b");
   await expect(injected).toHaveCount(0);

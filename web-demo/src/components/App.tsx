@@ -42,7 +42,7 @@ export function App(): JSX.Element {
       {isDropping.value && (
         <div class="drop-zone">
           <FileUp size={32} />
-          Drop .json, .graphql or .proto files
+          Drop .json, .yaml, .graphql or .proto files
         </div>
       )}
     </div>

@@ -1,126 +1,102 @@
-import { RotateCcw } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
 import { Code } from "../editor/Code";
-import { Editor } from "../editor/Editor";
-import type { Inspection, Trial } from "../engine/types";
-import { trial, typedArguments } from "../state/results";
+import { pathOfPointer } from "../engine/json";
+import type { CallOutcome, Place, Subject, Trial } from "../engine/types";
+import { type Freshness, typedCall } from "../state/results";
 import { editCall, kind } from "../state/store";
+import { Draft, Outcome, Part } from "./TrialParts";
 import { count, prose } from "./words";
 
-export function CallView({ source, fitted, target }: Inspection): JSX.Element {
-  const tried = trial.value;
-  const problems = useMemo(() => (tried?.syntaxError ? [tried.syntaxError] : []), [tried]);
-  if (!fitted)
-    return (
-      <p class="remark">
-        This tool was left out, so it cannot be called. The Schema view says why.
-      </p>
-    );
-  if (!tried) return <div class="columns call" />;
+interface Props {
+  trial: Trial<CallOutcome>;
+  subject: Subject;
+  /** The model writes an answer, and not a call. */
+  isOutput: boolean;
+  freshness: Freshness;
+}
+
+export function CallView({ trial, subject, isOutput, freshness }: Props): JSX.Element {
+  const { workspace, tool, target } = subject;
+  const { outcome } = trial;
+  const lit = useSignal<{ trial: Trial<CallOutcome>; place: Place } | undefined>(undefined);
+  const receiver = isOutput ? "Your program gets" : "Your backend gets";
+
+  function light(pointer: string): void {
+    lit.value = {
+      trial,
+      place: trial.syntaxError?.place ?? { file: "", path: pathOfPointer(pointer) },
+    };
+  }
 
   return (
     <div class="columns call">
-      <section class="side" aria-label="The model's call">
-        <div class="heading">
-          <h3>The model calls</h3>
-          <code class="name">{fitted.name}</code>
-          <span class="spacer" />
-          {typedArguments.value !== undefined && (
-            <button
-              type="button"
-              class="button quiet"
-              onClick={() => editCall(source.name, target)}
-            >
-              <RotateCcw /> Reset
-            </button>
-          )}
-        </div>
-        <Editor
-          key={`${target} ${source.name}`}
-          label="Arguments"
-          language="json"
-          text={typedArguments.value ?? tried.example}
-          onChange={(text) => editCall(source.name, target, text)}
-          problems={problems}
-        />
-        <p class="remark">
-          Make a model's mistakes: quote a number, misspell a name, leave one out.
-        </p>
-      </section>
-      <Outcome outcome={tried.outcome} />
-    </div>
-  );
-}
-
-function Outcome({ outcome }: Pick<Trial, "outcome">): JSX.Element {
-  return (
-    <section class="side" aria-label="Outcome">
-      <div class="heading" role="status">
-        <h3>{outcome.ok ? "Your backend gets" : "The model reads"}</h3>
-        <span class={`badge ${outcome.ok ? "fine" : "refused"}`}>
-          {outcome.ok ? "Accepted" : "Refused"}
-        </span>
-        <span class="spacer" />
-        <small>
-          {outcome.ok
-            ? count(outcome.repairs.length, "repair")
-            : count(outcome.errors.length, "error")}
-        </small>
-      </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <div class="outcome" tabIndex={0}>
-        {outcome.ok ? (
-          <>
-            {outcome.repairs.length > 0 && (
-              <Part title="Repairs">
-                {outcome.repairs.map(({ pointer, message }, index) => (
-                  <p key={index} class="repair">
-                    <code class="pointer">{pointer || "/"}</code> {prose(message)}
-                  </p>
-                ))}
-              </Part>
-            )}
-            {outcome.headers && (
-              <Part title="Headers">
-                <Code text={outcome.headers} />
-              </Part>
-            )}
-            <Part title="Restored arguments" note={outcome.name}>
-              <Code text={outcome.arguments} language="json" />
+      <Draft
+        id={JSON.stringify([workspace, "call", tool, target])}
+        title={isOutput ? "The model answers" : "The model calls"}
+        name={isOutput ? undefined : outcome.advertisedName}
+        label={isOutput ? "Answer" : "Arguments"}
+        advice="Make a model's mistakes: quote a number, or misspell a name."
+        trial={trial}
+        typed={typedCall.value}
+        onChange={(text) => editCall(tool, target, text)}
+        spotlight={lit.value?.trial === trial ? lit.value.place : undefined}
+      />
+      {outcome.ok ? (
+        <Outcome
+          title={receiver}
+          ok
+          verdict="Accepted"
+          note={count(outcome.repairs.length, "repair")}
+          freshness={freshness}
+        >
+          {outcome.repairs.length > 0 && (
+            <Part title="Repairs">
+              {outcome.repairs.map(({ pointer, message }, index) => (
+                <p key={index} class="repair">
+                  <code class="pointer">{pointer || "/"}</code> {prose(message)}
+                </p>
+              ))}
             </Part>
-            {outcome.request && (
-              <Part title="Backend request">
-                <Code text={outcome.request} language={kind.value} />
-              </Part>
-            )}
-          </>
-        ) : (
-          <Part title="Tool result" note="isError: true">
-            <Code text={outcome.text} />
-            <p class="remark">Nothing reaches your backend.</p>
+          )}
+          {outcome.headers && (
+            <Part title="Headers">
+              <Code text={outcome.headers} />
+            </Part>
+          )}
+          <Part title={isOutput ? "Restored value" : "Restored arguments"} note={outcome.name}>
+            <Code text={outcome.value} language="json" />
           </Part>
-        )}
-      </div>
-    </section>
-  );
-}
-
-function Part({
-  title,
-  note,
-  children,
-}: {
-  title: string;
-  note?: string;
-  children: ComponentChildren;
-}): JSX.Element {
-  return (
-    <section class="part" aria-label={title}>
-      <h4>
-        {title} {note && <code>{note}</code>}
-      </h4>
-      {children}
-    </section>
+          {outcome.request && (
+            <Part title="Backend request">
+              <Code
+                text={outcome.request}
+                language={kind.value === "openapi" ? undefined : kind.value}
+              />
+            </Part>
+          )}
+        </Outcome>
+      ) : (
+        <Outcome
+          title="The model reads"
+          ok={false}
+          verdict="Refused"
+          note={count(outcome.errors.length, "error")}
+          freshness={freshness}
+        >
+          <Part title={isOutput ? "Feedback" : "Tool result"} note="isError: true">
+            <Code text={outcome.text} />
+            <p class="remark places">
+              Nothing reaches your {isOutput ? "program" : "backend"}. Go to
+              {outcome.errors.map(({ path, pointer }, index) => (
+                <button key={index} type="button" onClick={() => light(pointer)}>
+                  <code class="pointer">{path}</code>
+                </button>
+              ))}
+            </p>
+          </Part>
+        </Outcome>
+      )}
+    </div>
   );
 }

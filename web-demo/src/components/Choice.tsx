@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { keepInView } from "./scrolling";
 
 interface Props<T extends string> {
   label: string;
@@ -18,8 +19,11 @@ export function Choice<T extends string>({
   onChange,
 }: Props<T>): JSX.Element {
   const name = useId();
+  const group = useRef<HTMLDivElement>(null);
+  const index = choices.findIndex(([choice]) => choice === value);
+  useLayoutEffect(() => keepInView(group.current, group.current?.children[index]), [index, value]);
   return (
-    <div class={`choice ${look}`} role="radiogroup" aria-label={label}>
+    <div class={`choice ${look}`} role="radiogroup" aria-label={label} ref={group}>
       {choices.map(([choice, text]) => (
         <label key={choice}>
           <input

@@ -9,10 +9,12 @@ export function CopyButton({
   text,
   what,
   isPrimary,
+  isDisabled,
 }: {
   text: string;
   what: string;
   isPrimary?: boolean;
+  isDisabled?: boolean;
 }): JSX.Element {
   const isCopied = useSignal(false);
 
@@ -26,7 +28,12 @@ export function CopyButton({
   }
 
   return (
-    <button type="button" class={`button copy ${isPrimary ? "primary" : ""}`} onClick={onClick}>
+    <button
+      type="button"
+      class={`button copy ${isPrimary ? "primary" : ""}`}
+      disabled={isDisabled}
+      onClick={onClick}
+    >
       {isCopied.value ? <Check /> : <Copy />}
       <span aria-live="polite">{isCopied.value ? "Copied" : "Copy"}</span>
       <span class="unseen"> {what}</span>

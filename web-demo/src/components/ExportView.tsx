@@ -2,45 +2,47 @@ import { Download } from "lucide-preact";
 import type { JSX } from "preact";
 import { Editor } from "../editor/Editor";
 import type { Exported, ExportForm } from "../engine/types";
-import { exported, exportForm, target, targets } from "../state/results";
+import { exportForm, exportForms, type Freshness, shownForm } from "../state/results";
 import { Choice } from "./Choice";
 import { CopyButton } from "./CopyButton";
+import { ProblemList } from "./Problems";
 
-/** All the tools, fitted to the chosen target. */
-export function ExportView(): JSX.Element {
-  const file = exported.value;
-  const choices: [ExportForm, string][] = [
-    ["tools", "MCP tools"],
-    ["declarations", "Declarations"],
-  ];
-  if (targets.value.some(({ name, hasChatForm }) => name === target.value && hasChatForm)) {
-    choices.push(["chat-completions", "Chat Completions"]);
-  }
+const FORM_LABELS: Record<ExportForm, string> = {
+  tools: "MCP tools",
+  declarations: "Declarations",
+  "chat-completions": "Chat Completions",
+  output: "Output schema",
+};
+
+/** All the tools, fitted to the chosen target. Only a current file can be taken away. */
+export function ExportView({
+  file,
+  freshness,
+}: {
+  file: Exported;
+  freshness: Freshness;
+}): JSX.Element {
+  const isDisabled = freshness !== "current";
   return (
     <>
       <div class="bar export-bar">
         <Choice
           label="Form"
           look="tabs"
-          choices={choices}
-          value={
-            choices.some(([form]) => form === exportForm.value) ? exportForm.value : "declarations"
-          }
+          choices={exportForms.value.map((form) => [form, FORM_LABELS[form]])}
+          value={shownForm.value}
           onChange={(form) => {
             exportForm.value = form;
           }}
         />
         <span class="spacer" />
-        {file && (
-          <>
-            <CopyButton text={file.text} what="the JSON" />
-            <button type="button" class="button" onClick={() => download(file)}>
-              <Download /> Download
-            </button>
-          </>
-        )}
+        <CopyButton text={file.text} what="the JSON" isDisabled={isDisabled} />
+        <button type="button" class="button" disabled={isDisabled} onClick={() => download(file)}>
+          <Download /> Download
+        </button>
       </div>
-      <Editor label="Exported JSON" language="json" text={file?.text ?? ""} />
+      <ProblemList label="Left out of the export" problems={file.remarks} />
+      <Editor id="export" label="Exported JSON" language="json" text={file.text} />
     </>
   );
 }

@@ -1,94 +1,112 @@
-import { Plus, Trash2 } from "lucide-preact";
-import type { JSX } from "preact";
+import { batch } from "@preact/signals";
+import { Pencil, Plus, Trash2 } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
 import { complain } from "../state/notice";
-import {
-  files,
-  kind,
-  openFile,
-  openFileName,
-  replaceWork,
-  update,
-  workspace,
-} from "../state/store";
-import { MAX_FILES } from "../state/workspace";
+import { addFile, choose, editFile, files, kind, openFile, removeFile } from "../state/store";
+import { type Kind, MAX_FILES, type Role } from "../state/workspace";
 import { Choice } from "./Choice";
+import { NameForm } from "./NameForm";
 import { Popover } from "./Popover";
+import { Removal } from "./Removal";
 
-export function FileTabs(): JSX.Element {
-  const { name, role } = openFile.value;
-  const isProtobuf = kind.value === "protobuf";
-  const hasSibling = files.value.some((file) => file.role === role && file.name !== name);
+const SAMPLE_NAMES: Partial<Record<Kind, string>> = {
+  openapi: "schemas/money.yaml",
+  graphql: "fragments.graphql",
+  protobuf: "shop/v1/money.proto",
+};
 
-  function remove(): void {
-    const others = files.value.filter((file) => file.name !== name);
-    replaceWork({ ...workspace.value, files: others }, `Removed ${name}.`);
-  }
-
-  function add(added: string): void {
-    if (!files.value.some((file) => file.name === added)) {
-      if (files.value.length === MAX_FILES) {
-        complain(`The playground holds at most ${MAX_FILES} files.`);
-        return;
-      }
-      update({
-        files: [
-          ...files.value,
-          { name: added, role: isProtobuf ? "proto" : "operations", text: "" },
-        ],
-      });
-    }
-    openFileName.value = added;
-  }
-
+/** `children` are more tools for the open file. */
+export function FileTabs({ children }: { children: ComponentChildren }): JSX.Element {
   return (
     <div class="bar file-tabs">
       <Choice
         label="File"
         look="tabs"
         choices={files.value.map((file) => [file.name, file.name])}
-        value={name}
-        onChange={(chosen) => {
-          openFileName.value = chosen;
-        }}
+        value={openFile.value.name}
+        onChange={(file) => choose({ file })}
       />
       <span class="spacer" />
-      {hasSibling && (
-        <button
-          type="button"
-          class="button quiet icon"
-          aria-label={`Remove ${name}`}
-          onClick={remove}
-        >
-          <Trash2 />
-        </button>
+      {children}
+      {kind.value !== "json" && <FileTools />}
+    </div>
+  );
+}
+
+function FileTools(): JSX.Element {
+  const file = openFile.value;
+  const isGraphQL = kind.value === "graphql";
+  const others = files.value.filter(({ name }) => name !== file.name);
+  const nameLabel = isGraphQL ? "File name" : "The path by which other files name it";
+
+  function add(name: string, fields: FormData): void {
+    if (files.value.length < MAX_FILES)
+      addFile({ name, role: (fields.get("role") ?? file.role) as Role, text: "" });
+    else complain(`A workspace holds at most ${MAX_FILES} files.`);
+  }
+
+  function rename(name: string): void {
+    batch(() => {
+      editFile(file.name, { name });
+      choose({ file: name });
+    });
+  }
+
+  return (
+    <>
+      <Popover label={`Rename ${file.name}`} button={<Pencil />}>
+        {(close) => (
+          <NameForm
+            key={file.name}
+            label={nameLabel}
+            action="Rename"
+            initial={file.name}
+            taken={others}
+            onSubmit={(name) => {
+              close();
+              rename(name);
+            }}
+          />
+        )}
+      </Popover>
+      {others.some(({ role }) => role === file.role) && (
+        <Popover label={`Remove ${file.name}`} button={<Trash2 />}>
+          {(close) => (
+            <Removal
+              question={`Remove ${file.name} from this workspace?`}
+              action="Remove"
+              onConfirm={() => {
+                close();
+                removeFile(file);
+              }}
+            />
+          )}
+        </Popover>
       )}
       <Popover label="Add a file" button={<Plus />}>
         {(close) => (
-          <form
-            class="fields"
-            onSubmit={(event) => {
-              event.preventDefault();
-              add(String(new FormData(event.currentTarget).get("name")).trim());
-              event.currentTarget.reset();
+          <NameForm
+            label={nameLabel}
+            action="Add"
+            placeholder={SAMPLE_NAMES[kind.value]}
+            taken={files.value}
+            onSubmit={(name, fields) => {
               close();
+              add(name, fields);
             }}
           >
-            <label class="stacked">
-              {isProtobuf ? "The path by which it is imported" : "Name of the operations file"}
-              <input
-                type="text"
-                name="name"
-                required
-                pattern=".*\S.*"
-                placeholder={isProtobuf ? "shop/v1/money.proto" : "fragments.graphql"}
-              />
-            </label>
-            <button type="submit" class="button primary">
-              Add
-            </button>
-          </form>
+            {isGraphQL && (
+              <label>
+                It holds
+                <select name="role">
+                  <option value="operations">operations</option>
+                  <option value="schema">more of the schema</option>
+                </select>
+              </label>
+            )}
+          </NameForm>
         )}
       </Popover>
-    </div>
+    </>
   );
 }

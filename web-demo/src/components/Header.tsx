@@ -1,11 +1,13 @@
 import { ChevronDown, Link, Moon, Sun } from "lucide-preact";
 import type { JSX } from "preact";
 import { EXAMPLES } from "../examples";
+import { shownChoice } from "../state/results";
 import { share } from "../state/storage";
-import { replaceWork } from "../state/store";
+import { openWorkspace } from "../state/store";
 import { theme, toggleTheme } from "../state/theme";
+import { KIND_LABELS } from "../state/workspace";
 import { Popover } from "./Popover";
-import { KIND_LABELS } from "./words";
+import { Workspaces } from "./Workspaces";
 
 export function Header(): JSX.Element {
   const isDark = theme.value === "dark";
@@ -15,6 +17,7 @@ export function Header(): JSX.Element {
         <img src="logo.svg" alt="" width={26} height={26} />
         toolshape <span>playground</span>
       </h1>
+      <Workspaces />
       <p>Any tool, any model, nothing lost. It all runs in your browser.</p>
       <Popover
         button={
@@ -25,25 +28,25 @@ export function Header(): JSX.Element {
       >
         {(close) => (
           <ul class="menu">
-            {EXAMPLES.map(({ title, summary, workspace }) => (
-              <li key={title}>
+            {EXAMPLES.map((example) => (
+              <li key={example.name}>
                 <button
                   type="button"
                   onClick={() => {
                     close();
-                    replaceWork(workspace, "Opened the example.");
+                    openWorkspace(example);
                   }}
                 >
-                  <strong>{title}</strong>
-                  <span class="tag">{KIND_LABELS[workspace.kind]}</span>
-                  <small>{summary}</small>
+                  <strong>{example.name}</strong>
+                  <span class="tag">{KIND_LABELS[example.work.kind]}</span>
+                  <small>{example.summary}</small>
                 </button>
               </li>
             ))}
           </ul>
         )}
       </Popover>
-      <button type="button" class="button" onClick={share}>
+      <button type="button" class="button" onClick={() => shownChoice().then(share)}>
         <Link /> <span class="wide-only">Share</span>
       </button>
       <button

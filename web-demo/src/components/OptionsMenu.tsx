@@ -1,7 +1,7 @@
 import { SlidersHorizontal } from "lucide-preact";
 import type { JSX } from "preact";
-import { encoding, kind, options, update } from "../state/store";
-import { ENCODINGS, NULLABLES, type Options } from "../state/workspace";
+import { encoding, kind, options, setOptions, update } from "../state/store";
+import { ENCODINGS, NULLABLES } from "../state/workspace";
 import { Popover } from "./Popover";
 
 const SWITCHES = [
@@ -9,10 +9,6 @@ const SWITCHES = [
   ["applyDefaults", "Fill in declared defaults"],
   ["assertFormats", "Assert formats"],
 ] as const;
-
-function set(change: Partial<Options>): void {
-  update({ options: { ...options.value, ...change } });
-}
 
 export function OptionsMenu(): JSX.Element {
   return (
@@ -30,7 +26,7 @@ export function OptionsMenu(): JSX.Element {
             <select
               value={options.value.nullable ?? ""}
               onChange={({ currentTarget }) =>
-                set({ nullable: NULLABLES.find((it) => it === currentTarget.value) })
+                setOptions({ nullable: NULLABLES.find((it) => it === currentTarget.value) })
               }
             >
               <option value="">the target's</option>
@@ -43,9 +39,10 @@ export function OptionsMenu(): JSX.Element {
             Host's name prefix
             <input
               type="text"
-              placeholder="mcp__server__"
+              placeholder="mcp__server__, or 13"
+              title="What the host puts before each tool's name, or its length in digits"
               value={options.value.namePrefix}
-              onInput={({ currentTarget }) => set({ namePrefix: currentTarget.value })}
+              onInput={({ currentTarget }) => setOptions({ namePrefix: currentTarget.value })}
             />
           </label>
           {kind.value === "protobuf" && (
@@ -69,7 +66,7 @@ export function OptionsMenu(): JSX.Element {
               <input
                 type="checkbox"
                 checked={options.value[name]}
-                onChange={({ currentTarget }) => set({ [name]: currentTarget.checked })}
+                onChange={({ currentTarget }) => setOptions({ [name]: currentTarget.checked })}
               />
             </label>
           ))}

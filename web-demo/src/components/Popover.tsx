@@ -18,8 +18,9 @@ export function Popover({ button, label, children }: Props): JSX.Element {
 
   function place(): void {
     if (!trigger.current || !panel.current) return;
-    const { bottom, right } = trigger.current.getBoundingClientRect();
+    const { bottom, left, right } = trigger.current.getBoundingClientRect();
     panel.current.style.setProperty("--top", `${bottom + MARGIN}px`);
+    panel.current.style.setProperty("--left", `${left}px`);
     panel.current.style.setProperty("--right", `${right}px`);
   }
 
@@ -29,6 +30,7 @@ export function Popover({ button, label, children }: Props): JSX.Element {
         type="button"
         class={label ? "button quiet icon" : "button"}
         aria-label={label}
+        title={label}
         popovertarget={id}
         ref={trigger}
         onClick={place}

@@ -1,30 +1,34 @@
 import type { JSX } from "preact";
 import type { Problem } from "../engine/types";
-import { analysis } from "../state/results";
-import { files, kind, replaceWork, reveal, workspace } from "../state/store";
-import { count, prose } from "./words";
+import { openTexts } from "../state/open";
+import { files, openFile, reveal, setOptions } from "../state/store";
+import { Paged } from "./Paged";
+import { prose } from "./words";
 
-const MAX_SHOWN = 50;
+interface Props {
+  label: string;
+  problems: Problem[];
+  /** They are about an earlier input. */
+  isUpdating?: boolean;
+}
 
-/** What is wrong with the source itself. */
-export function Problems(): JSX.Element {
-  const { problems, converted } = analysis.value;
+export function ProblemList({ label, problems, isUpdating }: Props): JSX.Element {
   return (
-    <div class="problems" role="status" aria-label="Problems in the source">
-      {converted && kind.value === "json" ? (
-        <Conversion text={converted} />
-      ) : (
-        problems.slice(0, MAX_SHOWN).map((problem, index) => <Entry key={index} {...problem} />)
-      )}
-      {problems.length > MAX_SHOWN && (
-        <p class="entry">and {count(problems.length - MAX_SHOWN, "other")}</p>
-      )}
+    <div
+      class={`problems ${isUpdating ? "updating" : ""}`}
+      role="status"
+      aria-label={label}
+      aria-busy={isUpdating}
+    >
+      <Paged items={problems} noun="problem">
+        {(problem, index) => <Entry key={index} {...problem} />}
+      </Paged>
     </div>
   );
 }
 
-function Entry({ severity, message, place }: Problem): JSX.Element {
-  const isShown = place && files.value.some(({ name }) => name === place.file);
+function Entry({ severity, message, place, remedy }: Problem): JSX.Element {
+  const isShown = !remedy && place && files.value.some(({ name }) => name === place.file);
   const content = (
     <>
       <span
@@ -32,33 +36,49 @@ function Entry({ severity, message, place }: Problem): JSX.Element {
         role="img"
         aria-label={severity}
       />
-      <span>
+      <span class="spacer">
         {prose(message)}
-        {isShown && "line" in place && !message.includes(`${place.file}:`) && (
-          <small>{`${place.file}, line ${place.line}`}</small>
+        {isShown && !message.includes(`${place.file}:`) && (
+          <small>
+            {"line" in place ? `${place.file}, line ${place.line}` : `Show it in ${place.file}`}
+          </small>
         )}
       </span>
     </>
   );
-  if (!isShown) return <p class="entry">{content}</p>;
+  if (isShown) {
+    return (
+      <button type="button" class="entry" onClick={() => reveal(place)}>
+        {content}
+      </button>
+    );
+  }
   return (
-    <button type="button" class="entry" onClick={() => reveal(place)}>
+    <p class="entry">
       {content}
-    </button>
+      {remedy === "reset-options" && <ResetOptions />}
+      {remedy === "open-as-openapi" && (
+        <button
+          type="button"
+          class="button primary"
+          onClick={() => openTexts([{ name: "openapi.yaml", text: openFile.value.text }])}
+        >
+          Open it as OpenAPI
+        </button>
+      )}
+    </p>
   );
 }
 
-function Conversion({ text }: { text: string }): JSX.Element {
-  const convert = (): void => {
-    const converted = files.value.map((file) => ({ ...file, text }));
-    replaceWork({ ...workspace.value, files: converted }, "Converted to MCP tools.");
-  };
+/** Resets the two options that a target can reject. */
+export function ResetOptions(): JSX.Element {
   return (
-    <p class="entry conversion">
-      <span>This is a vendor's declaration or a bare schema, and toolshape reads MCP tools.</span>
-      <button type="button" class="button primary" onClick={convert}>
-        Convert
-      </button>
-    </p>
+    <button
+      type="button"
+      class="button"
+      onClick={() => setOptions({ nullable: undefined, namePrefix: "" })}
+    >
+      Reset null and the prefix
+    </button>
   );
 }

@@ -1,14 +1,6 @@
 import type { JSX } from "preact";
-import {
-  analysis,
-  inspection,
-  isStale,
-  loadedBytes,
-  loadFailure,
-  pendingJobs,
-  rows,
-  targets,
-} from "../state/results";
+import { analysed, freshnessOf, loadedBytes, loadFailure, rows, targets } from "../state/results";
+import { workspaceId } from "../state/store";
 import { Detail } from "./Detail";
 import { Grid } from "./Grid";
 import { UsageBar } from "./UsageBar";
@@ -16,24 +8,16 @@ import { UsageBar } from "./UsageBar";
 export function Results(): JSX.Element {
   if (rows.value.length === 0) return <Placeholder />;
   return (
-    <div class={`results ${isStale.value ? "stale" : ""}`}>
-      <Progress />
+    <div class={`results ${freshnessOf()}`} key={workspaceId.value}>
       <Grid />
-      {inspection.value ? <Detail inspection={inspection.value} /> : <div class="card detail" />}
+      <Detail />
       <UsageBar />
     </div>
   );
 }
 
-function Progress(): JSX.Element | null {
-  return pendingJobs.value > 0 ? (
-    <div class="progress" role="progressbar" aria-label="Working" />
-  ) : null;
-}
-
 function Placeholder(): JSX.Element {
-  const isWaiting =
-    !loadFailure.value && (pendingJobs.value > 0 || analysis.value.problems.length === 0);
+  const isWaiting = !loadFailure.value && (analysed.isPending.value || targets.value.length === 0);
   const [title, text] = placeholderWords(isWaiting);
   return (
     <div class="card placeholder">

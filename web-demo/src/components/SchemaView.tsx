@@ -3,11 +3,11 @@ import type { JSX } from "preact";
 import type { Grade } from "toolshape";
 import { Diff } from "../editor/Diff";
 import { pathOfPointer } from "../engine/json";
-import type { Inspection, PlacedFinding, Version } from "../engine/types";
+import type { Inspection, PlacedFinding, Subject, Version } from "../engine/types";
+import { costs } from "../state/results";
 import { reveal, spotlight } from "../state/store";
+import { Paged } from "./Paged";
 import { count, prose, VERDICT_LABELS } from "./words";
-
-const MAX_SHOWN = 200;
 
 const GRADES: Record<Grade, string> = {
   exact: "Spelled another way, with the same meaning",
@@ -24,19 +24,29 @@ narrowScreen.addEventListener("change", ({ matches }) => {
   isNarrow.value = matches;
 });
 
-export function SchemaView({ source, fitted, faults, changes, target }: Inspection): JSX.Element {
+export function SchemaView({
+  inspection,
+  subject,
+}: {
+  inspection: Inspection;
+  subject: Subject;
+}): JSX.Element {
+  const { source, fitted, faults, changes } = inspection;
+  const cost = costs.value?.get(subject.tool);
   return (
     <>
-      <div class="columns sides">
+      <div class="columns sides" key={`${subject.tool} ${subject.target}`}>
         <Side
           title="As it is"
           version={source}
+          tokens={cost?.source}
           findings={faults}
-          ifNone={`It breaks no known rule of ${target}.`}
+          ifNone={`It breaks no known rule of ${subject.target}.`}
         />
         <Side
           title="Fitted"
           version={fitted}
+          tokens={cost?.fitted}
           findings={changes}
           ifNone="Nothing needed a change of meaning or form."
         />
@@ -54,11 +64,12 @@ export function SchemaView({ source, fitted, faults, changes, target }: Inspecti
 interface SideProps {
   title: string;
   version?: Version;
+  tokens?: number;
   findings: PlacedFinding[];
   ifNone: string;
 }
 
-function Side({ title, version, findings, ifNone }: SideProps): JSX.Element {
+function Side({ title, version, tokens, findings, ifNone }: SideProps): JSX.Element {
   return (
     <section class="side" aria-label={title}>
       <div class="heading">
@@ -66,18 +77,19 @@ function Side({ title, version, findings, ifNone }: SideProps): JSX.Element {
         <VerdictBadge verdict={version?.verdict} />
         <span class="spacer" />
         <small title="The size of the input schema, without white space">
-          {[count(findings.length, "finding"), version && count(version.bytes, "byte")]
+          {[
+            count(findings.length, "finding"),
+            version && count(version.bytes, "byte"),
+            tokens && count(tokens, "token"),
+          ]
             .filter(Boolean)
             .join(" · ")}
         </small>
       </div>
       <div class="findings">
-        {findings.slice(0, MAX_SHOWN).map((finding, index) => (
-          <FindingEntry key={index} {...finding} />
-        ))}
-        {findings.length > MAX_SHOWN && (
-          <p class="remark">and {count(findings.length - MAX_SHOWN, "other")}</p>
-        )}
+        <Paged items={findings} noun="finding">
+          {(finding, index) => <FindingEntry key={index} {...finding} />}
+        </Paged>
         {findings.length === 0 && <p class="remark">{ifNone}</p>}
       </div>
     </section>

@@ -1,12 +1,5 @@
 import type { ComponentChild } from "preact";
 import type { Verdict } from "../engine/types";
-import type { Kind } from "../state/workspace";
-
-export const KIND_LABELS: Record<Kind, string> = {
-  json: "JSON",
-  graphql: "GraphQL",
-  protobuf: "Protobuf",
-};
 
 export const VERDICT_LABELS: Record<Verdict, string> = {
   fine: "Fine",
@@ -23,4 +16,11 @@ export function prose(message: string): ComponentChild[] {
   return message
     .split(/`([^`]+)`/)
     .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
+/** A name that may wrap between its words, and so need never be cut. */
+export function breakable(name: string): ComponentChild[] {
+  return name
+    .split(/(?<=[_./-])|(?<=[a-z])(?=[A-Z])/)
+    .flatMap((word, index) => (index ? [<wbr key={index} />, word] : [word]));
 }

@@ -1,11 +1,12 @@
-import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from "@codemirror/merge";
-import type { EditorState } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
+import { MergeView } from "@codemirror/merge";
+import { Text } from "@codemirror/state";
+import { Decoration, EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { pathOfPointer } from "../engine/json";
+import { interleave } from "./interleave";
 import { lineDiff } from "./line-diff";
-import { type Range, rangeOfPath, spotlightRange } from "./places";
+import { rangeOfPath, spotlightRange } from "./places";
 import { basics, readOnly } from "./setup";
 
 interface Props {
@@ -55,7 +56,7 @@ function sideBySide(parent: HTMLElement, source: string, fitted: string): View {
     b: { doc: fitted, extensions: [basics("json", "Fitted tool"), readOnly, realign] },
     ...BY_LINES,
   });
-  const stopFollowing = followFirstChange(merge.b, merge.dom);
+  const stopFollowing = followFirstChange(merge.b, merge.dom, merge.chunks[0]?.fromB);
   return {
     show(pointer) {
       if (pointer !== undefined) stopFollowing();
@@ -73,22 +74,31 @@ function sideBySide(parent: HTMLElement, source: string, fitted: string): View {
 }
 
 function unified(parent: HTMLElement, source: string, fitted: string): View {
+  const lines = interleave(source, fitted);
+  const [original, doc] = [Text.of(source.split("\n")), Text.of(lines.map(({ text }) => text))];
+  const marks = lines.flatMap(({ change }, index) =>
+    change ? [Decoration.line({ class: `cm-${change}` }).range(doc.line(index + 1).from)] : [],
+  );
   const view = new EditorView({
     parent,
-    doc: fitted,
+    doc,
     extensions: [
       basics("json", "Fitted tool, with the source's lines that it replaces"),
       readOnly,
-      unifiedMergeView({ original: source, mergeControls: false, ...BY_LINES }),
+      EditorView.decorations.of(Decoration.set(marks)),
+      EditorView.editorAttributes.of({ class: "cm-unified" }),
     ],
   });
-  const stopFollowing = followFirstChange(view, view.scrollDOM);
+  const ofSource = lines.flatMap(({ change }, index) => (change === "added" ? [] : [index + 1]));
+  const moved = (position: number): number =>
+    doc.line(ofSource[original.lineAt(position).number - 1] ?? 1).from;
+  const stopFollowing = followFirstChange(view, view.scrollDOM, marks[0]?.from);
   return {
     show(pointer) {
-      if (pointer !== undefined) stopFollowing();
       if (pointer === undefined) return spotlightRange(view);
-      const range = rangeOfPath(getOriginalDoc(view.state), pathOfPointer(pointer));
-      spotlightRange(view, inFitted(view.state, range));
+      stopFollowing();
+      const { from, to } = rangeOfPath(original, pathOfPointer(pointer));
+      spotlightRange(view, { from: moved(from), to: moved(to) });
     },
     destroy() {
       stopFollowing();
@@ -101,8 +111,7 @@ function unified(parent: HTMLElement, source: string, fitted: string): View {
  * Scrolls to the first change. Wrapped lines are measured bit by bit, which moves it, so it is
  * followed until the visitor takes over or the returned function is called.
  */
-function followFirstChange(view: EditorView, scroller: HTMLElement): () => void {
-  const position = getChunks(view.state)?.chunks[0]?.fromB ?? 0;
+function followFirstChange(view: EditorView, scroller: HTMLElement, position = 0): () => void {
   const observer = new ResizeObserver(() => {
     const { top } = view.lineBlockAt(position);
     scroller.scrollTop = top > scroller.clientHeight / 3 ? top - CONTEXT_PX : 0;
@@ -113,16 +122,4 @@ function followFirstChange(view: EditorView, scroller: HTMLElement): () => void 
     scroller.addEventListener(type, stop, { passive: true });
   }
   return stop;
-}
-
-/** What a range of the source has become. */
-function inFitted(state: EditorState, { from, to }: Range): Range {
-  const moved = (position: number, isEnd: boolean): number => {
-    const chunk = getChunks(state)?.chunks.findLast(({ fromA }) => fromA <= position);
-    if (!chunk) return position;
-    if (position >= chunk.toA) return position - chunk.toA + chunk.toB;
-    return isEnd ? chunk.endB : chunk.fromB;
-  };
-  const end = state.doc.length;
-  return { from: Math.min(moved(from, false), end), to: Math.min(moved(to, true), end) };
 }

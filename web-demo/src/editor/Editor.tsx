@@ -1,4 +1,6 @@
+import { isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
+import { Annotation, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, lineNumbers, placeholder } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
@@ -8,6 +10,8 @@ import { rangeOfPlace, spotlightRange } from "./places";
 import { basics, editable, readOnly } from "./setup";
 
 interface Props {
+  /** Names the document. Each has a history of its own, which outlasts its time on show. */
+  id: string;
   label: string;
   language: LanguageName;
   text: string;
@@ -19,8 +23,23 @@ interface Props {
   spotlight?: Place;
 }
 
-/** Give it a new `key` for another document. */
-export function Editor({
+/** Marks a change that the visitor did not make here, and so neither reports nor undoes. */
+const fromOutside = Annotation.define<true>();
+const views = new Map<string, EditorView>();
+const hiddenStates = new Map<string, EditorState>();
+
+/** Replaces the text of a document on show as the visitor would, so that it can be undone. */
+export function rewrite(id: string, text: string): void {
+  const view = views.get(id);
+  view?.dispatch({ changes: difference(view, text), annotations: isolateHistory.of("full") });
+}
+
+export function Editor(props: Props): JSX.Element {
+  return <Document key={`${props.id} ${props.language}`} {...props} />;
+}
+
+function Document({
+  id,
   label,
   language,
   text,
@@ -31,35 +50,42 @@ export function Editor({
 }: Props): JSX.Element {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | undefined>(undefined);
-  const latest = useRef({ text, onChange, isReplacing: false });
+  const latest = useRef<{ text?: string; onChange: Props["onChange"] }>({ onChange });
   latest.current.onChange = onChange;
 
   useLayoutEffect(() => {
-    const report = EditorView.updateListener.of(({ docChanged, state }) => {
-      if (!docChanged || latest.current.isReplacing) return;
-      latest.current.text = state.doc.toString();
-      latest.current.onChange?.(latest.current.text);
-    });
-    view.current = new EditorView({
+    const extensions = [
+      basics(language, label),
+      lineNumbers(),
+      onChange ? editable : readOnly,
+      hint ? placeholder(hint) : [],
+    ];
+    const own = new EditorView({
       parent: parent.current ?? undefined,
-      doc: latest.current.text,
-      extensions: [
-        basics(language, label),
-        lineNumbers(),
-        latest.current.onChange ? [editable, report] : readOnly,
-        hint ? placeholder(hint) : [],
-      ],
+      state: hiddenStates.get(id) ?? EditorState.create({ doc: text, extensions }),
+      dispatchTransactions(transactions) {
+        own.update(transactions);
+        if (!transactions.some((it) => it.docChanged && !it.annotation(fromOutside))) return;
+        latest.current.text = own.state.doc.toString();
+        latest.current.onChange?.(latest.current.text);
+      },
     });
-    return () => view.current?.destroy();
-  }, [label, language, hint]);
+    view.current = own;
+    views.set(id, own);
+    return () => {
+      if (onChange) hiddenStates.set(id, own.state);
+      if (views.get(id) === own) views.delete(id);
+      own.destroy();
+    };
+  }, []);
 
   useLayoutEffect(() => {
     if (!view.current || text === latest.current.text) return;
-    Object.assign(latest.current, { text, isReplacing: true });
+    latest.current.text = text;
     view.current.dispatch({
-      changes: { from: 0, to: view.current.state.doc.length, insert: text },
+      changes: difference(view.current, text),
+      annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
     });
-    latest.current.isReplacing = false;
   }, [text]);
 
   useEffect(() => {
@@ -77,4 +103,17 @@ export function Editor({
   }, [spotlight]);
 
   return <div class="editor" ref={parent} />;
+}
+
+/** The one change that makes `text`. What is around it stays, with its history and the cursor. */
+function difference(
+  { state }: EditorView,
+  text: string,
+): { from: number; to: number; insert: string } {
+  const old = state.doc.toString();
+  const most = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start++;
+  while (start + end < most && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
 }

@@ -1,8 +1,9 @@
 import { json } from "@codemirror/lang-json";
 import { type Language, StreamLanguage } from "@codemirror/language";
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
+import { yaml } from "@codemirror/legacy-modes/mode/yaml";
 
-// These two only colour the text. Syntax errors come from toolshape itself.
+// The others than JSON only colour the text. Syntax errors come from toolshape itself.
 
 const graphql = simpleMode({
   start: [
@@ -54,6 +55,7 @@ const protobuf = simpleMode({
 
 export const LANGUAGES = {
   json: json().language,
+  openapi: StreamLanguage.define(yaml),
   graphql: StreamLanguage.define(graphql),
   protobuf: StreamLanguage.define(protobuf),
 } satisfies Record<string, Language>;

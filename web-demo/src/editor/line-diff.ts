@@ -17,7 +17,7 @@ interface Lines {
 export function lineDiff(a: string, b: string): readonly Change[] {
   const codes = new Map<string, string>();
   const [before, after] = [encode(a, codes), encode(b, codes)];
-  if (codes.size > CODES) return diff(a, b, LIMITS);
+  if (codes.size > CODES) return a === b ? [] : [new Change(0, a.length, 0, b.length)];
   return diff(before.coded, after.coded, LIMITS).map(
     ({ fromA, toA, fromB, toB }) =>
       new Change(

@@ -2,7 +2,7 @@
 
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import type { JsonPath, Place } from "../engine/types";
 
 export interface Range {
@@ -53,7 +53,7 @@ export function rangeOfPlace(doc: Text, place: Place): Range {
 
 /** The member at that path, or the nearest one around it. */
 export function rangeOfPath(doc: Text, path: JsonPath): Range {
-  let node = parseTree(doc.toString());
+  let node = treeOf(doc);
   if (!node) return { from: 0, to: 0 };
   for (const step of path) {
     const child = findNodeAtLocation(node, [node.type === "array" ? Number(step) : String(step)]);
@@ -62,4 +62,16 @@ export function rangeOfPath(doc: Text, path: JsonPath): Range {
   }
   const { offset, length } = node.parent?.type === "property" ? node.parent : node;
   return { from: offset, to: offset + length };
+}
+
+const trees = new WeakMap<Text, Node | undefined>();
+
+/** There is none for text that nests too deep to follow. */
+function treeOf(doc: Text): Node | undefined {
+  try {
+    if (!trees.has(doc)) trees.set(doc, parseTree(doc.toString()));
+  } catch {
+    trees.set(doc, undefined);
+  }
+  return trees.get(doc);
 }

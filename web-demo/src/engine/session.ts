@@ -1,154 +1,107 @@
-import compact from "json-stringify-pretty-compact";
-import {
-  check,
-  type Finding,
-  type FitOptions,
-  fit,
-  type Grade,
-  type Tool,
-  type Toolset,
-  ToolshapeError,
-  targets,
-} from "toolshape";
-import { asProblem, type Tools } from "./source";
-import type {
-  Exported,
-  ExportForm,
-  Inspection,
-  PlacedFinding,
-  Problem,
-  Row,
-  Source,
-  Subject,
-  Verdict,
-  Version,
-} from "./types";
-
-/** Short values stay on one line, and a line fits one side of the diff. */
-const LINE_LENGTH = 56;
-const GRAVITY: Grade[] = ["error", "warning", "reversible", "enforced", "exact"];
+import { check, type Finding } from "toolshape";
+import { prefixOrLength, type SourceFile } from "../state/workspace";
+import type { Entry } from "./exact";
+import { Fitted } from "./fitted";
+import { asProblem, startOf, type Tools } from "./source";
+import type { Fitting, PlacedFinding, Problem, Row, Source, Verdict } from "./types";
 
 /** One usable source, checked against every target, and fitted for the one that is asked about. */
 export class Session {
   readonly tools: Tools;
-  readonly edition: number;
+  /** By the name of its row. */
+  readonly entries = new Map<string, Entry>();
   readonly rows: Row[];
   readonly problems: Problem[];
-  /** By target, then by tool. */
+  /** Those of the problems that cost a tool its row. */
+  readonly leftOut: Problem[];
+  /** By target, then by the tool's name. */
   readonly #faults: Map<string, Map<string, Finding[]>>;
-  #fitted: { key: string; toolset: Toolset } | undefined;
+  #fitted: { key: string; fitted: Fitted } | undefined;
 
-  constructor(tools: Tools, { edition, namePrefix }: Source, targetNames: string[]) {
+  constructor(tools: Tools, source: Source, targetNames: string[]) {
     this.tools = tools;
-    this.edition = edition;
+    const unusable = tools.entries.flatMap((entry) => this.#admit(entry) ?? []);
+    this.problems = [...tools.problems, ...unusable];
+    this.leftOut = [...tools.problems.filter(({ severity }) => severity === "error"), ...unusable];
+
+    const namePrefix = prefixOrLength(source.namePrefix);
     this.#faults = new Map(
       targetNames.map((target) => [
         target,
         Map.groupBy(check(tools.bare, { target, namePrefix }), ({ tool }) => tool),
       ]),
     );
-    this.rows = Array.from(tools.byName.keys(), (name) => ({
+    this.rows = Array.from(this.entries, ([name, entry]) => ({
       name,
-      verdicts: targetNames.map((target) => verdictOf(this.#faults.get(target)?.get(name) ?? [])),
+      kind: entry.kind,
+      verdicts: targetNames.map((target) => verdictOf(this.faultsOf(entry, target))),
     }));
-    this.problems = [...tools.problems, ...this.#entriesThatAreNoTools()];
-    if (this.rows.length === 0 && this.problems.length === 0) {
-      this.problems.push({ severity: "error", message: "The source has no tools." });
+
+    const [first] = source.files as [SourceFile];
+    if (tools.nextCursor !== undefined) {
+      const message =
+        "The list has more pages, which were not checked. Paste all its tools as one list.";
+      const place = { file: first.name, path: ["nextCursor"] };
+      this.problems.push({ severity: "warning", message, place });
+    }
+    if (this.rows.length === 0 && !this.problems.some(({ severity }) => severity === "error")) {
+      const place = startOf(first);
+      this.problems.push({ severity: "error", message: "The source has no tools.", place });
     }
   }
 
-  get errorCount(): number {
-    return this.problems.filter(({ severity }) => severity === "error").length;
+  faultsOf(entry: Entry, target: string): Finding[] {
+    return findingsOf(entry, this.#faults.get(target)?.get(entry.name) ?? []);
   }
 
-  toolset(subject: Subject): Toolset {
-    const options = fitOptions(subject);
-    const key = JSON.stringify(options);
-    if (this.#fitted?.key !== key) this.#fitted = { key, toolset: fit(this.tools.input, options) };
-    return this.#fitted.toolset;
+  placed(entry: Entry, finding: Finding): PlacedFinding {
+    const { message } = asProblem(finding);
+    return { ...finding, message, place: this.tools.placeIn(entry, finding.pointer) };
   }
 
-  /** The tool's place among the fitted ones, or -1 if it was left out. */
-  indexOf(subject: Subject): number {
-    const toolset = this.toolset(subject);
-    try {
-      const advertised = toolset.express(subject.tool, {}).name;
-      return toolset.tools.findIndex(({ name }) => name === advertised);
-    } catch (error) {
-      if (error instanceof ToolshapeError && error.kind === "unknown-tool") return -1;
-      throw error;
+  /** @throws If the target does not take these options. */
+  fitted({ target, options }: Fitting): Fitted {
+    const chosen = { target, ...options, namePrefix: prefixOrLength(options.namePrefix) };
+    const key = JSON.stringify(chosen);
+    if (this.#fitted?.key !== key)
+      this.#fitted = { key, fitted: new Fitted(this.tools.input, chosen) };
+    return this.#fitted.fitted;
+  }
+
+  /** Gives the entry a row, or says why it has none. */
+  #admit(entry: Entry): Problem | undefined {
+    const { name, server, fault } = entry;
+    const rowName = server === undefined ? name : `${server}/${name}`;
+    if (fault) {
+      const subject = name && `\`${name}\` is left out: \`${fault.pointer.slice(1)}\` `;
+      const place = this.tools.placeIn(entry, misspeltMember(entry) ?? fault.pointer);
+      return asProblem({ ...fault, message: subject + fault.message }, place);
     }
-  }
-
-  inspect(subject: Subject): Inspection | undefined {
-    const source = this.tools.byName.get(subject.tool);
-    if (!source) return undefined;
-    const faults = this.#faults.get(subject.target)?.get(subject.tool) ?? [];
-    const changes = this.toolset(subject).findings.filter(({ tool }) => tool === subject.tool);
-    const placed = (it: Finding): PlacedFinding => ({ ...it, place: this.tools.placeOf(it) });
-    return {
-      target: subject.target,
-      source: version(source, verdictOf(faults)),
-      fitted: this.#fittedVersion(subject),
-      faults: faults.map(placed),
-      changes: changes.toSorted(gravestFirst).map(placed),
-    };
-  }
-
-  export(subject: Subject, form: ExportForm): Exported {
-    const toolset = this.toolset(subject);
-    const value =
-      form === "tools"
-        ? { tools: toolset.tools }
-        : toolset.declarations({ chatCompletions: form === "chat-completions" });
-    const fileName = `${form === "tools" ? "tools" : "declarations"}.${subject.target}.json`;
-    return { fileName, text: `${JSON.stringify(value, null, 2)}\n` };
-  }
-
-  /** Its verdict is not assumed: the fitted tool goes through the same check as the source. */
-  #fittedVersion(subject: Subject): Version | undefined {
-    const [toolset, index] = [this.toolset(subject), this.indexOf(subject)];
-    const tool = toolset.tools[index];
-    if (!tool) return undefined;
-    const isStrictTarget = targets().some(({ name, strict }) => name === subject.target && strict);
-    if (isStrictTarget && toolset.declarations()[index]?.strict === false) {
-      return version(tool, "not-strict");
+    if (this.entries.has(rowName)) {
+      const message = `\`${name}\` is left out: an earlier tool has this name; give each its own`;
+      return { severity: "error", message, place: this.tools.placeIn(entry, "/name") };
     }
-    return version(tool, verdictOf(check(tool, fitOptions(subject))));
-  }
-
-  /** Every target reports these alike, and they have no row to be shown in. */
-  #entriesThatAreNoTools(): Problem[] {
-    const [byTool = []] = this.#faults.values();
-    return Array.from(byTool)
-      .filter(([name]) => !this.tools.byName.has(name))
-      .flatMap(([name, findings]) =>
-        findings.map((it) => {
-          const subject = name && `\`${name}\`: \`${it.pointer.slice(1)}\` `;
-          return asProblem({ ...it, message: subject + it.message });
-        }),
-      );
+    this.entries.set(rowName, entry);
+    return undefined;
   }
 }
 
-function fitOptions({ target, options }: Subject): FitOptions {
-  return { target, ...options };
+/** Findings name a tool's server only in their message. */
+export function findingsOf({ name, server }: Entry, findings: Finding[]): Finding[] {
+  const prefix = server === undefined ? "" : `server \`${server}\`: `;
+  return findings.filter(({ tool, message }) => tool === name && message.startsWith(prefix));
 }
 
-function gravestFirst(a: Finding, b: Finding): number {
-  return GRAVITY.indexOf(a.grade) - GRAVITY.indexOf(b.grade);
-}
-
-function verdictOf(findings: Finding[]): Verdict {
+export function verdictOf(findings: Finding[]): Verdict {
   if (findings.some(({ grade }) => grade === "error")) return "refused";
   return findings.length > 0 ? "mangled" : "fine";
 }
 
-function version(tool: Tool, verdict: Version["verdict"]): Version {
-  return {
-    name: tool.name,
-    text: compact(tool, { maxLength: LINE_LENGTH }),
-    bytes: new TextEncoder().encode(JSON.stringify(tool.inputSchema)).length,
-    verdict,
-  };
+/** The pointer to what was meant as the missing `name` or `inputSchema`, if that is plain to see. */
+function misspeltMember({ name, json, fault }: Entry): string | undefined {
+  if (fault?.code !== "tool-invalid") return undefined;
+  const [, stray] = /`([^`/~]+)`/.exec(fault.message) ?? [];
+  const isLikeName = (key: string): boolean => key.length < 7 && /^(?=.*n)(?=.*m)\w+$/i.test(key);
+  const key = name ? stray : Object.keys(JSON.parse(json) ?? {}).find(isLikeName);
+  return key && `/${key}`;
 }

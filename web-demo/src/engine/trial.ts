@@ -1,121 +1,154 @@
-// Tries a call, and makes up the example that the visitor starts from.
+// Tries a model's call or answer, and a server's result.
 
-import compact from "json-stringify-pretty-compact";
-import { sample } from "openapi-sampler";
-import type { AcceptedCall, BackendRequest, Tool, Toolset } from "toolshape";
-import { indent, syntaxError } from "./json";
-import type { Session } from "./session";
-import type { Subject, Trial } from "./types";
+import { type BackendRequest, fitOutput, type RefusedCall, ToolshapeError } from "toolshape";
+import { inPageTerms } from "./advice";
+import { type Entry, indent, stringifyExactly } from "./exact";
+import type { Fitted } from "./fitted";
+import { schemaOf } from "./inspect";
+import { compact, memberText, syntaxError } from "./json";
+import { inventArguments, inventValue } from "./sample";
+import type { Tools } from "./source";
+import type { CallOutcome, ResultOutcome, Trial } from "./types";
 
-type Values = Record<string, unknown>;
+const LINE_LENGTH = 48;
 
-/** Each one costs a call, and more would bury the ones that matter. */
-const MAX_OPTIONAL_ARGUMENTS = 12;
-/** The sampler writes out every reference, which a schema can make endless in all but name. */
-const MAX_SAMPLE_STEPS = 50_000;
-
+/** There is no trial of a tool that was left out. */
 export function tryCall(
-  session: Session,
-  subject: Subject,
+  fitted: Fitted,
+  entry: Entry,
   typed?: string,
-  given?: object,
-): Trial | undefined {
-  const toolset = session.toolset(subject);
-  const source = session.tools.byName.get(subject.tool);
-  const fitted = toolset.tools[session.indexOf(subject)];
-  if (!source || !fitted) return undefined;
-
-  const { arguments: expressed } = toolset.express(source.name, given ?? invent(toolset, source));
-  const example = compact(expressed, { maxLength: 48 });
-  const call = toolset.call(fitted.name, typed ?? example);
-  return {
-    example,
-    syntaxError: typed?.trim() ? syntaxError("", typed) : undefined,
-    outcome: call.ok
-      ? accepted(call)
-      : { ok: false, errors: call.errors, text: call.result.content[0].text },
-  };
+  given?: unknown,
+): Trial<CallOutcome> | undefined {
+  if (fitted.indexOf(entry) === undefined) return undefined;
+  const { name, arguments: expressed } = fitted.toolset.express(
+    entry.name,
+    sourceArguments(fitted, entry, given),
+    entry,
+  );
+  const example = compact(stringifyExactly(expressed), LINE_LENGTH);
+  const judge = entry.kind === "output" ? answerOutcome : callOutcome;
+  return trial(example, typed, judge(fitted, entry, name, typed ?? example));
 }
 
-/** The required arguments, and each optional one whose made-up value the tool accepts. */
-function invent(toolset: Toolset, { name, inputSchema }: Tool): Values {
-  const isAccepted = (values: Values): boolean => {
-    const expressed = toolset.express(name, values);
-    const call = toolset.call(expressed.name, expressed.arguments);
-    return call.ok && call.repairs.length === 0;
-  };
-  let values = sampleOf(inputSchema, true);
-  const full = Object.entries(sampleOf(inputSchema, false));
-  const required = full.filter(([key]) => Object.hasOwn(values, key));
-  const optional = full.filter(([key]) => !Object.hasOwn(values, key));
-  for (const [key, value] of [...required, ...optional.slice(0, MAX_OPTIONAL_ARGUMENTS)]) {
-    const fuller = { ...values, [key]: value };
-    if (isAccepted(fuller)) values = fuller;
-  }
-  // The root may ask for several of its optional arguments at once.
-  return [values, Object.fromEntries(full)].find(isAccepted) ?? values;
+function sourceArguments({ toolset }: Fitted, entry: Entry, given: unknown): object {
+  const isWrapped = toolset.findings.some(
+    (it) => it.tool === entry.name && it.code === "output-wrapped",
+  );
+  if (isWrapped) return { value: given ?? inventValue(JSON.parse(schemaOf(entry))) };
+  return given ?? inventArguments(toolset, entry);
 }
 
-function sampleOf(schema: object, skipNonRequired: boolean): Values {
-  try {
-    const metered = withReadLimit(schema);
-    const options = { skipNonRequired, quiet: true, enablePatterns: true, maxSampleDepth: 8 };
-    const values = sample(metered, options, metered);
-    const isObject = typeof values === "object" && values !== null && !Array.isArray(values);
-    return isObject ? JSON.parse(JSON.stringify(values), withWholeMasks) : {};
-  } catch {
-    // No example is better than no answer: the visitor can still write the call.
-    return {};
-  }
-}
-
-/** A made-up word names no field, and `*` names them all. */
-function withWholeMasks(key: string, value: unknown): unknown {
-  return key === "updateMask" && typeof value === "string" ? "*" : value;
-}
-
-/** A copy that throws once it has been read too often, and asks for no huge lists or strings. */
-function withReadLimit(schema: object): object {
-  let reads = 0;
-  const meter: ProxyHandler<object> = {
-    get(node, key) {
-      if (++reads > MAX_SAMPLE_STEPS) throw new RangeError("the schema is too large to sample");
-      return Reflect.get(node, key);
-    },
-  };
-  return JSON.parse(JSON.stringify(schema), (key, value) => {
-    if (/^min(Items|Length)$/.test(key) && typeof value === "number") return Math.min(value, 256);
-    return typeof value === "object" && value !== null ? new Proxy(value, meter) : value;
-  });
-}
-
-function accepted({
-  name,
-  argumentsJson,
-  repairs,
-  headers,
-  request,
-}: AcceptedCall): Trial["outcome"] {
+function callOutcome(
+  { toolset }: Fitted,
+  _: Entry,
+  advertisedName: string,
+  text: string,
+): CallOutcome {
+  const call = toolset.call(advertisedName, text);
+  if (!call.ok) return refusal(advertisedName, call);
+  const { name, argumentsJson, repairs, headers, request } = call;
   return {
     ok: true,
+    advertisedName,
     name,
-    arguments: indent(argumentsJson),
+    value: indent(argumentsJson),
     repairs,
-    headers: Object.entries(headers)
-      .map(([header, value]) => `${header}: ${value}`)
-      .join("\n"),
+    headers: headerLines(headers),
     request: request && requestText(request),
   };
 }
 
+function answerOutcome(
+  { options }: Fitted,
+  entry: Entry,
+  advertisedName: string,
+  text: string,
+): CallOutcome {
+  const answer = fitOutput(schemaOf(entry), options).parse(text);
+  if (!answer.ok) return refusal(advertisedName, answer);
+  const value = indent(stringifyExactly(answer.value));
+  return {
+    ok: true,
+    advertisedName,
+    name: entry.name,
+    value,
+    repairs: answer.repairs,
+    headers: "",
+  };
+}
+
+function refusal(advertisedName: string, { errors, result }: RefusedCall): CallOutcome {
+  return { ok: false, advertisedName, errors, text: result.content[0].text };
+}
+
+export function tryResult(
+  fitted: Fitted,
+  entry: Entry,
+  backend: Tools["backend"],
+  typed?: string,
+  given?: unknown,
+): Trial<ResultOutcome> | undefined {
+  const advertised = fitted.textOf(entry);
+  if (advertised === undefined) return undefined;
+  const isBinary = backend?.encoding === "binary";
+  const example = isBinary
+    ? ""
+    : compact(JSON.stringify(given ?? inventReply(entry, backend)), LINE_LENGTH);
+  const reply = typed ?? example;
+  let outcome: ResultOutcome;
+  try {
+    const text = fitted.text.result(entry.server, entry.name, isBinary ? bytesOfHex(reply) : reply);
+    const schema = memberText(advertised, "outputSchema");
+    const outputSchema = schema && compact(schema, LINE_LENGTH);
+    outcome = { ok: true, text: indent(text), isChanged: text !== reply, outputSchema };
+  } catch (error) {
+    if (!(error instanceof ToolshapeError)) throw error;
+    outcome = { ok: false, text: inPageTerms(error.message) };
+  }
+  return isBinary ? { example, outcome } : trial(example, typed, outcome);
+}
+
+function inventReply({ json }: Entry, backend: Tools["backend"]): unknown {
+  const { outputSchema } = JSON.parse(json);
+  const data = outputSchema ? inventValue(outputSchema) : {};
+  if (backend?.kind === "openapi") return { status: 200, body: data };
+  if (backend) return backend.kind === "graphql" ? { data: {} } : data;
+  return outputSchema ? { content: [], structuredContent: data } : { content: "Done." };
+}
+
+function trial<Outcome>(
+  example: string,
+  typed: string | undefined,
+  outcome: Outcome,
+): Trial<Outcome> {
+  return { example, syntaxError: typed?.trim() ? syntaxError("", typed) : undefined, outcome };
+}
+
+function headerLines(headers: Record<string, string>): string {
+  return Object.entries(headers)
+    .map(([header, value]) => `${header}: ${value}`)
+    .join("\n");
+}
+
 function requestText(request: BackendRequest): string {
-  if ("kind" in request) return indent(JSON.stringify(request));
   if ("query" in request) {
-    return `${request.query.trimEnd()}\n\n# Variables\n${indent(JSON.stringify(request.variables))}`;
+    return `${request.query.trimEnd()}\n\n# Variables\n${indent(stringifyExactly(request.variables))}`;
+  }
+  if ("kind" in request) {
+    const { method, path, headers, body = "" } = request;
+    const text = typeof body === "string" ? body : hexDump(body);
+    return `${`${method} ${path}\n${headerLines(headers)}`.trimEnd()}\n\n${text}`.trimEnd();
   }
   const { service, method, body } = request;
-  const text = body instanceof Uint8Array ? hexDump(body) : indent(JSON.stringify(body));
+  const text = body instanceof Uint8Array ? hexDump(body) : indent(stringifyExactly(body));
   return `POST /${service}/${method}\n\n${text}`;
+}
+
+function bytesOfHex(text: string): Uint8Array {
+  if (!/^\s*([\da-f]{2}\s*)*$/i.test(text)) {
+    throw new ToolshapeError("invalid-input", "Write the reply's bytes in hex, as in `0a 01 61`.");
+  }
+  return Uint8Array.from(text.match(/\S\S/g) ?? [], (pair) => Number.parseInt(pair, 16));
 }
 
 function hexDump(bytes: Uint8Array): string {

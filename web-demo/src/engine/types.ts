@@ -1,7 +1,7 @@
 // What the page and the worker say to each other.
 
 import type { CallError, Finding } from "toolshape";
-import type { Options, Workspace } from "../state/workspace";
+import type { Options, Work } from "../state/workspace";
 
 export type JsonPath = (string | number)[];
 
@@ -18,9 +18,8 @@ export interface TargetInfo {
   hasChatForm: boolean;
 }
 
-export interface Source extends Pick<Workspace, "kind" | "files" | "encoding"> {
+export interface Source extends Pick<Work, "kind" | "files" | "encoding"> {
   namePrefix: string;
-  edition: number;
 }
 
 /** A fault or a remark about the source itself, whatever the target. */
@@ -28,30 +27,35 @@ export interface Problem {
   severity: "error" | "warning";
   message: string;
   place?: Place;
+  /** What the page can do about it. */
+  remedy?: "reset-options" | "open-as-openapi";
 }
 
 export interface Row {
   name: string;
+  /** How the source has it: as an MCP tool, a vendor's declaration or an output's schema. */
+  kind: "mcp" | "vendor" | "output";
   /** In the order of the targets. */
   verdicts: Verdict[];
 }
 
 export interface Analysis {
+  /** By which later questions name it. */
+  id: number;
   problems: Problem[];
-  /** Absent if the source is unusable. */
-  rows?: Row[];
-  /** Whether the worker still answers for an earlier, good source. */
-  hasEarlier?: boolean;
-  /** Whether some tools are usable, and were held back only because others broke. */
-  isPartial?: boolean;
-  /** The source as MCP tools, if it is in a vendor's form or a bare schema. */
-  converted?: string;
+  rows: Row[];
 }
 
-export interface Subject {
-  tool: string;
+/** The tools of one analysis, for one target. */
+export interface Fitting {
+  workspace: string;
+  analysis: number;
   target: string;
   options: Options;
+}
+
+export interface Subject extends Fitting {
+  tool: string;
 }
 
 export interface PlacedFinding extends Finding {
@@ -60,7 +64,6 @@ export interface PlacedFinding extends Finding {
 
 /** A tool before or after fitting. */
 export interface Version {
-  name: string;
   text: string;
   /** Of its input schema, without white space. */
   bytes: number;
@@ -69,33 +72,39 @@ export interface Version {
 }
 
 export interface Inspection {
-  target: string;
   source: Version;
   /** Absent if the tool was left out. */
   fitted?: Version;
   faults: PlacedFinding[];
+  /** What fitting did, and what the target still has against the outcome. */
   changes: PlacedFinding[];
 }
 
-export interface Trial {
-  /** The prefilled arguments, as the model would write them. */
+/** What became of a text that the visitor can edit. */
+export interface Trial<Outcome> {
+  /** The text to start from. */
   example: string;
   syntaxError?: Problem;
-  outcome:
-    | {
-        ok: true;
-        name: string;
-        arguments: string;
-        repairs: Finding[];
-        headers: string;
-        request?: string;
-      }
-    | { ok: false; errors: CallError[]; text: string };
+  outcome: Outcome;
 }
 
-export type ExportForm = "tools" | "declarations" | "chat-completions";
+export type CallOutcome = { advertisedName: string } & (
+  | { ok: true; name: string; value: string; repairs: Finding[]; headers: string; request?: string }
+  | { ok: false; errors: CallError[]; text: string }
+);
+
+export type ResultOutcome =
+  | { ok: true; text: string; isChanged: boolean; outputSchema?: string }
+  | { ok: false; text: string };
+
+export type ExportForm = "tools" | "declarations" | "chat-completions" | "output";
 
 export interface Exported {
   fileName: string;
   text: string;
+  /** What is not in the file although the source has it, and what the target has against the whole. */
+  remarks: Problem[];
 }
+
+/** By tool. One that is left out has no `fitted`. */
+export type Costs = Map<string, { source: number; fitted?: number }>;

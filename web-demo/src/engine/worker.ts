@@ -1,14 +1,15 @@
 // The only place where the wasm modules run, so that the page stays responsive.
 
 import { expose } from "comlink";
-import { fit, init, targets } from "toolshape";
-import generatorsUrl from "toolshape/generators.wasm?url";
+import { fit, init, ToolshapeError, targets } from "toolshape";
 import engineUrl from "toolshape/toolshape.wasm?url";
+import { inPageTerms } from "./advice";
+import type { Entry } from "./exact";
+import { costs, exportAs, inspect } from "./inspect";
 import { Session } from "./session";
 import { readSource, UnusableSource } from "./source";
-import { tryCall } from "./trial";
-import type { Analysis, ExportForm, Source, Subject, TargetInfo } from "./types";
-import { asMcpTools } from "./vendor-forms";
+import { tryCall, tryResult } from "./trial";
+import type { Analysis, ExportForm, Fitting, Source, Subject, TargetInfo } from "./types";
 
 /** These come first, as the ones that most visitors look for. The rest follow by name. */
 const LEADING_TARGETS = ["openai", "anthropic", "gemini"];
@@ -16,19 +17,13 @@ const LEADING_TARGETS = ["openai", "anthropic", "gemini"];
 const TRAILING_TARGETS = ["mcp", "portable"];
 
 let targetNames: string[] = [];
-/** For the last good source. */
-let session: Session | undefined;
+/** By the id of their analysis. */
+const sessions = new Map<number, Session>();
+let lastId = 0;
 
 const engine = {
   async load(onProgress: (bytes: number) => void): Promise<TargetInfo[]> {
-    let bytes = 0;
-    const count = (more: number): void => {
-      bytes += more;
-      onProgress(bytes);
-    };
-    await init(
-      ...(await Promise.all([download(engineUrl, count), download(generatorsUrl, count)])),
-    );
+    await init(await download(engineUrl, onProgress));
     const profiles = targets().sort(
       (a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name),
     );
@@ -40,44 +35,58 @@ const engine = {
     }));
   },
 
-  analyze(source: Source): Analysis {
-    if (session?.edition !== source.edition) session = undefined;
+  /** Of the earlier analyses, only the one that the page shows can still be asked about. */
+  async analyze(source: Source, shown?: number): Promise<Analysis> {
+    for (const earlier of sessions.keys()) if (earlier !== shown) sessions.delete(earlier);
+    const id = ++lastId;
     try {
-      const next = new Session(readSource(source), source, targetNames);
-      const { rows, problems } = next;
-      // A half-typed operation is only left out, but its tool should not vanish at each key.
-      const hasLostTools =
-        session && next.errorCount > session.errorCount && rows.length < session.rows.length;
-      if (rows.length > 0 && !hasLostTools) {
-        session = next;
-        return { rows, problems };
-      }
-      return unusable(source, { problems, isPartial: rows.length > 0 });
+      const session = new Session(await readSource(source), source, targetNames);
+      sessions.set(id, session);
+      return { id, rows: session.rows, problems: session.problems };
     } catch (error) {
-      return unusable(source, { problems: [UnusableSource.from(error, source).problem] });
+      return { id, rows: [], problems: [UnusableSource.from(error, source).problem] };
     }
   },
 
-  inspect: (subject: Subject) => session?.inspect(subject),
-  call: (subject: Subject, typed?: string, example?: object) =>
-    session && tryCall(session, subject, typed, example),
-  export: (subject: Subject, form: ExportForm) => session?.export(subject, form),
+  inspect: (subject: Subject) =>
+    about(subject, (session, entry) => inspect(session, entry, subject)),
+  call: (subject: Subject, typed?: string, example?: unknown) =>
+    about(subject, (session, entry) => tryCall(session.fitted(subject), entry, typed, example)),
+  result: (subject: Subject, typed?: string, example?: unknown) =>
+    about(subject, (session, entry) =>
+      tryResult(session.fitted(subject), entry, session.tools.backend, typed, example),
+    ),
+  export: (subject: Subject, form: ExportForm) =>
+    about(subject, (session, entry) => exportAs(session, entry, subject, form)),
+  tokens: (fitting: Fitting) => costs(sessionOf(fitting), fitting),
 };
 
 export type Engine = typeof engine;
 expose(engine);
 
-function unusable({ kind, files }: Source, analysis: Analysis): Analysis {
-  const converted = kind === "json" ? asMcpTools(files[0]?.text ?? "") : undefined;
-  return { ...analysis, converted, hasEarlier: session !== undefined };
+function sessionOf({ analysis }: Fitting): Session {
+  const session = sessions.get(analysis);
+  if (!session) throw new Error("The source has changed.");
+  return session;
 }
 
-async function download(url: string, onChunk: (bytes: number) => void): Promise<Response> {
+function about<T>(subject: Subject, answer: (session: Session, entry: Entry) => T): T {
+  const session = sessionOf(subject);
+  try {
+    return answer(session, session.entries.get(subject.tool) as Entry);
+  } catch (error) {
+    throw error instanceof ToolshapeError ? new Error(inPageTerms(error.message)) : error;
+  }
+}
+
+async function download(url: string, onProgress: (bytes: number) => void): Promise<Response> {
   const response = await fetch(url);
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+  let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      onChunk(chunk.length);
+      bytes += chunk.length;
+      onProgress(bytes);
       controller.enqueue(chunk);
     },
   });

@@ -1,7 +1,6 @@
 // Share links. docs/playground.md describes the format.
 
-import * as v from "valibot";
-import { MAX_SOURCE_BYTES, Workspace } from "./workspace";
+import { MAX_SOURCE_BYTES, type Start, startFrom } from "./workspace";
 
 const VERSION = 1;
 /** Half of what Chromium takes in a URL. */
@@ -10,8 +9,11 @@ const MAX_FRAGMENT_LENGTH = 1_000_000;
 /** Its message is for the visitor. */
 export class LinkError extends Error {}
 
-export async function toFragment(workspace: Workspace): Promise<string> {
-  const json = new Blob([JSON.stringify(workspace)]);
+/** Of all that was typed for tools, it holds only the call and the result of the chosen one. */
+export async function toFragment({ name, work, choice }: Start): Promise<string> {
+  const calls = work.calls.filter((it) => it.tool === choice.tool && it.target === choice.target);
+  const replies = work.replies.filter((it) => it.tool === choice.tool);
+  const json = new Blob([JSON.stringify({ name, ...work, ...choice, calls, replies })]);
   const packed = new Response(json.stream().pipeThrough(new CompressionStream("deflate")));
   const fragment = `v${VERSION}.${toBase64Url(new Uint8Array(await packed.arrayBuffer()))}`;
   if (json.size > MAX_SOURCE_BYTES || fragment.length > MAX_FRAGMENT_LENGTH) {
@@ -20,7 +22,7 @@ export async function toFragment(workspace: Workspace): Promise<string> {
   return fragment;
 }
 
-export async function fromFragment(fragment: string): Promise<Workspace> {
+export async function fromFragment(fragment: string): Promise<Start> {
   if (fragment.length > MAX_FRAGMENT_LENGTH) throw tooLarge();
   const [, version, payload] = /^v(\d+)\.(.*)$/.exec(fragment) ?? [];
   if (payload === undefined) throw damaged();
@@ -28,7 +30,7 @@ export async function fromFragment(fragment: string): Promise<Workspace> {
     throw new LinkError("This link was made by a newer playground, and cannot be opened here.");
   }
   try {
-    return v.parse(Workspace, JSON.parse(await inflate(fromBase64Url(payload))));
+    return startFrom(JSON.parse(await inflate(fromBase64Url(payload))), "Shared link");
   } catch (error) {
     throw error instanceof LinkError ? error : damaged();
   }

@@ -1,21 +1,20 @@
-// Asks the worker whenever the work changes, and holds its answers.
+// What the page asks the worker, and how far each answer can be trusted.
 
-import { batch, computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { proxy, wrap } from "comlink";
 import type {
   Analysis,
-  Exported,
   ExportForm,
-  Inspection,
+  Problem,
   Row,
+  Source,
   Subject,
   TargetInfo,
-  Trial,
 } from "../engine/types";
 import type { Engine } from "../engine/worker";
-import { exampleArguments } from "../examples";
-import { complain } from "./notice";
-import { edition, encoding, files, kind, options, view, workspace } from "./store";
+import { exampleOf } from "../examples";
+import { type Asked, follow } from "./answer";
+import { choice, encoding, files, kind, options, view, work, workspaceId } from "./store";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -26,32 +25,8 @@ export const loadedBytes = signal(0);
 export const loadFailure = signal<string | undefined>();
 /** Empty until the wasm module is loaded. */
 export const targets = signal<TargetInfo[]>([]);
-export const pendingJobs = signal(0);
-
-export const analysis = signal<Analysis>({ problems: [] });
-/** Those of the last good analysis. */
-export const rows = signal<Row[]>([]);
-export const inspection = signal<Inspection | undefined>();
-export const trial = signal<Trial | undefined>();
 export const exportForm = signal<ExportForm>("tools");
-export const exported = signal<Exported | undefined>();
-
-export const isStale = computed(() => !analysis.value.rows && rows.value.length > 0);
-
-export const tool = computed(() => {
-  const chosen = rows.value.find(({ name }) => name === workspace.value.tool);
-  return (chosen ?? rows.value[0])?.name;
-});
-
-/** Always a built-in one, whatever a link says. */
-export const target = computed(
-  () => targets.value.find(({ name }) => name === workspace.value.target)?.name ?? "portable",
-);
-
-export const typedArguments = computed(
-  () =>
-    workspace.value.calls.find((it) => it.tool === tool.value && it.target === target.value)?.text,
-);
+export const countsTokens = signal(false);
 
 export async function startEngine(): Promise<void> {
   worker.addEventListener("error", () => {
@@ -64,84 +39,179 @@ export async function startEngine(): Promise<void> {
     targets.value = await engine.load(proxy(onProgress));
   } catch (error) {
     loadFailure.value = (error as Error).message;
-    return;
   }
-  followSource();
-  followChoice();
 }
 
-function followSource(): void {
-  const namePrefix = computed(() => options.value.namePrefix);
-  const analyze = job();
-  let askedEdition: number | undefined;
-  effect(() => {
-    const source = {
-      kind: kind.value,
-      files: files.value,
-      encoding: encoding.value,
-      namePrefix: namePrefix.value,
-      edition: edition.value,
-    };
-    const pause = source.edition === askedEdition ? TYPING_PAUSE_MS : 0;
-    askedEdition = source.edition;
-    const timer = setTimeout(analyze, pause, async () => {
-      const answer = await engine.analyze(source);
-      batch(() => {
-        analysis.value = answer;
-        if (answer.rows || !answer.hasEarlier) rows.value = answer.rows ?? [];
-      });
+// The source.
+
+/** An analysis whose tools the detail can be asked about. */
+interface Usable {
+  workspace: string;
+  source: Source;
+  analysis: Analysis;
+}
+
+const lastUsable = signal<Usable | undefined>();
+const namePrefix = computed(() => options.value.namePrefix);
+
+export const analysed = follow(
+  () => {
+    if (targets.value.length === 0) return undefined;
+    const source = { kind: kind.value, files: files.value, encoding: encoding.value };
+    return { workspace: workspaceId.value, source: { ...source, namePrefix: namePrefix.value } };
+  },
+  async ({ workspace, source }) => {
+    const before = lastUsable.peek();
+    const analysis = await engine.analyze(source, before?.analysis.id);
+    const latest = { workspace, source, analysis };
+    const isHeldBack = before?.workspace === workspace && hasLostTools(before.analysis, analysis);
+    if (analysis.rows.length > 0 && !isHeldBack) lastUsable.value = latest;
+    return latest;
+  },
+  ({ workspace }, last) => (workspace === last?.workspace ? TYPING_PAUSE_MS : 0),
+);
+
+/** A half-typed operation is only left out, but its tool should not vanish at each key. */
+function hasLostTools(before: Analysis, after: Analysis): boolean {
+  const errors = ({ problems }: Analysis): number =>
+    problems.filter(({ severity }) => severity === "error").length;
+  return errors(after) > errors(before) && after.rows.length < before.rows.length;
+}
+
+/** The last answer about this workspace. Another's is never shown. */
+const latest = computed(() => {
+  const answer = analysed.last.value;
+  return answer?.question.workspace === workspaceId.value ? answer : undefined;
+});
+const shown = computed(() =>
+  lastUsable.value?.workspace === workspaceId.value ? lastUsable.value : undefined,
+);
+
+export const rows = computed((): Row[] => shown.value?.analysis.rows ?? []);
+export const problems = computed((): Problem[] => {
+  const { value, error } = latest.value ?? {};
+  return error === undefined
+    ? (value?.analysis.problems ?? [])
+    : [{ severity: "error", message: error }];
+});
+/** The tools on show are from before the source broke. */
+export const isStale = computed(
+  () =>
+    !analysed.isPending.value && shown.value !== undefined && shown.value !== latest.value?.value,
+);
+/** Whether some tools of the broken source are usable. */
+export const isPartial = computed(() => Boolean(latest.value?.value?.analysis.rows.length));
+
+export function showUsableTools(): void {
+  // The worker keeps only the analysis that it was told of, and the newest.
+  if (!analysed.isPending.value) lastUsable.value = latest.value?.value;
+}
+
+// The chosen tool.
+
+export const row = computed(
+  () => rows.value.find(({ name }) => name === choice.value.tool) ?? rows.value[0],
+);
+export const tool = computed(() => row.value?.name);
+/** Always a built-in one, whatever a link says. */
+export const target = computed(
+  () => targets.value.find(({ name }) => name === choice.value.target)?.name ?? "portable",
+);
+export const typedCall = computed(
+  () => work.value.calls.find((it) => it.tool === tool.value && it.target === target.value)?.text,
+);
+export const typedReply = computed(
+  () => work.value.replies.find((it) => it.tool === tool.value)?.text,
+);
+/** The forms that Export has for the chosen tool and target. */
+export const exportForms = computed((): ExportForm[] => {
+  const hasChatForm = targets.value.some((it) => it.name === target.value && it.hasChatForm);
+  return [
+    "tools",
+    "declarations",
+    ...(hasChatForm ? (["chat-completions"] as const) : []),
+    ...(row.value?.kind === "output" ? (["output"] as const) : []),
+  ];
+});
+export const shownForm = computed(() =>
+  exportForms.value.includes(exportForm.value) ? exportForm.value : "declarations",
+);
+
+/** The tool and the target on show, which are known only once the source has been analysed. */
+export function shownChoice(): Promise<{ tool: string; target: string }> {
+  return new Promise((resolve) => {
+    effect(function () {
+      const isLoaded = targets.value.length > 0;
+      if (isLoaded ? analysed.isPending.value : !loadFailure.value) return;
+      resolve({ tool: tool.value ?? "", target: isLoaded ? target.value : choice.value.target });
+      this.dispose();
     });
-    return () => clearTimeout(timer);
   });
 }
 
-function followChoice(): void {
-  const subject = computed((): Subject | undefined => {
-    const hasTools = rows.value.length > 0;
-    if (!hasTools || tool.value === undefined) return undefined;
-    return { tool: tool.value, target: target.value, options: options.value };
-  });
-  const [inspect, call, write] = [job(), job(), job()];
-  effect(() => {
-    const chosen = subject.value;
-    inspect(async () => {
-      inspection.value = chosen && (await engine.inspect(chosen));
-    });
-  });
-  effect(() => {
-    const [chosen, typed] = [subject.value, typedArguments.value];
-    if (view.value !== "call") return;
-    call(async () => {
-      const example = chosen && exampleArguments(files.peek(), chosen.tool);
-      trial.value = chosen && (await engine.call(chosen, typed, example));
-    });
-  });
-  effect(() => {
-    const [chosen, form] = [subject.value, exportForm.value];
-    if (view.value !== "export") return;
-    write(async () => {
-      exported.value = chosen && (await engine.export(chosen, form));
-    });
-  });
+const fitting = computed(() => {
+  const [workspace, analysis] = [shown.value?.workspace, shown.value?.analysis.id];
+  if (workspace === undefined || analysis === undefined) return undefined;
+  return { workspace, analysis, target: target.value, options: options.value };
+});
+
+function subjectOf(wanted: typeof view.value): Subject | undefined {
+  if (view.value !== wanted || !fitting.value || tool.value === undefined) return undefined;
+  return { ...fitting.value, tool: tool.value };
 }
 
-/** Runs one task at a time, and of those that arrive meanwhile only the last. */
-function job(): (task: () => Promise<void>) => Promise<void> {
-  let next: (() => Promise<void>) | undefined;
-  let isRunning = false;
-  return async (task) => {
-    next = task;
-    if (isRunning) return;
-    isRunning = true;
-    // Leaves the calling effect, which would otherwise depend on all that the task reads.
-    await Promise.resolve();
-    pendingJobs.value++;
-    while (next) {
-      const current = next;
-      next = undefined;
-      await current().catch((error: Error) => complain(error.message));
-    }
-    isRunning = false;
-    pendingJobs.value--;
-  };
+function withDraft(subject: Subject | undefined, typed: string | undefined) {
+  if (!subject) return undefined;
+  return { ...subject, typed, example: exampleOf(shown.value?.source.files ?? [], subject.tool) };
+}
+
+export const inspected = follow(
+  () => subjectOf("schema"),
+  (subject) => engine.inspect(subject),
+);
+export const called = follow(
+  () => withDraft(subjectOf("call"), typedCall.value),
+  ({ typed, example, ...subject }) => engine.call(subject, typed, example?.call),
+);
+export const replied = follow(
+  () => withDraft(subjectOf("result"), typedReply.value),
+  ({ typed, example, ...subject }) => engine.result(subject, typed, example?.reply),
+);
+export const exported = follow(
+  () => {
+    const subject = subjectOf("export");
+    return subject && { ...subject, form: shownForm.value };
+  },
+  ({ form, ...subject }) => engine.export(subject, form),
+);
+export const counted = follow(
+  () => (countsTokens.value ? fitting.value : undefined),
+  (question) => engine.tokens(question),
+);
+
+/** Only while they are those of the tools and the target on show. */
+export const costs = computed(() =>
+  countsTokens.value && fitting.value && !counted.isPending.value
+    ? counted.last.value?.value
+    : undefined,
+);
+
+export type Freshness = "current" | "updating" | "stale";
+
+/** Whether what is shown follows from the source, and from the choice that `asked` is about. */
+export function freshnessOf(asked?: Pick<Asked<unknown, unknown>, "isPending">): Freshness {
+  if (analysed.isPending.value || asked?.isPending.value) return "updating";
+  return isStale.value ? "stale" : "current";
+}
+
+/** The last answer, if it is about the tool and the target that are chosen now. */
+export function aboutChoice<Question extends Subject, Value>({
+  last,
+}: Asked<Question, Value>): typeof last.value {
+  const question = last.value?.question;
+  const isSame =
+    question?.workspace === workspaceId.value &&
+    question.tool === tool.value &&
+    question.target === target.value;
+  return isSame ? last.value : undefined;
 }

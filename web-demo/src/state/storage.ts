@@ -1,96 +1,110 @@
-// Keeps work across reloads, and opens and makes share links.
+// Ties the work to the browser: when it is saved, and what the address says.
 
-import * as v from "valibot";
+import { batch, computed, signal } from "@preact/signals";
 import { fromFragment, LinkError, toFragment } from "./link";
 import { complain, copy, notice } from "./notice";
-import { replaceWork, shelf, workspace } from "./store";
-import { Files, KINDS, Workspace } from "./workspace";
+import {
+  choice,
+  library,
+  openWorkspace,
+  show,
+  showLatest,
+  sync,
+  work,
+  workspace,
+  workspaceId,
+} from "./store";
+import type { Choice } from "./workspace";
 
-const KEY = "toolshape.work.v1";
-const SAVE_DELAY_MS = 400;
-const Saved = v.object({ workspace: Workspace, shelf: v.record(v.picklist(KINDS), Files) });
+const SAVE_DELAY_MS = 300;
 
-/** The work that needs no saving: it was saved, or it is what the address holds. */
-let kept: Workspace;
-/** The source that a link opened. Looking around in it must not replace saved work. */
-let linked: Workspace["files"] | undefined;
-let timer: number | undefined;
-let hasFailedToSave = false;
+/** Whether the last try left some work unsaved. */
+export const hasFailedToSave = signal(false);
 
 export async function restoreWork(): Promise<void> {
-  load();
-  kept = workspace.value;
-  workspace.subscribe((current) => {
-    if (current.files === linked) kept = current;
-    if (current === kept) return;
-    clearTimeout(timer);
-    timer = setTimeout(save, SAVE_DELAY_MS);
-    // The link no longer says what is on show, and a reload must not go back to it.
-    if (location.hash) setFragment("");
+  library.sync();
+  library.importFirstRelease();
+  library.sync();
+  // A tab's history entry names its workspace, so a reload comes back to it, whatever the address.
+  const remembered = library.workspaces.value.find(({ id }) => id === history.state?.workspace);
+  const fragment = remembered ? "" : location.hash.slice(1);
+  if (remembered) show(remembered.id);
+  else if (!(await openLink(fragment))) showLatest();
+  save();
+  keepSaved();
+  keepAddressTrue(hasFailedToSave.value ? fragment : "");
+  addEventListener("hashchange", async ({ newURL }) => {
+    await openLink(new URL(newURL).hash.slice(1));
+    save();
+    setFragment("");
   });
-  addEventListener("pagehide", save);
-  addEventListener("hashchange", openLink);
-  await openLink();
 }
 
-export async function share(): Promise<void> {
+/** `shown` has the tool and the target that are on show, which may be defaults. */
+export async function share(shown: Pick<Choice, "tool" | "target">): Promise<void> {
+  const { name, work } = workspace.value;
   try {
-    setFragment(await toFragment(workspace.value));
+    setFragment(await toFragment({ name, work, choice: { ...choice.value, ...shown } }));
   } catch (error) {
     if (error instanceof LinkError) return complain(error.message);
     throw error;
   }
-  const isCopied = await copy(location.href);
-  const where = isCopied ? "Link copied." : "The link is in the address bar.";
-  notice.value = { text: `${where} It holds your source, and nothing was uploaded.` };
-}
-
-function load(): void {
-  try {
-    const saved = v.parse(Saved, JSON.parse(localStorage.getItem(KEY) ?? ""));
-    workspace.value = saved.workspace;
-    shelf.value = saved.shelf;
-  } catch {
-    // Nothing usable is saved, so the example stays.
-  }
+  const where = (await copy(location.href)) ? "Link copied." : "The link is in the address bar.";
+  notice.value = {
+    text: `${where} It holds this source and what you typed for the chosen tool. Nothing was uploaded.`,
+  };
 }
 
 function save(): void {
-  if (workspace.value === kept) return;
-  kept = workspace.value;
-  try {
-    localStorage.setItem(KEY, JSON.stringify({ workspace: kept, shelf: shelf.value }));
-    hasFailedToSave = false;
-  } catch {
-    if (!hasFailedToSave) {
-      complain("This work will not survive a reload: the browser's storage is full or turned off.");
-    }
-    hasFailedToSave = true;
-  }
+  batch(() => {
+    sync();
+    hasFailedToSave.value = library.workspaces.value.some(({ isSaved }) => !isSaved);
+  });
 }
 
-/** Saved work is replaced only when the visitor changes the source that the link opened. */
-async function openLink(): Promise<void> {
-  const fragment = location.hash.slice(1);
-  if (!fragment) return;
-  try {
-    const shared = await fromFragment(fragment);
+function keepSaved(): void {
+  let isDue = false;
+  const saveSoon = (): void => {
+    if (isDue) return;
+    isDue = true;
+    setTimeout(() => {
+      save();
+      isDue = false;
+    }, SAVE_DELAY_MS);
+  };
+  library.workspaces.subscribe((all) => all.some(({ isSaved }) => !isSaved) && saveSoon());
+  addEventListener("storage", saveSoon);
+  for (const type of ["pagehide", "pageshow", "blur", "focus"]) addEventListener(type, save);
+  document.addEventListener("visibilitychange", save);
+  addEventListener("beforeunload", (event) => {
     save();
-    replaceWork(shared, "Opened a shared link.");
-    kept = workspace.value;
-    linked = kept.files;
-    setFragment(fragment);
+    if (hasFailedToSave.value) event.preventDefault();
+  });
+}
+
+/** A link stays in the address only for as long as it says what is on show. */
+function keepAddressTrue(fragment: string): void {
+  const shown = computed(() => [workspaceId.value, work.value, choice.value]);
+  shown.subscribe(() => {
+    if (location.hash || history.state?.workspace !== workspaceId.value) setFragment("");
+  });
+  setFragment(fragment);
+}
+
+async function openLink(fragment: string): Promise<boolean> {
+  if (!fragment) return false;
+  try {
+    openWorkspace(await fromFragment(fragment));
+    notice.value = { text: "Opened the link in a workspace of its own." };
+    return true;
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
-    setFragment("");
     complain(`${error.message} Your own work is unchanged.`);
+    return false;
   }
 }
 
 function setFragment(fragment: string): void {
-  history.replaceState(
-    null,
-    "",
-    location.pathname + location.search + (fragment && `#${fragment}`),
-  );
+  const address = location.pathname + location.search + (fragment && `#${fragment}`);
+  history.replaceState({ workspace: workspaceId.peek() }, "", address);
 }

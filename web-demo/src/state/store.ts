@@ -1,80 +1,164 @@
-// What the visitor has entered and chosen, and the ways to change it.
+// The workspace on show, and the ways to change it. None of them puts other text in place of the
+// visitor's: what comes from outside is added, and an Undo only brings back what was removed.
 
 import { batch, computed, signal } from "@preact/signals";
 import type { Place } from "../engine/types";
 import { FIRST_EXAMPLES } from "../examples";
+import { Library, type Store, type Workspace } from "./library";
 import { notice } from "./notice";
-import type { Kind, SourceFile, Workspace } from "./workspace";
+import {
+  type Choice,
+  freeName,
+  type Kind,
+  type Options,
+  type SourceFile,
+  type Start,
+  type Work,
+} from "./workspace";
 
-export const workspace = signal<Workspace>(FIRST_EXAMPLES.json.workspace);
-/** The files of the kinds of source that are not on show. */
-export const shelf = signal<Partial<Record<Kind, SourceFile[]>>>({});
-/** Counts replacements of the source, after which an earlier result is no use even as a stale one. */
-export const edition = signal(0);
-export const openFileName = signal("");
+export const library = new Library(browserStore());
+export const workspaceId = signal("");
+export const choice = signal<Choice>(FIRST_EXAMPLES.json.choice);
 /** What the last clicked finding is about: its place in the source, and in the chosen tool. */
 export const spotlight = signal<{ place?: Place; pointer?: string } | undefined>();
 
-export const kind = computed(() => workspace.value.kind);
-export const files = computed(() => workspace.value.files);
-export const encoding = computed(() => workspace.value.encoding);
-export const options = computed(() => workspace.value.options);
-export const view = computed(() => workspace.value.view);
+/** Stands in until the saved work has been read. */
+const NONE: Workspace = { ...FIRST_EXAMPLES.json, id: "", isSaved: true };
+
+export const workspace = computed(() => find(workspaceId.value) ?? NONE);
+export const work = computed(() => workspace.value.work);
+export const kind = computed(() => work.value.kind);
+export const files = computed(() => work.value.files);
+export const encoding = computed(() => work.value.encoding);
+export const options = computed(() => work.value.options);
+export const view = computed(() => choice.value.view);
 export const openFile = computed(
   () =>
-    files.value.find(({ name }) => name === openFileName.value) ?? (files.value[0] as SourceFile),
+    files.value.find(({ name }) => name === choice.value.file) ?? (files.value[0] as SourceFile),
 );
 
-export function update(change: Partial<Workspace>): void {
+library.onCopied = (id, copy) => {
+  if (id !== workspaceId.value) return;
+  library.visit(copy.id, choice.value);
+  show(copy.id);
+  notice.value = { text: "Another tab changed this workspace too. Both versions are kept." };
+};
+
+/** Saves, and catches up with other tabs. */
+export function sync(): void {
   batch(() => {
-    workspace.value = { ...workspace.value, ...change };
+    library.sync();
+    if (find(workspaceId.value)) return;
+    showLatest();
+    notice.value = { text: "The workspace that was on show was deleted in another tab." };
+  });
+}
+
+export function show(id: string): void {
+  batch(() => {
+    workspaceId.value = id;
+    choose(library.choiceOf(id));
+  });
+}
+
+/** Shows the workspace that was used last, of all or of one kind, or else an example. */
+export function showLatest(wanted?: Kind): void {
+  const all = library.workspaces.value.filter(({ work }) => work.kind === (wanted ?? work.kind));
+  show(library.latestOf(all)?.id ?? library.add(FIRST_EXAMPLES[wanted ?? "json"]));
+}
+
+export function openWorkspace(start: Start): void {
+  show(library.addUnlessPresent(start));
+}
+
+export function deleteWorkspace({ id, name, work }: Workspace): void {
+  const start = { name, work, choice: library.choiceOf(id) };
+  batch(() => {
+    library.remove(id);
+    if (id === workspaceId.value) showLatest();
+  });
+  offerUndo(`Deleted ${name}.`, () => show(library.add(start)));
+}
+
+export function choose(change: Partial<Choice>): void {
+  batch(() => {
+    choice.value = { ...choice.value, ...change };
+    spotlight.value = undefined;
+  });
+  library.visit(workspaceId.value, choice.value);
+}
+
+export function update(change: Partial<Work>): void {
+  batch(() => {
+    library.change(workspaceId.value, { work: { ...work.value, ...change } });
     spotlight.value = undefined;
   });
 }
 
-export function editFile(name: string, text: string): void {
-  update({ files: files.value.map((file) => (file.name === name ? { ...file, text } : file)) });
+export function setOptions(change: Partial<Options>): void {
+  update({ options: { ...options.value, ...change } });
+}
+
+export function editFile(name: string, change: Partial<SourceFile>): void {
+  update({ files: files.value.map((it) => (it.name === name ? { ...it, ...change } : it)) });
+}
+
+/** Adds a file to those that there are, under a name that is free. */
+export function addFile(file: SourceFile): void {
+  const name = freeName(file.name, files.value);
+  batch(() => {
+    update({ files: [...files.value, { ...file, name }] });
+    choose({ file: name });
+  });
+}
+
+export function removeFile(file: SourceFile): void {
+  const { id, name, work } = workspace.value;
+  update({ files: work.files.filter((it) => it.name !== file.name) });
+  offerUndo(`Removed ${file.name}.`, () => {
+    if (!find(id)) return openWorkspace({ name, work, choice: choice.value });
+    show(id);
+    addFile(file);
+  });
 }
 
 /** Sets the arguments typed for a tool and a target. Without text, the example comes back. */
 export function editCall(tool: string, target: string, text?: string): void {
-  const others = workspace.value.calls.filter((it) => it.tool !== tool || it.target !== target);
+  const others = work.value.calls.filter((it) => it.tool !== tool || it.target !== target);
   update({ calls: text === undefined ? others : [...others, { tool, target, text }] });
+}
+
+/** As {@link editCall}, for what the tool's server answers. */
+export function editReply(tool: string, text?: string): void {
+  const others = work.value.replies.filter((it) => it.tool !== tool);
+  update({ replies: text === undefined ? others : [...others, { tool, text }] });
 }
 
 /** Lights up a place in the source, and the one in the chosen tool's diff. */
 export function reveal(place: Place | undefined, pointer?: string): void {
   batch(() => {
-    if (place) openFileName.value = place.file;
+    if (place) choose({ file: place.file });
     spotlight.value = { place: place && { ...place }, pointer };
   });
 }
 
-export function filesOfKind(wanted: Kind): SourceFile[] {
-  if (wanted === kind.value) return files.value;
-  return shelf.value[wanted] ?? FIRST_EXAMPLES[wanted].workspace.files;
+function offerUndo(text: string, run: () => void): void {
+  notice.value = { text, action: { label: "Undo", run } };
 }
 
-export function switchKind(next: Kind): void {
-  show({ ...workspace.value, kind: next, files: filesOfKind(next) });
+function find(wanted: string): Workspace | undefined {
+  return library.workspaces.value.find(({ id }) => id === wanted);
 }
 
-/** Puts other work in place of the present one, and offers the way back. */
-export function replaceWork(next: Workspace, text: string): void {
-  const [workBefore, shelfBefore] = [workspace.value, shelf.value];
-  show(next);
-  const undo = (): void => {
-    show(workBefore);
-    shelf.value = shelfBefore;
+/** Where the browser denies storage, this stands for one that is empty and full. */
+function browserStore(): Store {
+  try {
+    if (localStorage) return localStorage;
+  } catch {
+    // Reading the property is what throws.
+  }
+  const setItem = (): never => {
+    throw new Error("storage is turned off");
   };
-  notice.value = { text, action: { label: "Undo", run: undo } };
-}
-
-function show(next: Workspace): void {
-  batch(() => {
-    shelf.value = { ...shelf.value, [kind.value]: files.value, [next.kind]: undefined };
-    update(next);
-    openFileName.value = "";
-    edition.value++;
-  });
+  return { length: 0, key: () => null, getItem: () => null, setItem, removeItem() {} };
 }

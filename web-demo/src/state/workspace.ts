@@ -2,9 +2,16 @@
 
 import * as v from "valibot";
 
-export const KINDS = ["json", "graphql", "protobuf"] as const;
+export const KINDS = ["json", "openapi", "graphql", "protobuf"] as const;
 export const ENCODINGS = ["protojson", "pbjson", "binary"] as const;
 export const NULLABLES = ["any-of", "type-array", "keyword", "omit"] as const;
+
+export const KIND_LABELS: Record<Kind, string> = {
+  json: "JSON",
+  openapi: "OpenAPI",
+  graphql: "GraphQL",
+  protobuf: "Protobuf",
+};
 
 /** The most that a link or a set of opened files may hold. */
 export const MAX_SOURCE_BYTES = 8 * 2 ** 20;
@@ -13,8 +20,9 @@ export const MAX_FILES = 500;
 /** The kind of source that a file of each role belongs to. */
 export const KIND_OF_ROLE = {
   tools: "json",
-  schema: "graphql",
+  openapi: "openapi",
   operations: "graphql",
+  schema: "graphql",
   scalars: "graphql",
   proto: "protobuf",
 } as const;
@@ -32,7 +40,7 @@ export const Files = v.pipe(
   v.check((files) => new Set(files.map(({ name }) => name)).size === files.length),
 );
 
-const Options = v.object({
+export const Options = v.object({
   nullable: v.optional(v.picklist(NULLABLES)),
   repair: v.optional(v.boolean(), true),
   applyDefaults: v.optional(v.boolean(), false),
@@ -40,28 +48,65 @@ const Options = v.object({
   namePrefix: v.optional(v.string(), ""),
 });
 
-const Draft = v.object({ tool: v.string(), target: v.string(), text: v.string() });
-
-export const Workspace = v.pipe(
+/** All that the visitor has typed or set. */
+export const Work = v.pipe(
   v.object({
     kind: v.picklist(KINDS),
     files: Files,
     encoding: v.optional(v.picklist(ENCODINGS), "protojson"),
-    tool: v.optional(v.string(), ""),
-    target: v.optional(v.string(), "portable"),
     options: v.optional(Options, {}),
-    view: v.optional(v.picklist(["schema", "call", "export"]), "schema"),
-    calls: v.optional(v.array(Draft), []),
+    calls: v.optional(
+      v.array(v.object({ tool: v.string(), target: v.string(), text: v.string() })),
+      [],
+    ),
+    replies: v.optional(v.array(v.object({ tool: v.string(), text: v.string() })), []),
   }),
   v.check(({ kind, files }) => files.every(({ role }) => KIND_OF_ROLE[role] === kind)),
 );
+
+/** What the visitor looks at. It is kept apart from the work, so that looking overwrites nothing. */
+export const Choice = v.object({
+  file: v.optional(v.string(), ""),
+  tool: v.optional(v.string(), ""),
+  target: v.optional(v.string(), "portable"),
+  view: v.optional(v.picklist(["schema", "call", "result", "export"]), "schema"),
+});
 
 export type Kind = (typeof KINDS)[number];
 export type Role = keyof typeof KIND_OF_ROLE;
 export type SourceFile = v.InferOutput<typeof SourceFile>;
 export type Options = v.InferOutput<typeof Options>;
-export type Workspace = v.InferOutput<typeof Workspace>;
+export type Work = v.InferOutput<typeof Work>;
+export type Choice = v.InferOutput<typeof Choice>;
 
-export function withDefaults(workspace: v.InferInput<typeof Workspace>): Workspace {
-  return v.parse(Workspace, workspace);
+/** What a workspace starts from. */
+export interface Start {
+  name: string;
+  work: Work;
+  choice: Choice;
+}
+
+/** Reads the one flat object in which a link, or the first release's storage, has all of it. */
+export function startFrom(flat: unknown, defaultName: string): Start {
+  const { name } = v.parse(v.object({ name: v.optional(v.string(), "") }), flat);
+  return {
+    name: name.trim().slice(0, 80) || defaultName,
+    work: v.parse(Work, flat),
+    choice: v.parse(Choice, flat),
+  };
+}
+
+/** `name`, or the first of `name (2)`, `name (3)` and so on that is free. An extension stays last. */
+export function freeName(name: string, others: readonly { name: string }[]): string {
+  const taken = new Set(others.map((it) => it.name));
+  let free = name;
+  for (let number = 2; taken.has(free); number++) {
+    free = name.replace(/(?: \(\d+\))?(\.\w+)?$/, ` (${number})$1`);
+  }
+  return free;
+}
+
+/** As for the command, digits stand for a prefix of that length. */
+export function prefixOrLength(given: string): string | number {
+  return /^\d+$/.test(given) ? Number(given) : given;
 }
