@@ -3,6 +3,7 @@
 import { fitFetch, RefusalError } from "toolshape/fetch";
 import { validator } from "../../npm/test/targets/promises.mjs";
 import { isObject } from "../../npm/test/targets/walk.mjs";
+import { REFUSALS } from "./endpoint.mjs";
 import { isRight } from "./tasks.mjs";
 
 /** `fitFetch` tells the format from the path. The endpoint knows the host. */
@@ -50,7 +51,7 @@ export function judge(task, reply) {
 export async function asWritten(task, fetch, options) {
   const request = requestFor(task, options);
   const response = await send(fetch, request);
-  if (!response.ok) return refusedBy(response);
+  if (!response.ok) return failed(response);
   const reply = await response.json();
   const first = judge(task, reply);
   const { message, finish_reason: ending } = reply.choices?.[0] ?? {};
@@ -59,7 +60,7 @@ export async function asWritten(task, fetch, options) {
   const results = message.tool_calls.map(({ id }) => ({ role: "tool", tool_call_id: id, content }));
   const messages = [...request.messages, message, ...results];
   const second = await send(fetch, { ...request, messages });
-  return { first, last: second.ok ? judge(task, await second.json()) : { verdict: "refused" } };
+  return second.ok ? { first, last: judge(task, await second.json()) } : failed(second, first);
 }
 
 export async function throughToolshape(task, fetch, options) {
@@ -67,7 +68,7 @@ export async function throughToolshape(task, fetch, options) {
   const onRefusal = ({ errors }) => refusals.push({ verdict: "invalid", errors });
   const fitted = fitFetch({ target: options.target, fetch, retries: 1, onRefusal });
   const response = await send(fitted, requestFor(task, options));
-  if (!response.ok) return refusedBy(response, refusals[0]);
+  if (!response.ok) return failed(response, refusals[0]);
   const last = await response.json().then(
     (reply) => judge(task, reply),
     (error) => (error instanceof RefusalError ? refusals.at(-1) : Promise.reject(error)),
@@ -75,7 +76,8 @@ export async function throughToolshape(task, fetch, options) {
   return { first: refusals[0] ?? last, last };
 }
 
-async function refusedBy(response, first) {
-  const last = { verdict: "refused", errors: await response.text() };
+async function failed(response, first) {
+  const verdict = REFUSALS.includes(response.status) ? "refused" : "no call";
+  const last = { verdict, errors: await response.text() };
   return { first: first ?? last, last };
 }

@@ -1,5 +1,5 @@
 // Loaded before ggml, this hands its bfloat16 matrix products to the MKL that conda-forge installs
-// with llama.cpp. On a CPU with AMX that is about three times as fast as ggml's quantised kernels.
+// with llama.cpp. On a CPU with AMX that reads a prompt about twice as fast as ggml's 4-bit kernels.
 
 #include <ggml.h>
 

@@ -17,7 +17,10 @@ const TEMPLATE = fileURLToPath(new URL("template.jinja", import.meta.url));
 export const LOCAL_MODEL = "SmolLM2-1.7B-Instruct-BF16";
 
 /** With these a server refuses what was asked. Any other failure says nothing of the tools. */
-const REFUSALS = [400, 413, 422];
+export const REFUSALS = [400, 413, 422];
+
+/** llama-server's answer when it cannot read what the model wrote. Asking again would not help. */
+const isUnreadable = ({ status, body }) => status === 500 && body.includes("Failed to parse");
 
 /** Not `fetch`, which gives up on a reply after five minutes. */
 async function post(url, body) {
@@ -45,7 +48,7 @@ function remembering(identity, connect) {
     if (existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
     base ??= connect();
     const reply = await post(`${await base}/chat/completions`, body);
-    if (reply.status !== 200 && !REFUSALS.includes(reply.status)) {
+    if (reply.status !== 200 && !REFUSALS.includes(reply.status) && !isUnreadable(reply)) {
       throw new UsageError(
         `The server answered ${reply.status}: ${reply.body.slice(0, 500)}\n` +
           "The replies so far are kept, so the same command goes on from here.",
@@ -82,9 +85,12 @@ async function startServer({ parallel, threads, maxSize, maxTokens }) {
     port,
     threads,
     parallel,
-    // The slots share it. Each needs room for the instructions, a tool, a task and two replies.
-    "ctx-size": Math.ceil(200 + maxSize / 3 + 2 * maxTokens) * parallel,
-    "flash-attn": "on",
+    // Each slot needs room for the instructions, a tool, a task and two replies.
+    "ctx-size": Math.ceil(256 + maxSize / 2 + 2 * maxTokens) * parallel,
+    // Attention is then a bfloat16 product too, which is faster here than the flash kernel.
+    "flash-attn": "off",
+    "cache-type-k": "bf16",
+    "cache-type-v": "bf16",
     "cache-ram": 0,
     fit: "off",
   };
@@ -95,9 +101,14 @@ async function startServer({ parallel, threads, maxSize, maxTokens }) {
   const output = openSync(log, "w");
   const server = spawn(
     program,
-    [...flags, "--kv-unified", "--no-webui", "--no-warmup", "--no-repack"],
+    [...flags, "--no-kv-unified", "--no-webui", "--no-warmup", "--no-repack"],
     {
-      env: { ...process.env, LD_PRELOAD: preloaded.join(":"), MKL_THREADING_LAYER: "SEQUENTIAL" },
+      env: {
+        ...process.env,
+        LD_PRELOAD: preloaded.join(":"),
+        MKL_THREADING_LAYER: "SEQUENTIAL",
+        GLIBC_TUNABLES: "glibc.malloc.hugetlb=1",
+      },
       stdio: ["ignore", output, output],
     },
   );
