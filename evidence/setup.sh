@@ -25,7 +25,7 @@ once() {
 }
 
 pip() {
-  need python3 "Install Python 3.10 or later."
+  need python3 "Install Python 3.11 or later."
   [ -x "$python" ] || python3 -m venv "$cache/python"
   "$python" -m pip --quiet --disable-pip-version-check "$@"
 }

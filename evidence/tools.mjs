@@ -38,6 +38,16 @@ export const shuffled = (sources, seed) =>
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, source]) => source);
 
+/** What `make` gives for a source. Ajv and the sampler cannot read every schema that toolshape mends. */
+export function madeFrom(source, make) {
+  try {
+    return make(source);
+  } catch (error) {
+    console.error(`No calls are made up for ${source.id}: ${error.message}`);
+    return [];
+  }
+}
+
 /** Each usable tool of a saved `tools/list` result, or of a folder of them, as `{id, server, tool}`. */
 export function readTools(path) {
   const stats = statSync(path, { throwIfNoEntry: false });

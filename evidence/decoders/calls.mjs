@@ -7,7 +7,7 @@ import { branchesOf, follow, isObject, namesOf } from "../../npm/test/targets/wa
 import { FORMATS } from "../tools.mjs";
 
 /** Up to four, from every property given to the fewest. A string with a format keeps to it. */
-export function validCalls({ inputSchema }) {
+export function validCalls({ tool: { inputSchema } }) {
   const [isValid, random, calls] = [validator(inputSchema), seeded(1), new Map()];
   const formatted = (type, { format }) => (type === "string" ? FORMATS[format] : undefined);
   for (let round = 0; round < 30 && calls.size < 4; round++) {

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { check, fit } from "toolshape";
 import { CACHE, count, number, publish, run, table, wholeNumber } from "../command.mjs";
-import { CORPUS, readTools, shuffled } from "../tools.mjs";
+import { CORPUS, madeFrom, readTools, shuffled } from "../tools.mjs";
 import { inOrder, validCalls } from "./calls.mjs";
 import { HARD_CASES } from "./hard-cases.mjs";
 import { DecoderProcess } from "./process.mjs";
@@ -111,7 +111,7 @@ function chooseTools({ tools, sample, seed }) {
     return [];
   }
   const chosen = shuffled(readTools(tools ?? CORPUS), seed).slice(0, sample);
-  return chosen.map((source) => ({ ...source, calls: validCalls(source.tool) }));
+  return chosen.map((source) => ({ ...source, calls: madeFrom(source, validCalls) }));
 }
 
 await run(command, async (options) => {

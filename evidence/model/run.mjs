@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { isObject } from "../../npm/test/targets/walk.mjs";
 import { CACHE, number, publish, run, UsageError, wholeNumber } from "../command.mjs";
-import { CORPUS, readTools, shuffled } from "../tools.mjs";
+import { CORPUS, madeFrom, readTools, shuffled } from "../tools.mjs";
 import { asWritten, throughToolshape } from "./attempt.mjs";
 import { inParallel, LOCAL_MODEL, local, remote } from "./endpoint.mjs";
 import { scoreTable } from "./score.mjs";
@@ -58,7 +58,7 @@ function chooseTasks(sources, { target, perGroup, maxSize, seed }) {
     group.population++;
     if (group.tools.length === perGroup) continue;
     if (JSON.stringify([description, inputSchema]).length > maxSize) continue;
-    const tasks = tasksFor(source, seed);
+    const tasks = madeFrom(source, (it) => tasksFor(it, seed));
     if (tasks.length > 0) group.tools.push(tasks);
   }
   return groups.filter(({ tools }) => tools.length > 0);
