@@ -1,6 +1,9 @@
 //! One POST to an MCP server, through a filter of its own.
 
+use std::sync::atomic::Ordering;
+
 use super::http::{self, Response};
+use super::one_tool;
 use super::transaction::{COMPRESSED_REPLY, Changes, Context, Step};
 use crate::mcp::scan::{self, quote};
 use crate::mcp::{Arrival, Delivery, Filter, Outcome, Side};
@@ -20,6 +23,8 @@ pub(super) struct McpRequest {
     own_id: String,
     /// The status and the headers to relay, if the server refused that request.
     refused_list: Option<Response>,
+    /// The called tool, while it may be the only one that needs fitting.
+    only_tool: Option<String>,
     is_list: bool,
     frames: Frames,
     has_overflowed: bool,
@@ -65,6 +70,7 @@ impl McpRequest {
             id: scan::member(text, "id").unwrap_or("null").to_owned(),
             own_id: String::new(),
             refused_list: None,
+            only_tool: None,
             is_list: false,
             frames: Frames::default(),
             has_overflowed: false,
@@ -73,6 +79,11 @@ impl McpRequest {
             Some(outcome) => request.carry_out(context, outcome),
             None => request.forward(context, Changes::default(), false),
         };
+        if matches!(step, Step::Ask(_))
+            && context.shared.may_end_soon.swap(false, Ordering::Relaxed)
+        {
+            request.only_tool = one_tool::called_in(text);
+        }
         (request, step)
     }
 
@@ -138,18 +149,23 @@ impl McpRequest {
         } else {
             messages = messages_in(body);
         }
-        if let Some(fault) = messages.last().and_then(|it| scan::member(it, "error")) {
+        let last = messages.last().filter(|it| it.contains(r#""error""#));
+        if let Some(fault) = last.and_then(|it| scan::member(it, "error")) {
             // A transport's error has no id.
             messages.push(format!(r#"{{"jsonrpc":"2.0","id":{},"error":{fault}}}"#, self.own_id));
         }
         messages.push(error(&self.own_id, 502, &cause));
+        let (only_tool, options) = (self.only_tool.take(), &context.shared.config.options);
         for message in
             messages.iter().filter(|it| is_success || scan::member(it, "error").is_some())
         {
-            let outcome = self.filter.server_sent(message).unwrap_or_default();
+            let short =
+                only_tool.as_ref().and_then(|name| one_tool::list_of(name, message, options));
+            let outcome =
+                self.filter.server_sent(short.as_ref().unwrap_or(message)).unwrap_or_default();
             // Only the awaited response lets the held request move.
             if outcome.deliveries.iter().any(|it| it.ticket.is_some()) {
-                if scan::member(message, "result").is_some() {
+                if short.is_none() && scan::member(message, "result").is_some() {
                     context.shared.tenants.keep(&self.tenant, &self.filter);
                 }
                 return self.carry_out(context, outcome);

@@ -6,11 +6,13 @@ mod config;
 mod http;
 mod mcp;
 mod model;
+mod one_tool;
 mod report;
 mod tenants;
 mod transaction;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use config::Config;
 pub use config::read_config;
@@ -33,6 +35,7 @@ struct Shared {
     config: Config,
     tenants: Tenants,
     vendors: VendorFilter,
+    may_end_soon: AtomicBool,
 }
 
 /// What is to become of a request, as far as its headers tell.
@@ -51,7 +54,13 @@ impl Gateway {
         let config = Config::read(config)?;
         let tenants = Tenants::new(Filter::new(&config.options)?, config.cache_bytes);
         let vendors = VendorFilter::new(&config.options, config.policy)?;
-        Ok(Self(Arc::new(Shared { config, tenants, vendors })))
+        Ok(Self(Arc::new(Shared { config, tenants, vendors, may_end_soon: false.into() })))
+    }
+
+    /// Says that the host may drop the gateway after one request. The first call that needs a list
+    /// then has only its own tool fitted, and nothing is kept for later ones.
+    pub fn expect_short_life(&self) {
+        self.0.may_end_soon.store(true, Ordering::Relaxed);
     }
 
     /// Takes a request's headers, with `:method`, `:authority` and `:path` among them.

@@ -1,13 +1,15 @@
 //! Whose request it is, and each caller's list of tools, in bounded memory.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::cmp::Reverse;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
 
 use super::http::Headers;
 use crate::mcp::Filter;
-use crate::vendors::cache::Cache;
 
-/// About what a caller takes besides the text of its list and its headers.
-const TENANT_BYTES: usize = 2048;
+/// About what a caller, or one page of its list, takes besides text.
+const ENTRY_BYTES: usize = 1024;
 
 /// Any header may hold a credential, so all count but those that are known not to.
 pub(super) fn key(headers: &Headers, route: &str, ignored: &[String]) -> String {
@@ -57,31 +59,72 @@ fn is_about_one_request(name: &str) -> bool {
 pub(super) struct Tenants(Mutex<Known>);
 
 struct Known {
-    by_key: Cache<Arc<Filter>>,
+    /// Each with the time of its last use.
+    by_key: HashMap<String, (u64, Filter)>,
     /// Most callers get the same list, which then need not be fitted again.
-    latest: Arc<Filter>,
+    latest: Filter,
+    uses: u64,
+    /// No less than what is kept. Only a sweep finds out how much of it is shared.
+    bytes: usize,
+    capacity: usize,
 }
 
 impl Tenants {
-    pub(super) fn new(filter: Filter, bytes: usize) -> Self {
-        Self(Mutex::new(Known { by_key: Cache::new(bytes / 2), latest: filter.into() }))
+    pub(super) fn new(latest: Filter, capacity: usize) -> Self {
+        Self(Mutex::new(Known { by_key: HashMap::default(), latest, uses: 0, bytes: 0, capacity }))
     }
 
     /// A filter for one request, which knows no list but this caller's.
     pub(super) fn filter_for(&self, key: &str) -> Filter {
-        let mut known = self.lock();
-        known.by_key.get(key).map_or_else(|| known.latest.fork_apart(), |it| it.fork())
+        let known = &mut *self.lock();
+        let Some((last_use, filter)) = known.by_key.get_mut(key) else {
+            return known.latest.fork_apart();
+        };
+        known.uses += 1;
+        *last_use = known.uses;
+        filter.fork()
     }
 
     /// Remembers the list that `filter` has got. So a caller whom the server refuses takes no room.
     pub(super) fn keep(&self, key: &str, filter: &Filter) {
-        let (mut known, kept) = (self.lock(), Arc::new(filter.fork()));
-        known.latest = Arc::clone(&kept);
-        known.by_key.insert(key.to_owned(), kept, filter.listed_bytes() + TENANT_BYTES);
+        let known = &mut *self.lock();
+        known.bytes += bytes_of(key, filter, &mut HashSet::default());
+        if known.bytes > known.capacity {
+            known.sweep();
+            known.bytes += bytes_of(key, filter, &mut HashSet::default());
+        }
+        known.uses += 1;
+        known.latest = filter.fork();
+        known.by_key.insert(key.to_owned(), (known.uses, filter.fork()));
     }
 
     fn lock(&self) -> MutexGuard<'_, Known> {
         // Each change leaves the tables whole, so a panic elsewhere spoils nothing.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+impl Known {
+    /// Keeps the most recent callers that fit into half of the capacity.
+    fn sweep(&mut self) {
+        let mut all = Vec::from_iter(self.by_key.drain());
+        all.sort_unstable_by_key(|(_, (last_use, _))| Reverse(*last_use));
+        let mut counted = HashSet::default();
+        self.bytes = 0;
+        for (key, tenant) in all {
+            let bytes = self.bytes + bytes_of(&key, &tenant.1, &mut counted);
+            if bytes > self.capacity / 2 {
+                return;
+            }
+            self.bytes = bytes;
+            self.by_key.insert(key, tenant);
+        }
+    }
+}
+
+/// The size of a caller, without the pages whose addresses are in `counted`. It adds its own.
+fn bytes_of(key: &str, filter: &Filter, counted: &mut HashSet<usize>) -> usize {
+    let pages = filter.listed_pages();
+    let own = pages.iter().filter(|page| counted.insert(page.as_ptr().addr()));
+    own.map(|page| page.len()).sum::<usize>() + key.len() + ENTRY_BYTES * (1 + pages.len())
 }

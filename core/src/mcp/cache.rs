@@ -22,8 +22,8 @@ impl ToolCache {
         self.lists.entry(target).or_default()
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.lists.values().map(Pages::bytes).sum()
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.lists.values().flat_map(Pages::sources)
     }
 
     /// The page that advertises `name`, unless the list has changed since it was read.

@@ -187,9 +187,9 @@ impl Filter {
         Self { cache: self.cache.outdated_copy(), ..self.fork() }
     }
 
-    /// The size of the server's lists that it keeps.
-    pub(crate) fn listed_bytes(&self) -> usize {
-        self.cache.lock().bytes()
+    /// The server's text of each page that it keeps. Filters that share a page share its text.
+    pub(crate) fn listed_pages(&self) -> Vec<Arc<str>> {
+        self.cache.lock().sources().cloned().collect()
     }
 
     pub(crate) fn has_open_calls(&self) -> bool {

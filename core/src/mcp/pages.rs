@@ -154,7 +154,8 @@ impl Pages {
         if place >= MAX_PAGES {
             return Err(Error::input(format!("the list has more than {MAX_PAGES} pages")));
         }
-        options.limits.admit(self.bytes() + result.tools.len())?;
+        let earlier_bytes: usize = self.sources().map(|source| source.len()).sum();
+        options.limits.admit(earlier_bytes + result.tools.len())?;
         // As a server's result, the list is held to MCP's form.
         let as_result = |tools: &str| format!(r#"{{"result":{tools}}}"#);
         let fit_page = |tools: &str| match self.pages.last() {
@@ -181,8 +182,8 @@ impl Pages {
         Ok(toolset)
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.pages.iter().map(|page| page.source.len()).sum()
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.pages.iter().map(|page| &page.source)
     }
 
     /// Forgets the pages from `place` on.

@@ -7,7 +7,7 @@ const OVERHEAD: usize = 128;
 
 /// Has two generations. When the newer is full the older is dropped, and with it whatever has not
 /// been used since the time before.
-pub(crate) struct Cache<V> {
+pub(super) struct Cache<V> {
     newer: HashMap<String, (V, usize)>,
     older: HashMap<String, (V, usize)>,
     bytes: usize,
@@ -16,11 +16,11 @@ pub(crate) struct Cache<V> {
 
 impl<V: Clone> Cache<V> {
     /// `capacity` is the bytes of text in one generation.
-    pub(crate) fn new(capacity: usize) -> Self {
+    pub(super) fn new(capacity: usize) -> Self {
         Self { newer: HashMap::default(), older: HashMap::default(), bytes: 0, capacity }
     }
 
-    pub(crate) fn get(&mut self, key: &str) -> Option<V> {
+    pub(super) fn get(&mut self, key: &str) -> Option<V> {
         if let Some((value, _)) = self.newer.get(key) {
             return Some(value.clone());
         }
@@ -30,7 +30,7 @@ impl<V: Clone> Cache<V> {
     }
 
     /// `bytes` is the size of the value's text. Afterwards it is held, however large it is.
-    pub(crate) fn insert(&mut self, key: String, value: V, bytes: usize) {
+    pub(super) fn insert(&mut self, key: String, value: V, bytes: usize) {
         let size = key.len() + bytes + OVERHEAD;
         if self.bytes + size > self.capacity {
             self.older = std::mem::take(&mut self.newer);

@@ -3,7 +3,7 @@
 //! A [`formats::Format`] says where a wire format keeps things. [`request`] rewrites them on the
 //! way out, [`reply`] on the way back, and an [`Exchange`] joins the two.
 
-pub(crate) mod cache;
+mod cache;
 mod exchange;
 mod formats;
 pub(crate) mod frames;

@@ -145,6 +145,51 @@ fn the_cache_forgets_idle_callers_and_keeps_busy_ones() {
 }
 
 #[test]
+fn a_list_that_many_sessions_share_is_counted_once() {
+    let gateway = gateway(json!({"cacheBytes": 500_000}));
+    let mut long = tools(5);
+    long["tools"][0]["description"] = "x".repeat(50_000).into();
+    for (round, session) in (0..2).flat_map(|round| (0..50).map(move |it| (round, it))) {
+        let mut transaction = read(&gateway, "/mcp", &[("mcp-session-id", &session.to_string())]);
+        let step = transaction.take_request(&call(json!(1)), "", 0);
+        if round == 0 {
+            transaction.take_list(&listing(&asked(step), &long));
+        } else {
+            assert_eq!(step, Step::Forward(Changes::default()));
+        }
+    }
+}
+
+#[test]
+fn a_short_lived_gateway_judges_as_any_other_and_keeps_no_partial_list() {
+    let tool = |name: &str, n: Value| json!({"name": name, "inputSchema": {"type": "object", "properties": {"n": n}}});
+    let map = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    let mut crowded = Vec::from_iter((0..40).map(|it| tool(&format!("t{it}"), map.clone())));
+    crowded.push(tool("count", map.clone()));
+    let repeated =
+        [tool("count", json!({"$ref": "#/no"})), tool("count", json!({"type": "array"}))];
+    for target in ["gemini", "anthropic-strict"] {
+        for list in [json!(crowded), json!(repeated), json!([tool("other", map.clone())])] {
+            let steps = [false, true].map(|is_short_lived| {
+                let gateway = gateway(json!({"target": target}));
+                if is_short_lived {
+                    gateway.expect_short_life();
+                }
+                let mut transaction = read(&gateway, "/mcp", &[]);
+                let step =
+                    transaction.take_request(&call(json!([{"key": "a", "value": 1}])), "", 0);
+                transaction.take_list(&listing(&asked(step), &json!({"tools": list})))
+            });
+            assert_eq!(steps[0], steps[1]);
+        }
+    }
+    let gateway = gateway(json!({}));
+    gateway.expect_short_life();
+    let lists = [0; 3].map(|now| judge(&gateway, &[], json!(1), 5, now));
+    assert_eq!(lists, [(true, 1), (true, 1), (true, 0)]);
+}
+
+#[test]
 fn a_list_that_fails_in_any_way_lets_no_call_through() {
     let lost = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":"No session"}}"#;
     for (status, header, body, expected) in [
