@@ -10,7 +10,7 @@ export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$
 
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
 	scripts/trim-crates.sh scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
-	$(shell find core wasm -name tests -prune -o -type f -print)
+	$(shell find core wasm \( -name tests -o -path wasm/proxy \) -prune -o -type f -print)
 TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
 
 NODE_MODULES := node_modules/.package-lock.json
@@ -26,7 +26,8 @@ SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/publ
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
-	wasm/shared/src/seed.rs $(shell find core wit \( -name tests -o -name dist \) -prune -o -type f -print)
+	$(shell find core wit wasm/proxy wasm/shared \( -name tests -o -name dist \) -prune -o -type f -print)
+# One step builds the component and the two plug-ins beside it.
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
@@ -44,7 +45,7 @@ check: $(NODE_MODULES)
 	cargo test --tests -- --skip official --skip promises
 	@if [ -f $(WASM) ]; then tsc --project npm --noEmit; else echo "skipped tsc: run 'make quick' once"; fi
 
-test: test-rust test-node test-clients test-openapi test-host test-playground
+test: test-rust test-node test-clients test-openapi test-host test-plug-ins test-playground
 
 # Everything that ships.
 build: package $(COMPONENT_IS_OPTIMISED)
@@ -54,7 +55,7 @@ bench: package $(OPENAPI_PEERS)
 	@$(MAKE) --silent $(SITE)
 	@export CHROMIUM=$$(scripts/chromium.sh) GITHUB_OPENAPI=$$(scripts/github-openapi.sh); \
 		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
-	@$(MAKE) --silent bench-component
+	@$(MAKE) --silent bench-component bench-plug-ins
 
 # The npm package with an unoptimised module, unless the optimised one is current.
 quick: $(DIST)
@@ -149,6 +150,20 @@ test-host: quick component
 	cargo test $(HOST)
 	node --test host-tests/node/*.test.mjs
 
+.PHONY: plug-ins test-plug-ins bench-plug-ins
+# The Envoy filter and the wasi:http component, optimised, in wit/dist.
+plug-ins: $(COMPONENT_IS_OPTIMISED)
+
+WITH_HOSTS := hosts=$$(scripts/python-tools.sh) && PATH=$$hosts:$$PATH
+
+# In a real Envoy, `wasmtime serve` and Python.
+test-plug-ins: quick component $(CLIENTS)
+	$(WITH_HOSTS) node --test host-tests/gateways/*.test.mjs
+	$(WITH_HOSTS) python host-tests/python/test_host.py
+
+bench-plug-ins: plug-ins
+	$(WITH_HOSTS) node host-tests/gateways/bench.mjs
+
 # Makes the native crate's answers the expected ones. Read what changes.
 golden: | tools
 	UPDATE_GOLDEN=1 cargo test --test suite golden
@@ -176,7 +191,8 @@ lint-rust: | tools
 		--target-dir $(or $(CARGO_TARGET_DIR),target) -- -D warnings
 	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
-	cargo clippy --package 'toolshape-wasm*' --package toolshape-component \
+	cargo clippy --package toolshape-plug --profile host -- -D warnings
+	cargo clippy --package 'toolshape-wasm*' --package toolshape-component --package toolshape-http \
 		--target wasm32-unknown-unknown -- -D warnings
 
 # The build runs the type checker.

@@ -1,29 +1,34 @@
-// Usage: build-component.mjs quick|release. Builds wit/dist/toolshape.wasm.
+// Usage: build-component.mjs quick|release. Builds the component and the two plug-ins into wit/dist.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { componentNew } from "@bytecodealliance/jco-transpile/wasm-tools";
 
 const [profile] = process.argv.slice(2);
 const TARGET = "wasm32-unknown-unknown";
-const OUT = "wit/dist/toolshape.wasm";
+const COMPONENT = "wit/dist/toolshape.wasm";
+const CRATES = ["toolshape-component", "toolshape-http", "toolshape-wasm-proxy"];
 
-const build = ["build", "--package", "toolshape-component", "--target", TARGET];
-// A gateway loads the component from disk, so our own crates are built for speed and not for size.
-const forSpeed = ["toolshape", "toolshape-component"].map(
+/** @param {string[]} args */
+const cargo = (...args) => execFileSync("cargo", args, { stdio: "inherit" });
+
+// A gateway loads these from disk, so our own crates are built for speed and not for size. One
+// command builds all three, so that they share the core and are linked side by side.
+const forSpeed = ["toolshape", ...CRATES].map(
   (crate) => `--config=profile.release.package.${crate}.opt-level=3`,
 );
-execFileSync("cargo", [...build, "--profile", profile, ...forSpeed], { stdio: "inherit" });
+const packages = CRATES.map((crate) => `--package=${crate}`);
+const stripped = CRATES.map((crate) => `--config=profile.release.package.${crate}.strip=true`);
+cargo("build", ...packages, "--target", TARGET, "--profile", profile, ...forSpeed, ...stripped);
 const folder = `${process.env.CARGO_TARGET_DIR ?? "target"}/${TARGET}/${profile}`;
-let module = `${folder}/toolshape_component.wasm`;
 
-// wasm-opt reads modules, not components, so it comes first.
-if (profile === "release") {
-  const optimised = `${folder}/toolshape_component.opt.wasm`;
-  execFileSync("wasm-opt", ["-O3", "--strip-debug", module, "-o", optimised], { stdio: "inherit" });
-  module = optimised;
-}
+mkdirSync("wit/dist", { recursive: true });
+copyFileSync(`${folder}/toolshape_wasm_proxy.wasm`, "wit/dist/toolshape-envoy.wasm");
 
 // This is the wit-component crate, as jco ships it.
-mkdirSync("wit/dist", { recursive: true });
-writeFileSync(OUT, await componentNew(readFileSync(module)));
+const wrap = (crate) => componentNew(readFileSync(`${folder}/${crate}.wasm`));
+const handler = `${folder}/handler.wasm`;
+writeFileSync(handler, await wrap("toolshape_http"));
+writeFileSync(COMPONENT, await wrap("toolshape_component"));
+const plug = ["--quiet", "--package=toolshape-plug", "--profile=host"];
+cargo("run", ...plug, "--", handler, COMPONENT, "wit/dist/toolshape-http.wasm");

@@ -7,6 +7,7 @@
 mod answers;
 mod compose;
 mod filters;
+mod gateways;
 mod options;
 #[path = "../../wasm/shared/src/seed.rs"]
 mod seed;

@@ -1,0 +1,219 @@
+//! Requests and responses, with the resources of `wasi:http` out of sight.
+
+use wasip2::http::outgoing_handler;
+use wasip2::http::types::{
+    ErrorCode, Fields, IncomingBody, IncomingRequest, Method, OutgoingBody, OutgoingRequest,
+    OutgoingResponse, ResponseOutparam, Scheme,
+};
+use wasip2::io::streams::{InputStream, OutputStream, StreamError};
+
+use crate::bindings::toolshape::core::gateways::{Headers, Response};
+
+/// What went wrong, for people.
+pub(crate) type Failure = String;
+
+const CHUNK_BYTES: u64 = 64 << 10;
+
+const METHODS: [(&str, Method); 9] = [
+    ("GET", Method::Get),
+    ("HEAD", Method::Head),
+    ("POST", Method::Post),
+    ("PUT", Method::Put),
+    ("DELETE", Method::Delete),
+    ("CONNECT", Method::Connect),
+    ("OPTIONS", Method::Options),
+    ("TRACE", Method::Trace),
+    ("PATCH", Method::Patch),
+];
+
+pub(crate) fn headers_of(request: &IncomingRequest) -> Headers {
+    let method = match request.method() {
+        Method::Other(name) => name,
+        known => {
+            let is_it = |it: &Method| std::mem::discriminant(it) == std::mem::discriminant(&known);
+            METHODS.iter().find(|it| is_it(&it.1)).map_or("", |it| it.0).to_owned()
+        }
+    };
+    let line = [
+        (":method", method),
+        (":authority", request.authority().unwrap_or_default()),
+        (":path", request.path_with_query().unwrap_or_default()),
+    ];
+    let line = line.map(|(name, value)| (name.to_owned(), value.into_bytes()));
+    line.into_iter().chain(entries(&request.headers())).collect()
+}
+
+fn entries(fields: &Fields) -> Headers {
+    fields.entries().into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)).collect()
+}
+
+/// The host refuses those that belong to one connection, and they are left out.
+fn fields(headers: &Headers) -> Fields {
+    let fields = Fields::new();
+    for (name, value) in headers.iter().filter(|it| !it.0.starts_with(':') && it.0 != "host") {
+        let _ = fields.append(name, value);
+    }
+    fields
+}
+
+/// The upstream's response, whose body is yet to be read.
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) headers: Headers,
+    pub(crate) body: Reader,
+}
+
+pub(crate) fn send(
+    headers: &Headers,
+    body: impl IntoIterator<Item = Result<Vec<u8>, Failure>>,
+) -> Result<Reply, Failure> {
+    let part = |name: &str| {
+        headers.iter().find(|it| it.0 == name).and_then(|it| str::from_utf8(&it.1).ok())
+    };
+    let name = part(":method").unwrap_or_default();
+    let method = METHODS.into_iter().find(|it| it.0 == name);
+    let scheme = if part(":scheme") == Some("https") { Scheme::Https } else { Scheme::Http };
+    let request = OutgoingRequest::new(fields(headers));
+    (request.set_method(&method.map_or_else(|| Method::Other(name.into()), |it| it.1)))
+        .and(request.set_scheme(Some(&scheme)))
+        .and(request.set_authority(part(":authority")))
+        .and(request.set_path_with_query(part(":path")))
+        .map_err(|()| "the host refuses the upstream's address or the request's path")?;
+
+    let unreached = |code: ErrorCode| format!("the upstream could not be reached: {code}");
+    let writer = Writer::new(request.body())?;
+    let pending = outgoing_handler::handle(request, None).map_err(unreached)?;
+    // An upstream may answer before it has read everything, and then its answer is what counts.
+    let mut chunks = body.into_iter();
+    let is_whole = loop {
+        match chunks.next().transpose()? {
+            Some(bytes) if write(&writer.stream, &bytes).is_ok() => {}
+            next => break next.is_none(),
+        }
+    };
+    if is_whole {
+        let _ = writer.finish();
+    }
+    pending.subscribe().block();
+    let response = pending.get().and_then(Result::ok).ok_or(TAKEN)?.map_err(unreached)?;
+    let (status, headers) = (response.status(), entries(&response.headers()));
+    Ok(Reply { status, headers, body: Reader::new(response.consume())? })
+}
+
+const TAKEN: &str = "the host has no such body or response";
+
+/// The chunks of a body. A stream must be dropped before its body, so it is declared first.
+pub(crate) struct Reader {
+    stream: InputStream,
+    _body: IncomingBody,
+}
+
+impl Reader {
+    pub(crate) fn new(body: Result<IncomingBody, ()>) -> Result<Self, Failure> {
+        let body = body.map_err(|()| TAKEN)?;
+        Ok(Self { stream: body.stream().map_err(|()| TAKEN)?, _body: body })
+    }
+
+    /// All of it, or its start if that has more than `most` bytes.
+    pub(crate) fn read_past(mut self, most: usize) -> Result<Vec<u8>, Failure> {
+        let mut all = Vec::new();
+        while all.len() <= most
+            && let Some(bytes) = self.next()
+        {
+            all.extend(bytes?);
+        }
+        Ok(all)
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Vec<u8>, Failure>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.stream.blocking_read(CHUNK_BYTES) {
+            Err(StreamError::Closed) => None,
+            read => Some(read.map_err(broken)),
+        }
+    }
+}
+
+/// One that is dropped unfinished breaks its message off.
+struct Writer {
+    stream: OutputStream,
+    body: OutgoingBody,
+}
+
+impl Writer {
+    fn new(body: Result<OutgoingBody, ()>) -> Result<Self, Failure> {
+        let body = body.map_err(|()| TAKEN)?;
+        Ok(Self { stream: body.write().map_err(|()| TAKEN)?, body })
+    }
+
+    fn finish(self) -> Result<(), Failure> {
+        drop(self.stream);
+        OutgoingBody::finish(self.body, None).map_err(|code| format!("a body broke off: {code}"))
+    }
+}
+
+pub(crate) fn write(stream: &OutputStream, mut bytes: &[u8]) -> Result<(), Failure> {
+    while !bytes.is_empty() {
+        let room = usize::try_from(stream.check_write().map_err(broken)?).unwrap_or(usize::MAX);
+        let (now, later) = bytes.split_at(room.min(bytes.len()));
+        stream.write(now).and_then(|()| stream.blocking_flush()).map_err(broken)?;
+        bytes = later;
+    }
+    Ok(())
+}
+
+fn broken(error: StreamError) -> Failure {
+    match error {
+        StreamError::Closed => "the other side has closed the connection".to_owned(),
+        StreamError::LastOperationFailed(cause) => format!("a body broke off: {cause}"),
+    }
+}
+
+/// The response to the client, which begins once.
+pub(crate) struct Client {
+    out: Option<ResponseOutparam>,
+    writer: Option<Writer>,
+}
+
+impl Client {
+    pub(crate) fn new(out: ResponseOutparam) -> Self {
+        Self { out: Some(out), writer: None }
+    }
+
+    pub(crate) fn begin(&mut self, status: u16, headers: &Headers) -> Result<(), Failure> {
+        let response = OutgoingResponse::new(fields(headers));
+        response.set_status_code(status).map_err(|()| format!("{status} is no HTTP status"))?;
+        let out = self.out.take().ok_or(TAKEN)?;
+        self.writer = Some(Writer::new(response.body())?);
+        ResponseOutparam::set(out, Ok(response));
+        Ok(())
+    }
+
+    pub(crate) fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
+        write(&self.writer.as_ref().ok_or(TAKEN)?.stream, bytes)
+    }
+
+    pub(crate) fn end(&mut self) -> Result<(), Failure> {
+        self.writer.take().ok_or(TAKEN)?.finish()
+    }
+
+    pub(crate) fn relay(&mut self, mut reply: Reply) -> Result<(), Failure> {
+        self.begin(reply.status, &reply.headers)?;
+        reply.body.try_for_each(|bytes| self.write(&bytes?))?;
+        self.end()
+    }
+
+    pub(crate) fn answer(&mut self, response: &Response) -> Result<(), Failure> {
+        self.begin(response.status, &response.headers)?;
+        self.write(&response.body)?;
+        self.end()
+    }
+
+    /// Answers, or else breaks off the response that has begun.
+    pub(crate) fn fail(mut self, response: &Response) {
+        let _ = self.answer(response);
+    }
+}
