@@ -83,9 +83,12 @@ impl Gateway {
         if config.mcp.contains(&path) {
             return Some(Protocol::Mcp);
         }
-        // That signature covers the body.
-        let is_signed = || http::header(headers, "authorization").starts_with("AWS4-");
-        (VendorFilter::watches(&path) && config.models.contains(&path) && !is_signed())
+        // An AWS signature covers the body, and an upload to some `/messages` is for no model.
+        let is_exempt = || {
+            http::header(headers, "authorization").starts_with("AWS4-")
+                || http::has_type(headers, "multipart/")
+        };
+        (VendorFilter::watches(&path) && config.models.contains(&path) && !is_exempt())
             .then_some(Protocol::Model)
     }
 }

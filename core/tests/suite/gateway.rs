@@ -241,6 +241,10 @@ fn every_spelling_of_the_servers_path_is_read() {
     for path in ["/", "/mcps", "/a/mcp", "/messages", "/v1/embeddings"] {
         assert!(matches!(open(&gateway, path, &[]), Opening::Pass(_)), "{path}");
     }
+    for exempt in [("content-type", "multipart/form-data"), ("authorization", "AWS4-HMAC-SHA256")] {
+        assert!(matches!(open(&gateway, "/v1/messages", &[exempt]), Opening::Pass(_)));
+        read(&gateway, "/mcp", &[exempt]);
+    }
     let get = headers(&[(":method", "GET"), (":path", "/mcp")]);
     assert!(matches!(gateway.open(get.clone()), Opening::Pass(it) if it == get));
 }
