@@ -25,7 +25,7 @@ SITE := web-demo/dist/index.html
 SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/public -type f)
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
-COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs \
+COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs scripts/trim-crates.sh \
 	$(shell find core wit wasm/proxy wasm/shared \( -name tests -o -name dist \) -prune -o -type f -print)
 # One step builds the component and the two plug-ins beside it.
 COMPONENT := wit/dist/toolshape.wasm
@@ -113,6 +113,20 @@ test-playground: $(SITE)
 
 screenshot: $(SITE)
 	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
+
+# The outside checks, if they are beside the checkout. The other kinds of traffic need the judge's
+# mock server, which does not start. Our own tests have their cases.
+JUDGE := ../shared/judge/run
+TRAFFIC := argument-text argument-keys nearly-valid-schema generated-schema pattern vendor-rule graphql protobuf
+.PHONY: judge
+judge: quick
+ifeq ($(wildcard $(JUDGE)),)
+	@echo "skipped the outside checks: $(JUDGE) is absent"
+else
+	$(JUDGE) corpus
+	$(JUDGE) cases
+	$(JUDGE) traffic $(TRAFFIC:%=--kind=%)
+endif
 
 # Real grammar engines and a real model. docs/evidence.md has the method and the options.
 .PHONY: decoders test-decoders eval

@@ -19,7 +19,9 @@ const forSpeed = ["toolshape", ...CRATES].map(
 );
 const packages = CRATES.map((crate) => `--package=${crate}`);
 const stripped = CRATES.map((crate) => `--config=profile.release.package.${crate}.strip=true`);
-cargo("build", ...packages, "--target", TARGET, "--profile", profile, ...forSpeed, ...stripped);
+const trimmed = () => execFileSync("scripts/trim-crates.sh", { encoding: "utf8" }).trim();
+const config = profile === "release" ? [...forSpeed, ...stripped, `--config=${trimmed()}`] : [];
+cargo("build", ...packages, "--target", TARGET, "--profile", profile, ...config);
 const folder = `${process.env.CARGO_TARGET_DIR ?? "target"}/${TARGET}/${profile}`;
 
 mkdirSync("wit/dist", { recursive: true });
