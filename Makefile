@@ -11,7 +11,7 @@ export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
 	scripts/trim-crates.sh scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
 	$(shell find core wasm \( -name tests -o -path wasm/proxy \) -prune -o -type f -print)
-TS_SOURCES := package.json npm/tsconfig.json scripts/embed-wasm.mjs $(shell find npm/src -type f)
+TS_SOURCES := package.json npm/tsconfig.json scripts/write-loaders.mjs $(shell find npm/src -type f)
 
 NODE_MODULES := node_modules/.package-lock.json
 INSTALL_TOOLS := npm/test/install/node_modules/.package-lock.json
@@ -272,7 +272,7 @@ $(COMPONENT_IS_OPTIMISED): $(COMPONENT_SOURCES) | $(NODE_MODULES)
 $(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)
 	@rm -rf npm/dist
 	tsc --project npm
-	node scripts/embed-wasm.mjs
+	node scripts/write-loaders.mjs
 	@chmod +x $@
 
 $(SITE_TOOLS): web-demo/package-lock.json | tools

@@ -1,6 +1,6 @@
 // The wasm module that fits tools and takes calls.
 
-import { source } from "#engine";
+import { source } from "#wasm/toolshape";
 import * as wasm from "../wasm/toolshape.js";
 import { Runtime } from "./runtime.js";
 

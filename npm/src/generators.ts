@@ -1,7 +1,7 @@
 // The wasm module that makes catalogs from GraphQL and protobuf, and ranks tools for a search.
 // It is a module of its own so that an app which only fits tools never loads them.
 
-import { source } from "#generators";
+import { source } from "#wasm/generators";
 import * as wasm from "../wasm/generators.js";
 import { imported, Runtime } from "./runtime.js";
 

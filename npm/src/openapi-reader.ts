@@ -1,7 +1,7 @@
 // The wasm module that makes catalogs from OpenAPI. It is a module of its own so that no other
 // entry loads its YAML parser.
 
-import { source } from "#openapi";
+import { source } from "#wasm/openapi";
 import * as wasm from "../wasm/openapi.js";
 import { imported, Runtime } from "./runtime.js";
 

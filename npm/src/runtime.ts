@@ -2,7 +2,7 @@
 
 import type { InitInput } from "../wasm/toolshape.js";
 import { type ErrorKind, ToolshapeError } from "./error.js";
-import type { Source } from "./loader/source.js";
+import type { Source } from "./loader.js";
 import type { Location } from "./types.js";
 
 /** What wasm-bindgen and `wasm/shared` give every module. */

@@ -1,6 +1,0 @@
-import { readFileSync } from "node:fs";
-import type { Source } from "../source.js";
-
-export const source: Source = new WebAssembly.Module(
-  readFileSync(new URL("../../../wasm/generators_bg.wasm", import.meta.url)),
-);
