@@ -171,7 +171,12 @@ impl Glossary {
         let whole = format!("{{{}}}", grouped(fields.iter()));
         let never = "never".to_owned();
         let variants = self.entries.iter().filter_map(|Entry { names, fields: base, .. }| {
-            let lacking: Vec<_> = base.keys().filter(|name| !fields.contains_key(name)).collect();
+            // A field that is required in only one of them is said anew, and not removed.
+            let is_kept = |name: &str| {
+                fields.contains_key(name)
+                    || fields.contains_key(name.strip_suffix('?').unwrap_or(&format!("{name}?")))
+            };
+            let lacking: Vec<_> = base.keys().filter(|name| !is_kept(name)).collect();
             if base.len() * 2 < fields.len() || lacking.len() > MANY_FIELDS {
                 return None;
             }

@@ -77,4 +77,10 @@ fn an_entry_groups_fields_and_builds_on_an_earlier_one() {
          Day = string (format date) /* In local time. */"
     );
     assert!(fitted.toolset.tools().contains("Flight = {...Leg; seat?: integer (at least 1)|null}"));
+
+    let flight = &mut schema["$defs"]["Flight"];
+    flight["properties"]["seat"] = text;
+    flight["required"] = json!(["origin", "day"]);
+    let tools = fit(&schema, "gemini").toolset.tools().to_owned();
+    assert!(tools.contains("Flight = {...Leg; day: Day; seat?: string}"), "{tools}");
 }
