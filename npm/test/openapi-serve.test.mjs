@@ -190,3 +190,32 @@ test("what the operator must supply is named at the start", async (context) => {
     assert.match(stderr, message);
   }
 });
+
+test("a credential is sent past a scheme that needs none, and one that is unused is named", async (context) => {
+  const key = "0a1b2c3d4e5f6a7b8c9d";
+  const { url, seen } = await backend(context, () => [200, {}, `key ${key}`]);
+  const securitySchemes = {
+    tls: { type: "mutualTLS" },
+    token: { type: "apiKey", in: "header", name: "Authorization" },
+    basic: { type: "http", scheme: "basic" },
+    spare: { type: "http", scheme: "bearer" },
+  };
+  const file = save(context, {
+    components: { securitySchemes },
+    paths: { "/a": { get: { security: [{ tls: [] }, { token: [] }, { basic: [] }] } } },
+  });
+  const args = ["serve", file, "--endpoint", url];
+  for (const [env, authorization] of [
+    [{ TOOLSHAPE_AUTH_TOKEN: `Bearer ${key}` }, `Bearer ${key}`],
+    [{ TOOLSHAPE_AUTH_BASIC: `${key}:X` }, `Basic ${btoa(`${key}:X`)}`],
+  ]) {
+    const client = await V2.connect(context, V2.stdio([...TOOLSHAPE, ...args], env));
+    assert.equal(textOf(await V2.call(client, "get_a", {})), "key [redacted]");
+    assert.equal(seen.at(-1).headers.authorization, authorization);
+  }
+  const env = { TOOLSHAPE_AUTH_SPARE: key, TOOLSHAPE_AUTH_TOKN: key, TOOLSHAPE_AUTH_TOKEN: key };
+  const { stderr } = await run(context, args, { env });
+  assert.match(stderr, /SPARE is not sent, since no tool's `security` names its scheme/);
+  assert.match(stderr, /TOKN is not sent, since .* have TOOLSHAPE_AUTH_TOKEN, /);
+  assert.doesNotMatch(stderr, /TOKEN is not sent/);
+});

@@ -14,10 +14,14 @@ export interface Credential extends SecurityScheme {
   value: string;
 }
 
-/** The prefix keeps a description from choosing which of the operator's variables is sent. */
+/** It keeps a description from choosing which of the operator's variables is sent. */
+const PREFIX = "TOOLSHAPE_AUTH_";
+/** A shorter password, as in `KEY:X`, only fills the place. */
+const SHORTEST_PASSWORD = 4;
+
 function variableOf(scheme: string): string {
   const words = scheme.replace(/([a-z\d])([A-Z])/g, "$1_$2").replace(/[^A-Za-z\d]+/g, "_");
-  return `TOOLSHAPE_AUTH_${words.toUpperCase()}`;
+  return PREFIX + words.toUpperCase();
 }
 
 export class Credentials {
@@ -44,9 +48,11 @@ export class Credentials {
     return this.#found.size === 0;
   }
 
-  /** Those for the first set of schemes that has them all. An empty set only makes them optional. */
+  /** Those for the first set of schemes that has them all. A set that uses no variable hides none. */
   choose(sets: string[][] = []): Credential[] {
-    const chosen = sets.find((set) => set.length > 0 && set.every((name) => this.#has(name)));
+    const chosen = sets.find(
+      (set) => set.some((name) => this.#found.has(name)) && set.every((name) => this.#has(name)),
+    );
     return chosen?.flatMap((name) => this.#found.get(name) ?? []) ?? [];
   }
 
@@ -59,6 +65,19 @@ export class Credentials {
     const ways = new Set(lacking.flat().map((set) => set.map(variableOf).join(" and ")));
     const share = `${lacking.length} of ${tools.length} tools`;
     say(`warning: ${share} would be called without credentials; set ${[...ways].join(", or ")}`);
+  }
+
+  /** Many descriptions declare a scheme and ask for it nowhere, and a name is easily misspelt. */
+  warnOfUnused(tools: string[][][]): void {
+    const asked = new Set(tools.flat(2).map(variableOf));
+    const declared = Array.from(this.#schemes.keys(), variableOf);
+    for (const [variable, value] of Object.entries(process.env)) {
+      if (!variable.startsWith(PREFIX) || !value || asked.has(variable)) continue;
+      const reason = declared.includes(variable)
+        ? "no tool's `security` names its scheme; to send it with every call, use --header"
+        : `the description's schemes have ${declared.join(", ") || "no variable; use --header"}`;
+      say(`warning: ${variable} is not sent, since ${reason}`);
+    }
   }
 
   /** A header or the endpoint may supply it too. A scheme such as mutual TLS puts nothing anywhere. */
@@ -80,7 +99,12 @@ function spell(given: string, { scheme }: SecurityScheme, remote: Remote): strin
   const isPair = scheme === "Basic" && secret.includes(":");
   const token = isPair ? Buffer.from(secret).toString("base64") : secret;
   // A key is often given as the user, with no password.
-  const [user = "", ...password] = isPair ? secret.split(":") : [];
-  for (const form of [secret, token, password.join(":") || user]) remote.noteCredential(form);
+  const [user = "", ...rest] = isPair ? secret.split(":") : [];
+  const password = rest.join(":");
+  // Swagger 2 has no bearer scheme, so there the word is part of an API key.
+  const bare = isPair ? secret : secret.replace(/^[A-Za-z-]+ +/, "");
+  for (const form of [secret, bare, token, password.length < SHORTEST_PASSWORD ? user : password]) {
+    remote.noteCredential(form);
+  }
   return scheme === undefined ? token : `${scheme} ${token}`;
 }

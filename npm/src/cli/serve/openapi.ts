@@ -84,12 +84,16 @@ function route(remote: Remote, { backend, hasEndpoint }: Bound): Map<string, Rou
   }
   const others = [...clients.keys()].filter((origin) => origin !== remote.url.origin);
   if (others.length > 0) say(`the description sends some tools to ${others.join(", ")}`);
-  credentials.warnOfMissing(Object.values(operations).map(({ security = [] }) => security));
+  const asked = Object.values(operations).map(({ security = [] }) => security);
+  credentials.warnOfMissing(asked);
+  credentials.warnOfUnused(asked);
   return routes;
 }
 
 /** Braces are refused, so that a description cannot have `${NAME}` filled from the environment. */
-function described(server: string | undefined, base?: URL): URL {
+function described(stated: string | undefined, base?: URL): URL {
+  // The catalog has taken the slash off.
+  const server = stated === "" ? "/" : stated;
   const isUsable = server !== undefined && !/[{}]/.test(server) && URL.canParse(server, base?.href);
   const url = isUsable ? new URL(server, base) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
