@@ -145,6 +145,12 @@ impl<'a> Builder<'a, '_> {
                 let flaw = content.flaw("a form needs the schema of an object, to name its fields");
                 return self.choose(body, &others)?.map(Some).ok_or(flaw);
             }
+            // There `contentMediaType` tells what a JSON string holds.
+            (Format::Json | Format::OtherJson, Class::File)
+                if self.schemas.find(&offered.schema, "format", false)?.is_none() =>
+            {
+                ("json", declared)
+            }
             (_, Class::File) => ("file", declared),
             (Format::Json | Format::OtherJson | Format::JsonPatch, _) => ("json", declared),
             (Format::TakesJson, class) if class.has_parts() || declared.ends_with("json") => {

@@ -144,10 +144,18 @@ impl<'a> Description<'a> {
         (operations, flaws)
     }
 
-    /// The first server that `node` names, with the defaults of its variables.
+    /// The URL that a request's path goes after, so it ends in no slash.
     pub(super) fn server(&self, node: Node<'a>) -> Option<String> {
+        Some(self.first_server(node)?.trim_end_matches('/').to_owned())
+    }
+
+    /// The first server that `node` names, with the defaults of its variables.
+    fn first_server(&self, node: Node<'a>) -> Option<String> {
         if self.version == Version::Swagger2 {
             let (host, base) = (node.word("host"), node.word("basePath"));
+            // Without its slash, the path would make the host another.
+            let base =
+                if base.is_empty() { "" } else { &format!("/{}", base.trim_start_matches('/')) };
             let schemes: Vec<_> = node.get("schemes").items().map(|it| plain(it.value)).collect();
             let is_plain = schemes.contains(&"http".into()) && !schemes.contains(&"https".into());
             return match host {

@@ -193,7 +193,7 @@ impl<'a> Builder<'a, '_> {
             let (name, after) = piece
                 .split_once('}')
                 .ok_or_else(|| node.flaw("the path has a `{` that is not closed"))?;
-            let argument = arguments.get(name).filter(|_| !template.contains('?')).ok_or_else(|| {
+            let argument = arguments.get(name).filter(|_| !template.contains('?') && !name.contains('?')).ok_or_else(|| {
                 node.flaw(format!("the path has `{{{name}}}`; declare it `in: path`, and keep queries out of the path"))
             })?;
             template += &format!("{{{argument}}}{}", literal(after));

@@ -125,14 +125,15 @@ impl<'a> Builder<'a, '_> {
     fn arguments(
         &mut self,
         parameters: Vec<Parameter<'a>>,
-        body: Option<Body>,
+        mut body: Option<Body>,
     ) -> Result<(Json, Map<Json>, Option<Json>), Flaw> {
         let mut arguments = Arguments::default();
-        let mut fields = match &body {
-            Some(Body { shape: Shape::Fields(object), .. }) => object.names(),
-            _ => Set::default(),
-        };
-        fields.retain(|name| !self.omits(name));
+        let (mut fields, mut omitted) = (Set::default(), Vec::new());
+        if let Some(Body { shape: Shape::Fields(object), .. }) = &mut body {
+            omitted.extend(object.names().into_iter().filter(|name| self.omits(name)));
+            omitted.iter().for_each(|name| object.remove(name));
+            fields = object.names();
+        }
         fields.iter().for_each(|name| arguments.names.reserve(name));
         let rules = arguments.add_parameters(parameters);
         let mut rest = Map::from_iter([(text!("additionalProperties"), Json::Bool(false))]);
@@ -176,6 +177,8 @@ impl<'a> Builder<'a, '_> {
             rule.extend((!needs.is_empty()).then(|| (text!("needs"), Json::array(needs))));
             if !object.is_open() {
                 rule.insert(text!("fields"), Json::array(fields.into_iter().map(Json::String)));
+            } else if !omitted.is_empty() {
+                rule.insert(text!("reserved"), Json::array(omitted.into_iter().map(Json::String)));
             }
             rule.into()
         });

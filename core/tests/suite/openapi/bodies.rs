@@ -190,3 +190,23 @@ fn parts_have_names_and_the_declared_order() {
     let catalog = generate(json!({"document": document})).unwrap();
     assert_eq!(column(&catalog["findings"], "code"), ["operation-flawed"]);
 }
+
+#[test]
+fn an_omitted_field_is_no_argument_of_a_union_or_of_an_open_body() {
+    let with_token = json!({"required": ["a", "token"], "properties": {"a": {}, "token": {}}});
+    let mut open = with_token.clone();
+    open["additionalProperties"] = json!(true);
+    for schema in [json!({"oneOf": [with_token, {"required": ["b"]}]}), open] {
+        let body = json!({"required": true, "content": {"application/json": {"schema": schema}}});
+        let document = json!({"openapi": "3.1.0", "paths": {"/": {"post": {"requestBody": body}}}});
+        Api::new(json!({"document": document, "omitParameters": ["token"]}))
+            .assert_verdicts(json!([{"a": 1}]), json!([{"a": 1, "token": "t"}]));
+    }
+}
+
+#[test]
+fn a_json_string_stays_json_whatever_it_holds() {
+    let schema = json!({"type": "string", "contentMediaType": "text/markdown"});
+    let api = Api::with_body("application/json", json!({"schema": schema}), json!({}));
+    assert_eq!(api.request(json!({"body": "a\nb"}))["body"], r#""a\nb""#);
+}

@@ -187,3 +187,23 @@ fn no_misplaced_value_panics() {
     let accepted = toolsets.filter(|it| it.call("t", r#"{"p": "1", "k": "b"}"#).is_ok()).count();
     assert!(accepted > 50, "{accepted}");
 }
+
+#[test]
+fn a_path_can_be_put_after_the_server_as_it_is() {
+    for (head, expected) in [
+        ("openapi: 3.0.0\nservers: [{url: 'https://a.example/v1/'}]", "https://a.example/v1"),
+        ("openapi: 3.0.0\nservers: [{url: /}]", ""),
+        ("swagger: '2.0'\nhost: a.example\nbasePath: /", "https://a.example"),
+        ("swagger: '2.0'\nhost: a.example\nbasePath: v1", "https://a.example/v1"),
+    ] {
+        let document = format!("{head}\npaths: {{/a: {{get: {{}}}}}}");
+        assert_eq!(generate(json!({"document": document})).unwrap()["backend"]["server"], expected);
+    }
+}
+
+#[test]
+fn a_question_mark_in_a_path_parameter_is_a_flaw() {
+    let get = json!({"get": {"parameters": [{"name": "id?", "in": "path"}]}});
+    let catalog = generate(json!({"document": {"openapi": "3.0.0", "paths": {"/{id?}": get}}}));
+    assert_eq!(column(&catalog.unwrap()["findings"], "code"), ["operation-flawed"]);
+}

@@ -99,3 +99,11 @@ fn a_body_that_nests_too_deeply_keeps_its_status_and_its_data() {
     let result = api.toolset.result("post", Reply::Json(&reply)).unwrap();
     assert!(result.contains("HTTP 400") && result.contains(&body), "{result}");
 }
+
+#[test]
+fn an_error_in_another_encoding_is_still_read() {
+    let headers = json!({"content-type": "text/plain; charset=windows-1252"});
+    let reply = json!({"status": 400, "headers": headers, "bodyBase64": "bm8gY2Fm6Q=="});
+    let result = result_of(&Api::post("/", json!({}), json!({})), reply);
+    assert!(text(&result).ends_with("\nno caf\u{fffd}"), "{result}");
+}

@@ -130,3 +130,45 @@ fn an_output_schema_has_only_the_nearest_definitions() {
     assert_eq!(keys(&api.tool()["inputSchema"]["$defs"]).len(), 100);
     assert!((15_000..18_000).contains(&api.tool()["outputSchema"].to_string().len()));
 }
+
+#[test]
+fn a_union_has_the_discriminator_of_the_schema_that_its_branches_extend() {
+    let child = |field: &str| json!({"allOf": [reference("Pet"), {"properties": {field: {"type": "integer"}}}]});
+    let discriminator = json!({"propertyName": "kind", "mapping": {"cat": "Cat"}});
+    let mut schemas = json!({
+        "Root": {"oneOf": [reference("Cat"), reference("Dog"), reference("Eel")]},
+        "Pet": {"discriminator": discriminator, "properties": {"kind": {"type": "string"}}},
+        "Cat": child("lives"), "Dog": child("bones"), "Eel": child("volts"),
+    });
+    schemas["Eel"]["x-ms-discriminator-value"] = json!("#fish.eel");
+    for own in [Value::Null, json!({"propertyName": "kind"})] {
+        schemas["Root"]["discriminator"] = own;
+        api(schemas.clone()).assert_verdicts(
+            json!([{"kind": "cat", "lives": 9}, {"kind": "Dog"}, {"kind": "#fish.eel"}]),
+            json!([{"kind": "Cat"}, {"kind": "Eel"}, {"kind": "cat", "lives": "x"}]),
+        );
+    }
+}
+
+#[test]
+fn what_every_branch_leaves_out_is_not_required_beside_them() {
+    let branch = |field: &str| json!({"required": [field], "properties": {"id": {"readOnly": true}, "n": {}, field: {}}});
+    let root = json!({"required": ["id", "n"], "oneOf": [reference("A"), reference("B")]});
+    api(json!({"Root": root, "A": branch("a"), "B": branch("b")}))
+        .assert_verdicts(json!([{"a": 1, "n": 1}]), json!([{"a": 1}, {"a": 1, "n": 1, "id": 1}]));
+}
+
+#[test]
+fn an_enum_that_its_type_could_never_meet_is_read_as_it_is_meant() {
+    api(json!({"Root": {"properties": {
+        "list": {"type": "array", "enum": ["a", "b"], "items": {"type": "string"}},
+        "pairs": {"type": "array", "enum": [["a", "b"]]},
+        "size": {"type": "integer", "enum": ["1", "2"]},
+        "flag": {"type": "boolean", "enum": ["true"]},
+        "level": {"type": "integer", "format": "int32", "enum": ["low", "high"]},
+    }}}))
+    .assert_verdicts(
+        json!([{"list": ["b", "a"], "pairs": ["a", "b"], "size": 2, "flag": true, "level": "low"}]),
+        json!([{"list": ["c"]}, {"pairs": ["a"]}, {"size": 3}, {"flag": false}, {"level": 1}]),
+    );
+}

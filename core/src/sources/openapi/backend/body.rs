@@ -2,7 +2,8 @@
 //!
 //! - `kind`: `json`, `form`, `multipart`, `text` or `file`. `type`: the media types that it may have.
 //! - `argument`: the one that is the body. Without it, all that are no parameters are its fields.
-//! - `fields`: those that it may have, if not any. `needs`: those that it has if it has any.
+//! - `fields`: those that it may have, if not any. Or `reserved`: those that it may not have.
+//! - `needs`: the fields that it has if it has any.
 //! - `required`: it is sent even with no fields.
 //! - `encoding`: a rule for each field of a form. In a multipart body, `file` marks a file.
 
@@ -81,7 +82,8 @@ fn fields(operation: &Json, rule: &Json, arguments: &Json) -> Result<Option<Json
     let is_parameter = |name| operation.get("parameters").and_then(|it| it.get(name)).is_some();
     let mut fields = Map::default();
     for (name, value) in members(Some(arguments)).filter(|(name, _)| !is_parameter(name)) {
-        if rule.get("fields").is_some() && !words(rule, "fields").any(|known| known == name) {
+        let is_among = |list| words(rule, list).any(|it| it == name);
+        if is_among("reserved") || (rule.get("fields").is_some() && !is_among("fields")) {
             return Err(refuse(name, "is not an argument of this tool; leave it out"));
         }
         fields.insert(name.clone(), value.clone());

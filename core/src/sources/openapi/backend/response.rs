@@ -53,6 +53,13 @@ pub(super) fn to_result(reply: Reply<'_>, has_output_schema: bool, limits: &Limi
     let media_type = header("content-type");
     let content = content(&response, &media_type, limits);
     if status >= 300 && status != 304 {
+        // In another encoding, most of an error's words can still be read.
+        let content = match content {
+            Content::Bytes(bytes) if media::is_text(&media_type) && !bytes.contains(&0) => {
+                Content::Text(String::from_utf8_lossy(&bytes).into_owned().into())
+            }
+            other => other,
+        };
         return result::error(&failure(status, &shown, content));
     }
 

@@ -7,6 +7,9 @@ use crate::json::{Json, Map, Text, text};
 use crate::sources::openapi::files::{Identity, Node};
 use crate::sources::openapi::flaw::Flaw;
 
+/// Swagger 2 has no mapping, so there a schema gives its own value in one of these.
+const VALUE_EXTENSIONS: [&str; 2] = ["x-ms-discriminator-value", "x-discriminator-value"];
+
 /// Who extends whom, among the schemas of the components.
 #[derive(Default)]
 pub(super) struct Family<'a> {
@@ -128,18 +131,35 @@ impl<'a> Schemas<'a> {
         Ok(Some(keywords::with_null(union, parent.is_set("nullable"))))
     }
 
-    /// The branches in `union`, which is a member of a schema with a discriminator.
+    /// The schema with a discriminator that all the references in `union` extend, if there are several.
+    fn common_parent(&self, union: Node<'a>) -> Result<Option<Node<'a>>, Flaw> {
+        let branches: Vec<_> = union.items().filter(|it| it.has("$ref")).collect();
+        let [first, _, ..] = branches[..] else { return Ok(None) };
+        let parent = self.parts(first)?.into_iter().find(|it| property_of(*it).is_some());
+        let Some(parent) = parent else { return Ok(None) };
+        for branch in branches {
+            if self.parts(branch)?.iter().all(|it| it.identity() != parent.identity()) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(parent))
+    }
+
+    /// The branches in `union`, which is a member of `parent`. The discriminator, or only its mapping,
+    /// may be in a schema that they extend: springdoc writes unions so.
     pub(super) fn tagged_branches(
         &mut self,
         parent: Node<'a>,
         union: Node<'a>,
         around: Around<'_>,
     ) -> Result<Json, Flaw> {
-        let Some(property) = property_of(parent) else {
+        let extended = self.common_parent(union)?;
+        let Some(property) = property_of(parent).or(extended.and_then(property_of)) else {
             return self.list(union, around);
         };
-        let mut mapping: HashMap<_, _> =
-            self.mapping(parent).into_iter().map(|it| (it.node.identity(), it.mapped)).collect();
+        let extended = extended.filter(|it| property_of(*it) == Some(property));
+        let kinds = extended.into_iter().chain([parent]).flat_map(|it| self.mapping(it));
+        let mut mapping: HashMap<_, _> = kinds.map(|it| (it.node.identity(), it.mapped)).collect();
         let fallback = parent.get("discriminator").get("defaultMapping").value.as_str();
         let fallback = fallback.and_then(|it| self.mapped(parent, it).ok()).map(Node::identity);
         let (mut branches, mut all_tags, mut untagged) = (Vec::new(), Vec::new(), None);
@@ -173,7 +193,9 @@ impl<'a> Schemas<'a> {
         // A branch that is a union itself has its values further down.
         let has_name = !kind.name.is_empty() && branches_of(kind.node).next().is_none();
         let mut tags = kind.mapped.clone();
-        tags.extend((tags.is_empty() && has_name).then(|| Json::string(kind.name)));
+        let stated = VALUE_EXTENSIONS.iter().find_map(|it| kind.node.get(it).value.as_str());
+        let own = stated.or(has_name.then_some(kind.name));
+        tags.extend(own.filter(|_| kind.mapped.is_empty()).map(Json::string));
         for part in self.parts(kind.node)? {
             for own in self.parts(part.get("properties").get(property))? {
                 let only = own.has("const").then(|| std::slice::from_ref(own.get("const").value));

@@ -1,7 +1,7 @@
 //! The keywords of a Schema Object that hold no subschema.
 
 use super::Direction;
-use crate::json::{Json, Map, Text, text};
+use crate::json::{Json, Map, Text, parse, text};
 use crate::schema::Keyword;
 
 pub(super) const ONE_SCHEMA: [&str; 9] = [
@@ -58,11 +58,42 @@ pub(super) fn copy(key: &Text, schema: &Map<Json>, direction: Direction, out: &m
     out.insert(keyword.text(), value);
 }
 
-/// In YAML, `enum: [1.0, true]` is easily written where strings are meant. No value would fit it.
+/// In YAML, `enum: [1.0, true]` is easily written where strings are meant, and generators write
+/// `enum: ["1"]` for numbers. No value would fit either.
 fn as_typed(value: &Json, schema: &Map<Json>) -> Json {
     match (value, schema.get("type").and_then(Json::as_str)) {
         (Json::Number(_) | Json::Bool(_), Some("string")) => Json::string(value.to_string()),
+        (Json::String(text), Some(stated @ ("integer" | "number" | "boolean"))) => {
+            match (parse(text, 0).map(|it| it.value), stated == "boolean") {
+                (Ok(meant @ Json::Bool(_)), true) | (Ok(meant @ Json::Number(_)), false) => meant,
+                _ => value.clone(),
+            }
+        }
         _ => value.clone(),
+    }
+}
+
+/// Mends an `enum` that no value of the schema's type could meet. On a list it is meant for the items,
+/// and on a number it has the names that the API takes.
+pub(super) fn reconcile_enum(schema: &mut Map<Json>) {
+    let values = schema.get("enum").and_then(Json::as_array).unwrap_or_default();
+    if values.is_empty() {
+        return;
+    }
+    match schema.get("type").and_then(Json::as_str) {
+        Some("array") if values.iter().all(|it| it.as_array().is_none() && !it.is_null()) => {
+            let items = schema.get("items").and_then(Json::as_object);
+            let mut items = items.cloned().unwrap_or_default();
+            let values = Json::array(values.iter().map(|it| as_typed(it, &items)));
+            items.insert_if_absent(text!("enum"), values);
+            schema.remove("enum");
+            schema.insert(text!("items"), items.into());
+        }
+        Some("integer" | "number") if values.iter().all(|it| it.as_str().is_some()) => {
+            schema.insert(text!("type"), Json::string("string"));
+            schema.remove("format");
+        }
+        _ => {}
     }
 }
 

@@ -169,13 +169,15 @@ impl<'a> Schemas<'a> {
                 (key, Json::Null) if key != "const" => continue,
                 _ if ignores_siblings && !Keyword::named(key).is_annotation() => continue,
                 ("anyOf" | "oneOf", _) if role == Role::Base => continue,
-                ("anyOf" | "oneOf", Json::Array(_)) if node.has("discriminator") => {
+                ("anyOf" | "oneOf", Json::Array(_))
+                    if key == "oneOf" || node.has("discriminator") =>
+                {
                     self.tagged_branches(node, member, beside)?
                 }
                 ("allOf", Json::Array(_)) => {
                     self.list(member, Around { owner: around.owner, is_extended: true, ..beside })?
                 }
-                ("anyOf" | "oneOf", Json::Array(_)) => self.list(member, beside)?,
+                ("anyOf", Json::Array(_)) => self.list(member, beside)?,
                 ("prefixItems" | "items", Json::Array(_)) => self.list(member, below)?,
                 ("then" | "else", _) => self.schema(member, Role::Value, beside)?,
                 (key, _) if keywords::ONE_SCHEMA.contains(&key) => {
@@ -212,6 +214,7 @@ impl<'a> Schemas<'a> {
                 &mut out,
             )?;
         }
+        keywords::reconcile_enum(&mut out);
         Ok(keywords::with_null(out, node.is_set("nullable") || node.is_set("x-nullable")))
     }
 
@@ -269,6 +272,19 @@ impl<'a> Schemas<'a> {
             return Ok(None);
         }
         let mut hidden = self.marked(node)?;
+        // What is required beside a union may be declared in its branches.
+        for union in [node.get("oneOf"), node.get("anyOf")] {
+            let required = node.get("required").items().filter_map(|it| it.value.as_text());
+            let mut names: Vec<_> = required.filter(|_| union.items().next().is_some()).collect();
+            for branch in union.items() {
+                if names.is_empty() {
+                    break;
+                }
+                let marked = self.marked(branch)?;
+                names.retain(|name| marked.contains(*name));
+            }
+            hidden.extend(names.into_iter().cloned());
+        }
         if hidden.is_empty() {
             return Ok(None);
         }

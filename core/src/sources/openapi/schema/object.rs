@@ -36,6 +36,14 @@ impl Object {
         all.iter().flat_map(|it| it.properties.keys().chain(&it.required)).cloned().collect()
     }
 
+    /// Takes a property out of it and its branches.
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.properties.remove(name);
+        self.required.retain(|it| it != name);
+        let branches = self.unions.iter_mut().flat_map(|(_, branches)| branches);
+        branches.for_each(|it| it.remove(name));
+    }
+
     /// Whether it or a branch says that it takes undeclared properties.
     pub(crate) fn is_open(&self) -> bool {
         self.all().iter().any(|it| it.others.as_ref().is_some_and(|it| *it != Json::Bool(false)))
