@@ -10,7 +10,7 @@ use super::reference::{entry_weight, weight};
 use super::{Fitted, Goal};
 use crate::diagnostic::{Code, Grade};
 use crate::schema::names::Names;
-use crate::schema::{Findings, Id, Keyword, Node, Operand, Style, Tree};
+use crate::schema::{Findings, Id, Keyword, Node, Nullable, Operand, Style, Tree};
 
 /// A shape that was written out several times is now one definition, and a `$ref` stands in each
 /// place. That is done where the target has `$ref`, and it saves about 200 bytes or more.
@@ -42,7 +42,7 @@ pub(crate) fn write_sharing(
     if !may_repeat || adds_unions || !allowed.keeps_references() {
         return text;
     }
-    let mut survey = Survey::of(tree, fitted.root);
+    let mut survey = Survey::of(tree, fitted.root, style);
     let mut groups = survey.repeats(tree);
     let room = allowed.max_characters.unwrap_or(usize::MAX);
     groups.truncate(room.saturating_sub(fitted.measure.characters) / NAME_LENGTH);
@@ -89,11 +89,14 @@ struct Survey {
     names: Names,
     reached: HashSet<Id>,
     unvisited: Vec<Id>,
+    /// Null is spelled in or beside a `type`, which a reference does not have.
+    null_needs_type: bool,
 }
 
 impl Survey {
-    fn of(tree: &Tree, root: Id) -> Self {
-        let mut survey = Self { unvisited: vec![root], ..Self::default() };
+    fn of(tree: &Tree, root: Id, style: Style) -> Self {
+        let null_needs_type = matches!(style.nullable, Nullable::Keyword | Nullable::TypeArray);
+        let mut survey = Self { unvisited: vec![root], null_needs_type, ..Self::default() };
         while let Some(id) = survey.unvisited.pop() {
             if survey.reached.insert(id) {
                 survey.visit(tree, id, false);
@@ -103,19 +106,23 @@ impl Survey {
     }
 
     /// Gives about the bytes that the subschema takes.
-    fn visit(&mut self, tree: &Tree, id: Id, is_inline: bool) -> usize {
+    fn visit(&mut self, tree: &Tree, id: Id, is_replaceable: bool) -> usize {
         let (node, start, mut inside) = (&tree[id], self.shapes.len(), 0);
+        let has_typed_null = node.nullable && self.null_needs_type;
+        // A union of one branch and null is written as that branch.
+        let lends_null = has_typed_null && node.list(Keyword::AnyOf).len() == 1;
         for (_, operand) in &node.entries {
             if let Operand::Reference(name, target) = operand {
                 self.names.reserve(name);
                 self.unvisited.push(*target);
             } else {
-                operand.each_child(|child| inside += self.visit(tree, child, true));
+                operand.each_child(|child| inside += self.visit(tree, child, !lends_null));
             }
         }
         let bytes = inside + node.assertions().map(entry_weight).sum::<usize>();
         // A header's property must keep its own `type`.
-        if is_inline && bytes > 2 * REFERENCE_BYTES && !node.has(Keyword::Header) {
+        let needs_type = node.has(Keyword::Header) || has_typed_null;
+        if is_replaceable && bytes > 2 * REFERENCE_BYTES && !needs_type {
             self.shapes.push(Shape { id, bytes, inner: start..self.shapes.len(), is_gone: false });
         }
         inside + weight(node)

@@ -9,6 +9,8 @@ use super::{Ranker, ToolIndex, ToolWords};
 const DESCRIPTION_WEIGHT: f32 = 0.3;
 /// The words of one text that are indexed. Scoring takes time for each of them.
 const MOST_WORDS: usize = 500;
+/// A longer word is no English, and stemming it can take quadratic time.
+const LONGEST_STEMMED: usize = 64;
 /// From here on, Unicode has the scripts that put no space between words.
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
 
@@ -73,7 +75,11 @@ impl Tokenizer for Stems {
     fn tokenize(&self, text: &str) -> Vec<String> {
         let stemmer = Stemmer::create(Algorithm::English);
         let words = text.split(|it: char| !it.is_alphanumeric()).flat_map(whole_and_parts);
-        words.take(MOST_WORDS).map(|it| stemmer.stem(&it.to_lowercase()).into_owned()).collect()
+        let stem = |word: String| match word.len() {
+            ..=LONGEST_STEMMED => stemmer.stem(&word).into_owned(),
+            _ => word,
+        };
+        words.take(MOST_WORDS).map(str::to_lowercase).map(stem).collect()
     }
 }
 
@@ -101,4 +107,6 @@ fn identifiers_are_split_and_kept_whole() {
     assert_eq!(stems("issues/list-comments"), "issu list comment");
     assert_eq!(stems("getHTTPCode GitHub"), "get http code gethttpcod git hub github");
     assert_eq!(stems("查询天气"), "查 询 天 气 查询天气");
+    let blob = "ay".repeat(500_000) + "s";
+    assert!(Stems.tokenize(&blob) == [blob]);
 }

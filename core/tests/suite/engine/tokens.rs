@@ -167,3 +167,19 @@ fn a_header_keeps_its_own_type() {
     assert_eq!(fitted.schema()["properties"]["home"], schema["properties"]["home"]);
     assert_eq!(fitted.schema()["properties"]["to"], json!({ "$ref": "#/$defs/Shape" }));
 }
+
+#[test]
+fn a_nullable_copy_stays_where_null_is_spelled_with_its_type() {
+    let mut typed = address();
+    typed["type"] = json!(["object", "null"]);
+    let union = json!({ "anyOf": [address(), { "type": "null" }] });
+    let schema = object(json!({ "a": address(), "b": address(), "typed": typed, "union": union }));
+    for (spelling, types) in
+        [("keyword", json!("object")), ("type-array", json!(["object", "null"]))]
+    {
+        let fitted = fit(&schema, json!({ "target": "mcp", "nullable": spelling })).schema();
+        let properties = &fitted["properties"];
+        assert_eq!([&properties["typed"]["type"], &properties["union"]["type"]], [&types; 2]);
+        assert_eq!(properties["b"], json!({ "$ref": "#/$defs/Shape" }));
+    }
+}
