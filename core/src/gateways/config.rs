@@ -10,8 +10,17 @@ use crate::diagnostic::Error;
 use crate::fit::options::Options;
 use crate::vendors::Policy;
 
-const OWN_OPTIONS: [&str; 8] =
-    ["upstream", "mcp", "models", "listTtlMs", "cacheBytes", "ignoreHeaders", "retries", "holdAll"];
+const OWN_OPTIONS: [&str; 9] = [
+    "upstream",
+    "mcp",
+    "models",
+    "search",
+    "listTtlMs",
+    "cacheBytes",
+    "ignoreHeaders",
+    "retries",
+    "holdAll",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -19,6 +28,7 @@ struct OwnOptions {
     upstream: Option<String>,
     mcp: Option<Vec<String>>,
     models: Option<Vec<String>>,
+    search: bool,
     list_ttl_ms: Option<u64>,
     cache_bytes: Option<u32>,
     ignore_headers: Vec<String>,
@@ -33,6 +43,7 @@ pub(super) struct Config {
     upstream: Option<(String, String)>,
     pub(super) mcp: Paths,
     pub(super) models: Paths,
+    pub(super) search: bool,
     pub(super) list_ttl_ms: u64,
     pub(super) cache_bytes: usize,
     pub(super) ignore_headers: Vec<String>,
@@ -64,6 +75,9 @@ impl Config {
             }
             _ => error,
         })?;
+        if own.search && !cfg!(feature = "search") {
+            return Err(Error::option("option `search`: build with the cargo feature `search`"));
+        }
         let mcp = Paths::new("mcp", own.mcp, "/mcp")?;
         Ok(Self {
             options,
@@ -71,6 +85,7 @@ impl Config {
             upstream: own.upstream.map(|url| origin(&url, &mcp)).transpose()?,
             mcp,
             models: Paths::new("models", own.models, "/")?,
+            search: own.search,
             list_ttl_ms: own.list_ttl_ms.unwrap_or(10_000),
             cache_bytes: own.cache_bytes.unwrap_or(16 << 20) as usize,
             ignore_headers: own.ignore_headers.iter().map(|it| it.to_ascii_lowercase()).collect(),
@@ -90,6 +105,21 @@ impl Config {
         }
         headers
     }
+
+    /// A reply's `Location` as a path, if it is at the upstream's own address. A client that went
+    /// there would leave the gateway out, and its calls would not be checked.
+    pub(super) fn location_at_gateway(&self, headers: &Headers) -> Option<String> {
+        let ((_, upstream), location) =
+            (self.upstream.as_ref()?, http::header(headers, "location"));
+        let ("http" | "https", rest) = location.split_once("://")? else { return None };
+        let (authority, path) = rest.split_at(rest.find('/')?);
+        (authority.eq_ignore_ascii_case(upstream) && is_only_a_path(path)).then(|| path.to_owned())
+    }
+}
+
+/// To a parser of URLs, `//a/b` is the path `/b` at the host `a`.
+fn is_only_a_path(text: &str) -> bool {
+    text.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']))
 }
 
 /// An MCP server's address is usually given with its path, so that one is let through.
@@ -127,17 +157,20 @@ impl Paths {
 
     /// Servers differ in which spellings they take for one path, so any such spelling counts.
     pub(super) fn contains(&self, path: &str) -> bool {
-        let is_listed = |walked: &[&str]| self.0.iter().any(|it| it == walked);
-        let (path, mut walked) = (folded(path), Vec::new());
-        is_listed(&[])
-            || segments(&path).any(|segment| {
-                if segment == ".." {
-                    walked.pop();
-                } else {
-                    walked.push(segment);
-                }
-                is_listed(&walked)
+        let path = folded(path);
+        // They also differ in which segments a `..` takes back, so then any may be gone.
+        let may_skip = !is_only_a_path(&path) || segments(&path).any(|it| it == "..");
+        self.0.iter().any(|listed| {
+            let mut sent = segments(&path);
+            listed.iter().all(|name| {
+                // Rails routes `/mcp.json` as `/mcp`.
+                let is_it = |segment: &str| {
+                    let suffix = segment.strip_prefix(name.as_str());
+                    suffix.is_some_and(|it| it.is_empty() || it.starts_with('.'))
+                };
+                if may_skip { sent.any(is_it) } else { sent.next().is_some_and(is_it) }
             })
+        })
     }
 }
 

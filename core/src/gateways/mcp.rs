@@ -138,7 +138,9 @@ impl McpRequest {
         let is_success = http::is_success(status);
         self.refused_list = (!is_success).then(|| {
             let relayed = headers.iter().filter(|it| RELAYED_HEADERS.contains(&&*it.0));
-            Response { status, headers: relayed.cloned().collect(), body: Vec::new() }
+            let relayed =
+                Response { status, headers: relayed.cloned().collect(), body: Vec::new() };
+            context.redirect_to_gateway(status, &relayed.headers).unwrap_or(relayed)
         });
         let mut cause = format!("the server answered tools/list with HTTP {status} and no result");
         let mut messages = Vec::new();

@@ -52,7 +52,10 @@ impl Gateway {
     /// `config` holds the gateway's options and those of [`fit`](crate::fit).
     pub fn new(config: Map<String, Value>) -> Result<Self, Error> {
         let config = Config::read(config)?;
-        let tenants = Tenants::new(Filter::new(&config.options)?, config.cache_bytes);
+        let filter = Filter::new(&config.options)?;
+        #[cfg(feature = "search")]
+        let filter = if config.search { filter.with_search(crate::mcp::Bm25) } else { filter };
+        let tenants = Tenants::new(filter, config.cache_bytes);
         let vendors = VendorFilter::new(&config.options, config.policy)?;
         Ok(Self(Arc::new(Shared { config, tenants, vendors, may_end_soon: false.into() })))
     }
@@ -60,7 +63,8 @@ impl Gateway {
     /// Says that the host may drop the gateway after one request. The first call that needs a list
     /// then has only its own tool fitted, and nothing is kept for later ones.
     pub fn expect_short_life(&self) {
-        self.0.may_end_soon.store(true, Ordering::Relaxed);
+        // In search mode the called name is a fixed tool's, and a search needs the whole list.
+        self.0.may_end_soon.store(!self.0.config.search, Ordering::Relaxed);
     }
 
     /// Takes a request's headers, with `:method`, `:authority` and `:path` among them.

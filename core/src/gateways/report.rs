@@ -2,6 +2,9 @@
 
 use crate::diagnostic::{Finding, Grade};
 
+/// A host may take its report only when a stream has ended, and a stream need never end.
+const MAX_WARNINGS: usize = 1000;
+
 /// What has happened since the last report. It holds no value of any call.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -33,7 +36,8 @@ impl Report {
     }
 
     pub(super) fn note(&mut self, findings: &[Finding]) {
-        for it in findings.iter().filter(|it| it.grade >= Grade::Warning) {
+        let room = MAX_WARNINGS.saturating_sub(self.warnings.len());
+        for it in findings.iter().filter(|it| it.grade >= Grade::Warning).take(room) {
             // Quoted, because a server's names could otherwise forge lines.
             let place = format!("{}{}", it.tool, it.pointer);
             self.warnings.push(format!("{} at {place:?}: {:?}", it.code, it.message));

@@ -104,6 +104,18 @@ impl Context {
         headers.iter().for_each(|(name, value)| http::set(&mut all, name, value));
         Request { headers: self.shared.config.addressed(all), body }
     }
+
+    /// What the client gets in place of a redirect that would lead it past the gateway.
+    pub(super) fn redirect_to_gateway(&self, status: u16, headers: &Headers) -> Option<Response> {
+        if !(300..400).contains(&status) {
+            return None;
+        }
+        let location = self.shared.config.location_at_gateway(headers)?;
+        let mut headers = headers.clone();
+        headers.retain(|(name, _)| !name.starts_with("content-"));
+        http::set(&mut headers, "location", &location);
+        Some(Response { status, headers, body: Vec::new() })
+    }
 }
 
 impl Transaction {
@@ -169,7 +181,10 @@ impl Transaction {
                 request.take_retry_head(status, headers);
                 return Handling::Stream;
             }
-            _ if !http::is_success(status) => return Handling::Pass,
+            _ if !http::is_success(status) => {
+                let redirect = self.context.redirect_to_gateway(status, headers);
+                return redirect.map_or(Handling::Pass, Handling::Replace);
+            }
             State::Model(request) => request.take_head(is_json),
             State::Mcp(request)
                 if request.awaits_answer()

@@ -237,8 +237,12 @@ fn every_spelling_of_the_servers_path_is_read() {
     for path in ["/mcp/", "/MCP", "//mcp", "/%6dcp", "/mcp;a", "/a/../mcp", "/mcp/../a", "/mcp?a"] {
         read(&gateway, path, &[]);
     }
+    // `new URL(path, base)` makes `/mcp` of the first four, and Rails of the last.
+    for path in ["//a/mcp", "/\\a/mcp", "/a%2fb/../mcp", "http://a/mcp", "/mcp.json"] {
+        read(&gateway, path, &[]);
+    }
     read(&gateway, "/v1/messages", &[]);
-    for path in ["/", "/mcps", "/a/mcp", "/messages", "/v1/embeddings"] {
+    for path in ["/", "/mcps", "/a/mcp", "/a/../b", "//a", "/messages", "/v1/embeddings"] {
         assert!(matches!(open(&gateway, path, &[]), Opening::Pass(_)), "{path}");
     }
     for exempt in [("content-type", "multipart/form-data"), ("authorization", "AWS4-HMAC-SHA256")] {
@@ -247,6 +251,95 @@ fn every_spelling_of_the_servers_path_is_read() {
     }
     let get = headers(&[(":method", "GET"), (":path", "/mcp")]);
     assert!(matches!(gateway.open(get.clone()), Opening::Pass(it) if it == get));
+}
+
+#[test]
+fn a_redirect_does_not_lead_past_the_gateway() {
+    let gateway = gateway(json!({"upstream": "http://server.test:3000"}));
+    let redirect = |location| headers(&[("content-length", "0"), ("location", location)]);
+    let handling = |location| {
+        let mut transaction = read(&gateway, "/mcp/", &[]);
+        transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#, "", 0);
+        transaction.take_reply_head(307, &redirect(location))
+    };
+    let (own, relative) = ("http://server.test:3000/mcp?a", ("location", "/mcp?a"));
+    let expected = Response { status: 307, headers: headers(&[relative]), body: Vec::new() };
+    assert_eq!(handling(own), Handling::Replace(expected));
+    for other in
+        ["https://login.test/mcp", "/a?b=http://server.test:3000/", "http://server.test:3000//a"]
+    {
+        assert_eq!(handling(other), Handling::Pass, "{other}");
+    }
+
+    let mut transaction = read(&gateway, "/mcp/", &[]);
+    asked(transaction.take_request(&call(json!(1)), "", 0));
+    let list = Response { status: 307, headers: redirect(own), body: Vec::new() };
+    let response = answered(transaction.take_list(&list));
+    assert_eq!((response.status, response.headers), (307, headers(&[JSON, relative])));
+}
+
+#[test]
+fn a_stream_of_junk_does_not_fill_the_report() {
+    let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
+    transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, "", 0);
+    transaction.take_reply_head(200, &headers(&[EVENTS]));
+    assert_eq!(transaction.push_reply(&b"data: junk\n\n".repeat(1500)), "");
+    assert_eq!(transaction.take_report().warnings.len(), 1000);
+}
+
+/// Two pages. The first is everyone's, and has a tool with a fixed tool's name.
+fn page_for(who: (&str, &str), request: &Value) -> Value {
+    let tool = |name: &str| json!({"name": name, "inputSchema": {"type": "object"}});
+    match request["params"]["cursor"].as_str() {
+        None => json!({"tools": [tool("find_tools"), tools(5)["tools"][0]], "nextCursor": "2"}),
+        Some(_) => json!({"tools": [tool(&format!("diary_of_{}", who.1))]}),
+    }
+}
+
+/// What becomes of a call to one of the fixed tools.
+fn call_fixed(gateway: &Gateway, who: (&str, &str), name: &str, arguments: Value) -> Step {
+    let params = json!({"name": name, "arguments": arguments});
+    let body = json!({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params});
+    let mut transaction = read(gateway, "/mcp", &[who]);
+    let mut step = transaction.take_request(body.to_string().as_bytes(), "", 0);
+    while let Step::Ask(request) = &step {
+        step = transaction.take_list(&listing(request, &page_for(who, &parse(&request.body))));
+    }
+    step
+}
+
+#[test]
+fn in_search_mode_a_caller_finds_and_calls_only_its_own_tools() {
+    let gateway = gateway(json!({"search": true}));
+    gateway.expect_short_life();
+    let result = |who, name, arguments| {
+        parse(answered(call_fixed(&gateway, who, name, arguments)).body)["result"].take()
+    };
+    let found = |who| result(who, "find_tools", json!({"query": "diary"}))["content"][0].take();
+    assert_eq!(found(ANN)["text"], "diary_of_ann");
+
+    // Bob's own listing ends at the page that he shares with Ann.
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
+    let mut transaction = read(&gateway, "/mcp", &[BOB]);
+    transaction.take_request(request.to_string().as_bytes(), "", 0);
+    transaction.take_reply_head(200, &headers(&[JSON]));
+    let page = json!({"jsonrpc": "2.0", "id": 1, "result": page_for(BOB, &request)});
+    transaction.push_reply(page.to_string().as_bytes());
+    let listed = parse(transaction.end_reply().rest)["result"]["tools"].take();
+    let names = Vec::from_iter(listed.as_array().unwrap().iter().map(|it| &it["name"]));
+    assert_eq!(names, ["find_tools", "describe_tool", "call_tool"]);
+
+    for name in ["describe_tool", "call_tool"] {
+        assert_eq!(result(BOB, name, json!({"name": "diary_of_ann"}))["isError"], true);
+    }
+    assert_eq!(found(BOB)["text"], "diary_of_bob");
+    assert_eq!(found(ANN)["text"], "diary_of_ann");
+
+    let count = |n: Value| json!({"name": "count", "arguments": {"n": n}});
+    assert_eq!(result(BOB, "call_tool", count(json!(9)))["isError"], true);
+    let step = call_fixed(&gateway, BOB, "call_tool", count(json!("3")));
+    let Step::Forward(Changes { body: Some(body), .. }) = step else { panic!("{step:?}") };
+    assert_eq!(parse(body), parse(call(json!(3))));
 }
 
 #[test]
