@@ -127,7 +127,8 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn check_work(&self) -> Result<(), Error> {
-        let cause = "the description's references multiply it beyond what can be read";
+        let cause = "the description's references multiply it beyond what can be read \
+                     (fewer operations, chosen with `include`, take less)";
         match self.steps.get() <= (self.limits.input_bytes / 4).max(100_000) {
             true => Ok(()),
             false => Err(Error::over_limit(cause, "inputBytes")),

@@ -172,3 +172,25 @@ fn an_enum_that_its_type_could_never_meet_is_read_as_it_is_meant() {
         json!([{"list": ["c"]}, {"pairs": ["a"]}, {"size": 3}, {"flag": false}, {"level": 1}]),
     );
 }
+
+/// As in Microsoft Graph, where taking the entry for a parent of its own made a cycle.
+#[test]
+fn a_parent_that_extends_another_has_its_discriminator_in_an_entry() {
+    let own = |field: &str| json!({"properties": {field: {"type": "integer"}}});
+    let mut cat = own("lives");
+    cat["discriminator"] = json!({"propertyName": "kind", "mapping": {"lion": "zoo.Lion"}});
+    let mapping = json!({"cat": "zoo.Cat", "lion": "zoo.Lion", "lynx": "zoo.Lynx"});
+    let api = api(json!({
+        "Root": {"allOf": [reference("zoo.Lion")], "properties": {"mate": reference("zoo.Cat")}},
+        "zoo.Pet": {"discriminator": {"propertyName": "kind", "mapping": mapping}, "properties": {"kind": {}}},
+        "zoo.Cat": {"allOf": [reference("zoo.Pet"), cat]},
+        "zoo.Lion": {"allOf": [reference("zoo.Cat"), own("mane")]},
+        "zoo.Lynx": {"allOf": [reference("zoo.Cat"), own("tufts")]},
+    }));
+    assert_eq!(api.arguments(), ["kind", "lives", "mane", "mate"]);
+    assert!(keys(&api.tool()["inputSchema"]["$defs"]).contains(&"zoo.Lynx"));
+    api.assert_verdicts(
+        json!([{"mane": 1}, {"mate": {"kind": "cat"}}, {"mate": {"kind": "lynx", "tufts": 2}}]),
+        json!([{"mate": {"kind": "lion", "mane": "x"}}, {"mate": {"kind": "zoo.Lynx"}}]),
+    );
+}

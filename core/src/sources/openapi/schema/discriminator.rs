@@ -25,9 +25,20 @@ struct Kind<'a> {
     mapped: Vec<Json>,
 }
 
+/// Whether an entry of an `allOf` has the discriminator for the schema around it. A parent that
+/// extends another has it there, among its own properties.
+pub(super) fn speaks_for_whole(entry: Node<'_>) -> bool {
+    entry.has("discriminator") && !entry.has("$ref") && branches_of(entry).next().is_none()
+}
+
+fn discriminator_of(parent: Node<'_>) -> Node<'_> {
+    let entry = parent.get("allOf").items().find(|it| speaks_for_whole(*it));
+    parent.get_or("discriminator", entry.unwrap_or(parent))
+}
+
 /// Swagger 2 has only the property's name.
-fn property_of(parent: Node<'_>) -> Option<&Text> {
-    let discriminator = parent.get("discriminator");
+pub(super) fn property_of(parent: Node<'_>) -> Option<&Text> {
+    let discriminator = discriminator_of(parent);
     discriminator.value.as_text().or(discriminator.get("propertyName").value.as_text())
 }
 
@@ -62,7 +73,7 @@ impl<'a> Schemas<'a> {
     /// The schemas that the mapping names. An entry that leads nowhere names none.
     fn mapping(&self, parent: Node<'a>) -> Vec<Kind<'a>> {
         let (mut kinds, mut positions) = (Vec::<Kind<'a>>::new(), HashMap::default());
-        for (value, target) in parent.get("discriminator").get("mapping").members() {
+        for (value, target) in discriminator_of(parent).get("mapping").members() {
             let reference = target.value.as_str().unwrap_or_default();
             let Ok(node) = self.mapped(parent, reference) else { continue };
             let position = *positions.entry(node.identity()).or_insert(kinds.len());
@@ -75,6 +86,16 @@ impl<'a> Schemas<'a> {
                 .for_each(|it| it.mapped.push(Json::String(value.clone())));
         }
         kinds
+    }
+
+    /// The values of `property` that the mappings of `parents` give each schema. The first one wins.
+    fn mapped_values(
+        &self,
+        parents: Vec<Node<'a>>,
+        property: &Text,
+    ) -> HashMap<Identity, Vec<Json>> {
+        let parents = parents.into_iter().rev().filter(|it| property_of(*it) == Some(property));
+        parents.flat_map(|it| self.mapping(it)).map(|it| (it.node.identity(), it.mapped)).collect()
     }
 
     /// Whether the definition `owner` is one of the kinds of `parent`, which it extends. Then it takes
@@ -110,8 +131,12 @@ impl<'a> Schemas<'a> {
         if kinds.iter().all(|it| it.node.identity() == parent.identity()) {
             return Ok(None);
         }
+        let mut inherited = self.mapped_values(self.parts(parent)?, property);
         let mut branches = Vec::new();
-        for kind in kinds {
+        for mut kind in kinds {
+            if kind.mapped.is_empty() {
+                kind.mapped = inherited.remove(&kind.node.identity()).unwrap_or_default();
+            }
             let tags = self.tags(&kind, property)?;
             // A parent whose own name is no value of the property is abstract.
             if tags.is_empty() && kind.node.identity() == parent.identity() {
@@ -119,7 +144,8 @@ impl<'a> Schemas<'a> {
             }
             let role =
                 if branches_of(kind.node).next().is_none() { Role::Base } else { Role::Value };
-            let branch = Json::object([(text!("$ref"), self.refer(kind.node, kind.name, role))]);
+            let target = self.refer(kind.node, &format!("#{}", kind.name), role);
+            let branch = Json::object([(text!("$ref"), target)]);
             branches.push(tagged(branch, property, tags));
         }
         let mut union = Map::from_iter([(text!("anyOf"), Json::array(branches))]);
@@ -131,18 +157,20 @@ impl<'a> Schemas<'a> {
         Ok(Some(keywords::with_null(union, parent.is_set("nullable"))))
     }
 
-    /// The schema with a discriminator that all the references in `union` extend, if there are several.
-    fn common_parent(&self, union: Node<'a>) -> Result<Option<Node<'a>>, Flaw> {
+    /// The schemas with a discriminator that all the references in `union` extend, if it has several.
+    fn common_parents(&self, union: Node<'a>) -> Result<Vec<Node<'a>>, Flaw> {
         let branches: Vec<_> = union.items().filter(|it| it.has("$ref")).collect();
-        let [first, _, ..] = branches[..] else { return Ok(None) };
-        let parent = self.parts(first)?.into_iter().find(|it| property_of(*it).is_some());
-        let Some(parent) = parent else { return Ok(None) };
+        let [first, _, ..] = branches[..] else { return Ok(Vec::new()) };
+        let mut parents = self.parts(first)?;
+        parents.retain(|it| property_of(*it).is_some());
         for branch in branches {
-            if self.parts(branch)?.iter().all(|it| it.identity() != parent.identity()) {
-                return Ok(None);
+            if parents.is_empty() {
+                break;
             }
+            let parts: HashSet<_> = self.parts(branch)?.iter().map(|it| it.identity()).collect();
+            parents.retain(|it| parts.contains(&it.identity()));
         }
-        Ok(Some(parent))
+        Ok(parents)
     }
 
     /// The branches in `union`, which is a member of `parent`. The discriminator, or only its mapping,
@@ -153,14 +181,12 @@ impl<'a> Schemas<'a> {
         union: Node<'a>,
         around: Around<'_>,
     ) -> Result<Json, Flaw> {
-        let extended = self.common_parent(union)?;
-        let Some(property) = property_of(parent).or(extended.and_then(property_of)) else {
+        let parents = [vec![parent], self.common_parents(union)?].concat();
+        let Some(property) = parents.iter().find_map(|it| property_of(*it)) else {
             return self.list(union, around);
         };
-        let extended = extended.filter(|it| property_of(*it) == Some(property));
-        let kinds = extended.into_iter().chain([parent]).flat_map(|it| self.mapping(it));
-        let mut mapping: HashMap<_, _> = kinds.map(|it| (it.node.identity(), it.mapped)).collect();
-        let fallback = parent.get("discriminator").get("defaultMapping").value.as_str();
+        let mut mapping = self.mapped_values(parents, property);
+        let fallback = discriminator_of(parent).get("defaultMapping").value.as_str();
         let fallback = fallback.and_then(|it| self.mapped(parent, it).ok()).map(Node::identity);
         let (mut branches, mut all_tags, mut untagged) = (Vec::new(), Vec::new(), None);
         for branch in union.items() {

@@ -125,7 +125,7 @@ impl<'a> Schemas<'a> {
 
     /// The value of a `$ref` to `node`, which `reference` led to. It is converted when a tool needs it.
     fn refer(&mut self, node: Node<'a>, reference: &str, role: Role) -> Json {
-        let role = if node.has("discriminator") { role } else { Role::Value };
+        let role = if discriminator::property_of(node).is_some() { role } else { Role::Value };
         let identity = std::num::NonZero::new(node.identity());
         let identity = identity.map_or(std::ptr::from_ref(node.value).addr(), usize::from);
         let name = self.named.entry((identity, role)).or_insert_with(|| {
@@ -219,7 +219,10 @@ impl<'a> Schemas<'a> {
     }
 
     fn list(&mut self, list: Node<'a>, around: Around<'_>) -> Result<Json, Flaw> {
-        let schemas = list.items().map(|it| self.schema(it, Role::Value, around));
+        let schemas = list.items().map(|it| {
+            let is_base = around.is_extended && discriminator::speaks_for_whole(it);
+            self.schema(it, if is_base { Role::Base } else { Role::Value }, around)
+        });
         Ok(Json::array(schemas.collect::<Result<Vec<_>, _>>()?))
     }
 
