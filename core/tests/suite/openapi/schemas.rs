@@ -194,3 +194,20 @@ fn a_parent_that_extends_another_has_its_discriminator_in_an_entry() {
         json!([{"mate": {"kind": "lion", "mane": "x"}}, {"mate": {"kind": "zoo.Lynx"}}]),
     );
 }
+
+#[test]
+fn closed_parts_of_a_nested_object_take_each_others_properties() {
+    let closed = |field: &str| json!({"type": "object", "additionalProperties": false, "properties": {field: {"type": "integer"}}});
+    let mut schemas = json!({
+        "Root": {"properties": {"pet": reference("Pet"), "cat": reference("Cat"), "either": reference("Either")}},
+        "Pet": closed("age"), "Cat": closed("lives"),
+        "Either": {"additionalProperties": false, "oneOf": [closed("a"), closed("b")]},
+    });
+    schemas["Cat"]["allOf"] = json!([reference("Pet")]);
+    schemas["Cat"]["properties"]["twin"] = json!({"allOf": [reference("Cat")]});
+    schemas["Cat"]["properties"]["kitten"] = json!({"allOf": [reference("Cat"), closed("weeks")]});
+    api(schemas).assert_verdicts(
+        json!([{"cat": {"age": 1, "lives": 9, "twin": {"age": 1}, "kitten": {"age": 0, "weeks": 3}}}, {"either": {"b": 1}}]),
+        json!([{"cat": {"age": "x"}}, {"cat": {"other": 1}}, {"pet": {"lives": 9}}, {"either": {"a": 1, "b": 1}}]),
+    );
+}

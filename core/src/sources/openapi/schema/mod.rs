@@ -1,6 +1,7 @@
 //! Schema Objects as JSON Schema 2020-12. Each target of a reference is converted once, and shared
 //! by the tools that reach it.
 
+mod closed;
 mod discriminator;
 mod keywords;
 pub(super) mod object;
@@ -51,6 +52,8 @@ struct Around<'s> {
     depth: usize,
     /// The properties that this direction leaves out.
     hidden: Option<&'s HashSet<Text>>,
+    /// The properties that a closed part must take, since another part declares them.
+    declared: Option<&'s Set<Text>>,
     /// The definition that this is a part of, through `allOf` alone.
     owner: Identity,
     /// Whether it is an entry of an `allOf`.
@@ -157,6 +160,9 @@ impl<'a> Schemas<'a> {
         let own_hidden = self.hidden(node, around.hidden)?;
         let hidden = own_hidden.as_ref().or(around.hidden);
         let is_hidden = |name: &str| hidden.is_some_and(|it| it.contains(name));
+        let own_declared =
+            if around.declared.is_none() { self.declared_together(node)? } else { None };
+        let declared = around.declared.or(own_declared.as_ref());
         let below = Around { depth: around.depth + 1, ..Around::default() };
         let beside = Around { hidden, ..below };
         let reference = ["$ref", "$dynamicRef"].iter().find_map(|it| members.get(it)?.as_str());
@@ -174,9 +180,10 @@ impl<'a> Schemas<'a> {
                 {
                     self.tagged_branches(node, member, beside)?
                 }
-                ("allOf", Json::Array(_)) => {
-                    self.list(member, Around { owner: around.owner, is_extended: true, ..beside })?
-                }
+                ("allOf", Json::Array(_)) => self.list(
+                    member,
+                    Around { declared, owner: around.owner, is_extended: true, ..beside },
+                )?,
                 ("anyOf", Json::Array(_)) => self.list(member, beside)?,
                 ("prefixItems" | "items", Json::Array(_)) => self.list(member, below)?,
                 ("then" | "else", _) => self.schema(member, Role::Value, beside)?,
@@ -214,6 +221,9 @@ impl<'a> Schemas<'a> {
                 &mut out,
             )?;
         }
+        if let Some(declared) = declared {
+            closed::admit(&mut out, declared.iter().filter(|name| !is_hidden(name)));
+        }
         keywords::reconcile_enum(&mut out);
         Ok(keywords::with_null(out, node.is_set("nullable") || node.is_set("x-nullable")))
     }
@@ -238,11 +248,14 @@ impl<'a> Schemas<'a> {
             true => Role::Base,
             false => Role::Value,
         };
-        if !self.shows_any(target, around.hidden)? {
+        if !self.shows_any(target, around.hidden)?
+            && !self.refuses_any(target, around.declared, around.depth)?
+        {
             out.insert(text!("$ref"), self.refer(target, reference, role));
             return Ok(());
         }
-        // The shared definition has a property that a schema beside it leaves out.
+        // The shared definition has a property that a schema beside it leaves out, or refuses one
+        // that such a schema declares.
         let copy = self.schema(target, role, Around { owner: target.identity(), ..around })?;
         let others = out.get("allOf").and_then(Json::as_array).unwrap_or_default();
         let parts = Json::array(others.iter().cloned().chain([copy]));

@@ -83,7 +83,11 @@ impl Object {
         let both = |known: &Json| {
             Json::object([(text!("allOf"), Json::array([known.clone(), schema.clone()]))])
         };
-        let known = self.properties.get(name).filter(|known| *known != schema);
+        let is_blank = |it: &Json| it.as_object().is_some_and(Map::is_empty);
+        if is_blank(schema) {
+            return self.properties.insert_if_absent(name.clone(), schema.clone());
+        }
+        let known = self.properties.get(name).filter(|known| *known != schema && !is_blank(known));
         self.properties.insert(name.clone(), known.map_or_else(|| schema.clone(), both));
     }
 }
