@@ -18,8 +18,8 @@ const SPELLINGS: [(&str, &str); 11] = [
     ("ref", "$ref"),
 ];
 
-/// Its types are in upper case, and the members of any `enum` are strings. Text that cannot be read
-/// stays as it is, for fitting to report.
+/// Its types are in upper case, and its counts and the members of any `enum` are strings. Text that
+/// cannot be read stays as it is, for fitting to report.
 pub(crate) fn as_json_schema(text: &str) -> String {
     let Ok(mut parsed) = parse(text, DEPTH_CEILING) else { return text.to_owned() };
     convert(&mut parsed.value);
@@ -27,6 +27,17 @@ pub(crate) fn as_json_schema(text: &str) -> String {
 }
 
 pub(crate) fn convert(schema: &mut Json) {
+    respell(schema, true);
+}
+
+/// As [`convert`], but each `enum` stays as it is sent, which is what a rule about its spelling needs.
+pub(crate) fn with_enums_as_sent(schema: &Json) -> Json {
+    let mut schema = schema.clone();
+    respell(&mut schema, false);
+    schema
+}
+
+fn respell(schema: &mut Json, reads_enums: bool) {
     let kind = schema.get("type").and_then(Json::as_str).map(str::to_ascii_lowercase);
     let Some(members) = schema.as_object_mut() else { return };
     let is_numeric = matches!(kind.as_deref(), Some("integer" | "number"));
@@ -38,6 +49,7 @@ pub(crate) fn convert(schema: &mut Json) {
             members.insert_if_absent(usual.into(), value);
         }
     }
+    let inner = |schema: &mut Json| respell(schema, reads_enums);
     for (keyword, value) in members.iter_mut() {
         match keyword.as_str() {
             "type" => kind.iter().for_each(|kind| *value = Json::string(kind.as_str())),
@@ -46,18 +58,22 @@ pub(crate) fn convert(schema: &mut Json) {
                     *value = Json::string(format!("#/$defs/{name}"));
                 }
             }
-            "items" | "additionalProperties" => convert(value),
-            "properties" | "$defs" => {
-                value.members_mut().for_each(|(_, property)| convert(property))
+            "items" | "additionalProperties" => inner(value),
+            "properties" | "$defs" => value.members_mut().for_each(|(_, property)| inner(property)),
+            "anyOf" => value.as_array_mut().into_iter().flatten().for_each(inner),
+            "enum" if is_numeric && reads_enums => {
+                value.as_array_mut().into_iter().flatten().for_each(unquote_number)
             }
-            "anyOf" => value.as_array_mut().into_iter().flatten().for_each(convert),
-            "enum" if is_numeric => value.as_array_mut().into_iter().flatten().for_each(|member| {
-                let number = member.as_str().and_then(|digits| parse(digits, 0).ok());
-                if let Some(number @ Json::Number(_)) = number.map(|it| it.value) {
-                    *member = number;
-                }
-            }),
+            "minItems" | "maxItems" | "minLength" | "maxLength" | "minProperties"
+            | "maxProperties" => unquote_number(value),
             _ => {}
         }
+    }
+}
+
+fn unquote_number(value: &mut Json) {
+    let number = value.as_str().and_then(|digits| parse(digits, 0).ok());
+    if let Some(number @ Json::Number(_)) = number.map(|it| it.value) {
+        *value = number;
     }
 }

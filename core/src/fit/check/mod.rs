@@ -11,7 +11,7 @@ use crate::fit::options::Options;
 use crate::fit::profile::{Compiled, Effect};
 use crate::fit::rules::{Rule, Subschemas};
 use crate::fit::tool::input::{Input, SourceTool, on_server, repeated_name};
-use crate::json::{Set, text};
+use crate::json::{Json, Set, text};
 use crate::schema::{self, BARE_PROPERTIES, Root, SCHEMA_MENDED};
 use whole::{Request, Whole};
 
@@ -33,7 +33,7 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
     let (mut all, mut names) = (Vec::new(), Set::default());
     for input in &inputs {
         let mut findings = Vec::new();
-        for tool in input.tools(&options.limits) {
+        for (tool, origin) in input.tools(&options.limits).zip(input.origins()) {
             match tool {
                 Ok(tool) if !names.insert(tool.name) => {
                     findings.push(repeated_name().about(tool.name))
@@ -41,7 +41,8 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
                 Ok(tool) => {
                     findings.extend(mistyped_fields(&tool));
                     let rules = if tool.may_be_strict() { &strict_rules } else { &other_rules };
-                    findings.extend(check_tool(&tool, rules, &mut request, options));
+                    let as_sent = origin.with_enums_as_sent.as_ref();
+                    findings.extend(check_tool(&tool, as_sent, rules, &mut request, options));
                 }
                 Err((name, finding)) => findings.push(finding.about(&name)),
             }
@@ -83,6 +84,7 @@ fn graded_rules(target: &Compiled, options: &Options, is_strict: bool) -> Vec<(R
 
 fn check_tool(
     tool: &SourceTool<'_>,
+    with_enums_as_sent: Option<&Json>,
     rules: &[(Rule, Grade)],
     request: &mut Request,
     options: &Options,
@@ -108,10 +110,14 @@ fn check_tool(
     };
     let whole = Whole::new(tool, tree.as_ref(), request, options);
     let subschemas = Subschemas::of(tool.schema);
+    let sent_root = with_enums_as_sent.map(|it| Root::of(it, "inputSchema", &options.limits));
+    let as_sent = sent_root.as_ref().map(|root| Subschemas::of(&root.schema));
     // Rules overlap where one target extends another. The graver of two equal violations is enough.
     let mut seen = Set::default();
     for (rule, grade) in rules {
-        let local = subschemas.iter().flat_map(|subschema| subschema.violations(rule));
+        let judged = as_sent.as_ref().filter(|_| matches!(rule, Rule::StringEnums));
+        let local =
+            judged.unwrap_or(&subschemas).iter().flat_map(|subschema| subschema.violations(rule));
         let violations = whole.violations(rule).into_iter().chain(local);
         findings.extend(violations.filter(|violation| seen.insert(violation.clone())).map(
             |(pointer, message)| Finding {

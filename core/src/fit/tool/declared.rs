@@ -51,6 +51,8 @@ pub(crate) struct Origin {
     pub(crate) pointer: String,
     /// From the entry to its schema.
     pub(crate) schema_pointer: String,
+    /// A schema of Gemini's, with the members of a numeric `enum` still in their quotes.
+    pub(crate) with_enums_as_sent: Option<Json>,
 }
 
 /// The entries of a document as MCP tools, and the origin of each.
@@ -123,19 +125,26 @@ impl Declared {
         };
         if let Some(members) = value.as_object().filter(|_| is_function) {
             let (tool, schema_pointer) = function(members, key, holder);
-            return self.push(tool, Kind::Function, pointer, schema_pointer);
+            let is_gemini = key == Some("parameters")
+                && (holder.ends_with("eclarations")
+                    || value.get("parameters").and_then(|it| it.get("type")?.as_str())
+                        == Some("OBJECT"));
+            self.push(tool, Kind::Function, pointer, schema_pointer);
+            if is_gemini {
+                self.read_last_as_gemini();
+            }
+            return;
         }
 
         let count = self.tools.len();
         let is_entered = !(is_item && is_named) || kind == Some("namespace");
         for (key, member) in value.as_object().into_iter().flatten().filter(|_| is_entered) {
             if OUTPUTS.contains(&key.as_str()) && !is_item && member.as_object().is_some() {
-                let mut schema = member.clone();
-                if matches!(key.as_str(), "responseSchema" | "response_schema") {
-                    gemini::convert(&mut schema);
-                }
                 let schema_pointer = Some(join_pointer("", key));
-                self.push(output(&schema, value), Kind::Output, pointer, schema_pointer);
+                self.push(output(member, value), Kind::Output, pointer, schema_pointer);
+                if matches!(key.as_str(), "responseSchema" | "response_schema") {
+                    self.read_last_as_gemini();
+                }
             } else if [&HOLDERS[..], &FUNCTIONS].iter().any(|it| it.contains(&key.as_str()))
                 && !member.is_null()
             {
@@ -161,7 +170,17 @@ impl Declared {
     fn push(&mut self, tool: Json, kind: Kind, pointer: &str, schema_pointer: Option<String>) {
         let schema_pointer = schema_pointer.unwrap_or_else(|| "/inputSchema".to_owned());
         self.tools.push(tool);
-        self.origins.push(Origin { kind, pointer: pointer.to_owned(), schema_pointer });
+        let pointer = pointer.to_owned();
+        self.origins.push(Origin { kind, pointer, schema_pointer, with_enums_as_sent: None });
+    }
+
+    fn read_last_as_gemini(&mut self) {
+        if let (Some(tool), Some(origin)) = (self.tools.last_mut(), self.origins.last_mut())
+            && let Some((_, schema)) = tool.members_mut().find(|it| it.0.as_str() == "inputSchema")
+        {
+            origin.with_enums_as_sent = Some(gemini::with_enums_as_sent(schema));
+            gemini::convert(schema);
+        }
     }
 }
 
@@ -178,13 +197,7 @@ fn function(members: &Map<Json>, key: Option<&str>, holder: &str) -> (Json, Opti
         if Some(name.as_str()) == key {
             let inner = value.get("json").filter(|_| holder == "toolSpec");
             pointer.iter_mut().filter(|_| inner.is_some()).for_each(|it| it.push_str("/json"));
-            let mut schema = inner.unwrap_or(value).clone();
-            let is_gemini = holder.ends_with("eclarations")
-                || schema.get("type").and_then(Json::as_str) == Some("OBJECT");
-            if is_gemini && key == Some("parameters") {
-                gemini::convert(&mut schema);
-            }
-            tool.insert(text!("inputSchema"), schema);
+            tool.insert(text!("inputSchema"), inner.unwrap_or(value).clone());
         } else if !value.is_null() && !matches!(name.as_str(), "type" | "strict") {
             tool.insert(name.clone(), value.clone());
         }

@@ -82,6 +82,35 @@ fn declarations_pass_the_check_of_their_own_target() {
 }
 
 #[test]
+fn gemini_takes_the_numbers_that_its_schema_writes_as_strings() {
+    let schema = |flats: Value| {
+        let flat = json!({ "type": "INTEGER", "format": "enum", "enum": flats });
+        let list = json!({ "type": "ARRAY", "items": flat, "minItems": "1", "max_items": "3" });
+        json!({ "type": "OBJECT", "properties": { "flats": list } })
+    };
+    let requests = |schema: Value| {
+        [
+            json!({ "functionDeclarations": [{ "name": "a", "parameters": schema }] }),
+            json!({ "generationConfig": { "responseSchema": schema } }),
+        ]
+    };
+    let faults = |input: &Value| {
+        let findings = toolshape::check(&input.to_string(), &options("gemini")).unwrap();
+        Vec::from_iter(findings.iter().map(|it| format!("{} {}", it.code, it.pointer)))
+    };
+    for input in requests(schema(json!(["101", "201"]))) {
+        assert_eq!(faults(&input), [""; 0], "{input}");
+        assert_eq!(codes(&input), [""; 0], "{input}");
+        let flats = &parse(fit(&input).tools())[0]["inputSchema"]["properties"]["flats"];
+        assert_eq!(flats["items"]["enum"], json!([101, 201]));
+        assert_eq!([&flats["minItems"], &flats["maxItems"]], [1, 3]);
+    }
+    for input in requests(schema(json!([101, 201]))) {
+        assert_eq!(faults(&input), ["string-enums /inputSchema/properties/flats/items/enum"]);
+    }
+}
+
+#[test]
 fn long_integers_keep_their_digits() {
     let input = r#"{"functionDeclarations": [{"name": "a", "parameters":
         {"type": "OBJECT", "properties": {"id": {"type": "INTEGER", "maximum": 1234567890123456789}}}}]}"#;
