@@ -10,7 +10,10 @@ const link = (text) => `#v1.${deflateSync(text).toString("base64url")}`;
 const proto = (text) => `syntax = "proto3";\n${text}`;
 
 test("what the first release saved opens whole, and only once", async ({ app, page }) => {
-  await page.goto(`${app.site}logo.svg`);
+  // A page of the site that saves nothing. Without an icon, the browser would ask for one in vain.
+  const blank = { contentType: "text/html", body: '<link rel="icon" href="logo.svg">' };
+  await page.route("**/blank", (route) => route.fulfill(blank));
+  await page.goto(`${app.site}blank`);
   await page.evaluate((saved) => {
     localStorage.clear();
     localStorage.setItem("toolshape.work.v1", saved);
@@ -202,6 +205,36 @@ test("a link holds only what is on show, and a reload after Share reverts nothin
   await expect(app.cell("grüße", "gemini")).toHaveAttribute("aria-pressed", "true");
   await app.expectJson("Restored arguments", { n: 12 });
   await expect(app.workspaceNames).toHaveText(["An issue tracker (2)", "An issue tracker"]);
+});
+
+test("a link leaves out what is typed in another view, or for a stale tool", async ({
+  app,
+  page,
+}) => {
+  await app.choose("Try a call");
+  await app.write(app.arguments, "a call");
+  await app.choose("Result");
+  await app.write(page.getByRole("textbox", { name: "Reply" }), "a reply");
+  expect(await app.shared()).toMatchObject({ calls: [], replies: [{ text: "a reply" }] });
+  await app.choose("Schema");
+  expect(await app.shared()).toMatchObject({ calls: [], replies: [] });
+  await app.choose("Try a call");
+  expect(await app.shared()).toMatchObject({ calls: [{ text: "a call" }], replies: [] });
+  await app.write(app.source, "another source");
+  expect(await app.shared()).toMatchObject({ tool: "", calls: [], replies: [] });
+});
+
+test("a file cannot be renamed to a name that was taken meanwhile", async ({ app, page }) => {
+  const other = await app.newTab();
+  await app.open({ "a.proto": "// first" });
+  await other.showWorkspace("a.proto");
+  await app.button("Rename a.proto").click();
+  await page.getByRole("textbox", { name: /^The path/ }).fill("b.proto");
+  await other.open({ "b.proto": "// second" });
+  await expect(app.fileNames).toHaveCount(2);
+  await page.keyboard.press("Enter");
+  await page.reload();
+  await expect(app.fileNames).toHaveText(["b (2).proto", "b.proto"]);
 });
 
 test("work that cannot be saved is marked, and leaving it needs consent", async ({ app, page }) => {

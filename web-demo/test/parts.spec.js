@@ -23,9 +23,7 @@ test("a bare schema with any root is a structured output", async ({ app }) => {
   await app.choose("Export");
   await app.choose("Output schema");
   await app.button("Copy the JSON").click();
-  expect(JSON.parse(await app.clipboard())).toEqual(
-    fitOutput(schema, { target: "openai-strict" }).schema,
-  );
+  await app.expectCopiedJson(fitOutput(schema, { target: "openai-strict" }).schema);
 });
 
 test("a server's result and a backend's reply are shown as the client gets them", async ({

@@ -1,5 +1,6 @@
 // The page as a visitor sees it. Every test also fails on a console error or a foreign request.
 
+import { inflateSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
 import { serveSite } from "./site.js";
 
@@ -143,6 +144,19 @@ class Playground {
 
   clipboard() {
     return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** Copying ends some time after the click. */
+  expectCopiedJson(value) {
+    return expect(async () => expect(JSON.parse(await this.clipboard())).toEqual(value)).toPass();
+  }
+
+  /** Presses Share, and gives what the link holds. */
+  async shared() {
+    await this.button("Share").click();
+    await expect(this.page).toHaveURL(/#v1\./);
+    const packed = Buffer.from(new URL(this.page.url()).hash.slice(4), "base64url");
+    return JSON.parse(inflateSync(packed));
   }
 
   /** Waits until a part of a call's outcome is this JSON. */

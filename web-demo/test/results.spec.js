@@ -135,7 +135,9 @@ test("every example opens with a call that is accepted", async ({ app, page }) =
 
 test("exports and the line to copy follow the options", async ({ app, page }) => {
   await app.button("Copy the line").click();
-  expect(await app.clipboard()).toBe('withToolshape(transport, { target: "openai-strict" })');
+  await expect
+    .poll(() => app.clipboard())
+    .toBe('withToolshape(transport, { target: "openai-strict" })');
 
   const namePrefix = `it's "$HOME"`;
   await app.button("Options").click();
@@ -163,7 +165,7 @@ test("exports and the line to copy follow the options", async ({ app, page }) =>
   const toolset = fit(tracker, options);
   await app.choose("Export");
   await app.button("Copy the JSON").click();
-  expect(JSON.parse(await app.clipboard())).toEqual({ tools: toolset.tools });
+  await app.expectCopiedJson({ tools: toolset.tools });
 
   await app.choose("Chat Completions");
   await expect(page.getByRole("textbox", { name: "Exported JSON" })).toContainText('"function": {');

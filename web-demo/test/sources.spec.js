@@ -28,7 +28,7 @@ test("JSON: takes every kind of document, and keeps the last good result", async
     app.source,
     `{"name": "deep", "inputSchema": ${'{"not":'.repeat(600)}{}${"}".repeat(601)}`,
   );
-  await expect(app.problems).toContainText("levels deep");
+  await expect(app.problems).toContainText(/levels deep.* in the command or the library/);
 
   await app.write(app.source, [tool("mended"), { name: "bare" }, 7]);
   await expect(app.problems).toContainText("entry 3");

@@ -176,3 +176,17 @@ test("protobuf files of one name get the paths that their packages suggest, in a
     });
   }
 });
+
+test("a file that shares only its name with one of Google's keeps that name", () => {
+  const main = { name: "main.proto", text: 'import "google/protobuf/empty.proto";' };
+  const nameOf = (text) => takeIn([main, { name: "empty.proto", text }]).files[1].name;
+  expect(nameOf("package shop;")).toBe("empty.proto");
+  expect(nameOf("package google.protobuf;")).toBe("google/protobuf/empty.proto");
+});
+
+test("JSON is known as scalar mappings by the schema on show", () => {
+  const work = takeIn([{ name: "api.graphql", text: "scalar uuid" }]);
+  const roleOf = (text) => takeIn([{ name: "mappings.json", text }], work).opened[0].role;
+  expect(roleOf('{"uuid": {"type": "string"}}')).toBe("scalars");
+  expect(roleOf('{"items": {"type": "string"}}')).toBe("tools");
+});

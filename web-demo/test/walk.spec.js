@@ -91,7 +91,7 @@ const ACTIONS = {
     await app.confirm("Delete").click();
   },
   async undo({ app }) {
-    // It may expire at any moment, so the page itself looks and clicks.
+    // Another message may replace it at any moment, so the page itself looks and clicks.
     await app.button("Undo").evaluateAll((buttons) => buttons[0]?.click());
   },
 };

@@ -1,8 +1,7 @@
-import { batch } from "@preact/signals";
 import { Pencil, Plus, Trash2 } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { complain } from "../state/notice";
-import { addFile, choose, editFile, files, kind, openFile, removeFile } from "../state/store";
+import { addFile, choose, files, kind, openFile, removeFile, renameFile } from "../state/store";
 import { type Kind, MAX_FILES, type Role } from "../state/workspace";
 import { Choice } from "./Choice";
 import { NameForm } from "./NameForm";
@@ -45,13 +44,6 @@ function FileTools(): JSX.Element {
     else complain(`A workspace holds at most ${MAX_FILES} files.`);
   }
 
-  function rename(name: string): void {
-    batch(() => {
-      editFile(file.name, { name });
-      choose({ file: name });
-    });
-  }
-
   return (
     <>
       <Popover label={`Rename ${file.name}`} button={<Pencil />}>
@@ -64,7 +56,7 @@ function FileTools(): JSX.Element {
             taken={others}
             onSubmit={(name) => {
               close();
-              rename(name);
+              renameFile(file.name, name);
             }}
           />
         )}

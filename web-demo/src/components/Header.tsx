@@ -1,7 +1,7 @@
 import { ChevronDown, Link, Moon, Sun } from "lucide-preact";
 import type { JSX } from "preact";
 import { EXAMPLES } from "../examples";
-import { shownChoice } from "../state/results";
+import { whenShown } from "../state/results";
 import { share } from "../state/storage";
 import { openWorkspace } from "../state/store";
 import { theme, toggleTheme } from "../state/theme";
@@ -46,7 +46,7 @@ export function Header(): JSX.Element {
           </ul>
         )}
       </Popover>
-      <button type="button" class="button" onClick={() => shownChoice().then(share)}>
+      <button type="button" class="button" onClick={() => whenShown().then(share)}>
         <Link /> <span class="wide-only">Share</span>
       </button>
       <button

@@ -3,8 +3,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { notice } from "../state/notice";
 
-const PLAIN_MS = 5000;
-const WITH_ACTION_MS = 12_000;
+const SHOWN_MS = 5000;
 
 function dismiss(): void {
   notice.value = undefined;
@@ -14,8 +13,9 @@ export function Toast(): JSX.Element {
   const shown = notice.value;
 
   useEffect(() => {
-    if (!shown || shown.isError) return;
-    const timer = setTimeout(dismiss, shown.action ? WITH_ACTION_MS : PLAIN_MS);
+    // An Undo is the only way back, so it does not expire.
+    if (!shown || shown.isError || shown.action) return;
+    const timer = setTimeout(dismiss, SHOWN_MS);
     return () => clearTimeout(timer);
   }, [shown]);
 

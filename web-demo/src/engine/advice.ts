@@ -12,7 +12,7 @@ const CONTROLS: [RegExp, string][] = [
     "press Open to add it, or paste it into a new file of that name",
   ],
   [/give it under the name that is imported.*/s, "rename it with the pencil beside the file tabs"],
-  [/(raise|or raise) `?(limits\.\w+|maxBytes)`?.*/s, "$1 `$2` in the command or the library"],
+  [/raise (the limits? )?`\w+`( and `\w+`)?/, "$& in the command or the library"],
 ];
 
 export function inPageTerms(message: string): string {

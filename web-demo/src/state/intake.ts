@@ -46,7 +46,7 @@ export function blankFiles(kind: Kind): SourceFile[] {
 export function takeIn(texts: Omit<SourceFile, "role">[], present: Work | undefined): Intake {
   const given = texts.map((file) => ({ ...file, role: roleOf(file.name, file.text) }));
   const opened = given.map((file) =>
-    file.role === "tools" ? { ...file, role: roleOfJson(file.name, given, present) } : file,
+    file.role === "tools" ? { ...file, role: roleOfJson(file, given, present) } : file,
   );
   const [kind = "json", ...otherKinds] = new Set(opened.map(({ role }) => KIND_OF_ROLE[role]));
   if (otherKinds.length > 0) {
@@ -89,8 +89,16 @@ function goTogether(present: SourceFile[], opened: SourceFile[]): boolean {
 }
 
 /** JSON that says nothing of itself is known by the files that come with it or refer to it. */
-function roleOfJson(name: string, opened: SourceFile[], present: Work | undefined): Role {
+function roleOfJson(
+  { name, text }: SourceFile,
+  opened: SourceFile[],
+  present: Work | undefined,
+): Role {
   if (opened.some(({ role }) => role === "schema" || role === "operations")) return "scalars";
+  const [, key] = /^\s*\{\s*"(\w+)"/.exec(text) ?? [];
+  const declaration = new RegExp(`\\bscalar\\s+${key}\\b`);
+  if (key && present?.files.some((it) => it.role === "schema" && declaration.test(it.text)))
+    return "scalars";
   const isReferredTo = [...opened, ...(present?.files ?? [])].some((file) =>
     importsOf(file).some((path) => plainName(path) === name),
   );
@@ -139,6 +147,8 @@ function withImportedNames(given: SourceFile[]): SourceFile[] {
   for (const mustAgree of [true, false]) {
     for (const { by, path } of imports) {
       if (files.some(({ name }) => name === path)) continue;
+      // Google's are built in, and a file that only shares a name with one must not hide it.
+      if (!mustAgree && path.startsWith("google/")) continue;
       const index = files.findIndex(
         ({ name, text }, own) =>
           own !== by &&

@@ -9,11 +9,8 @@ const MAX_FRAGMENT_LENGTH = 1_000_000;
 /** Its message is for the visitor. */
 export class LinkError extends Error {}
 
-/** Of all that was typed for tools, it holds only the call and the result of the chosen one. */
 export async function toFragment({ name, work, choice }: Start): Promise<string> {
-  const calls = work.calls.filter((it) => it.tool === choice.tool && it.target === choice.target);
-  const replies = work.replies.filter((it) => it.tool === choice.tool);
-  const json = new Blob([JSON.stringify({ name, ...work, ...choice, calls, replies })]);
+  const json = new Blob([JSON.stringify({ name, ...work, ...choice })]);
   const packed = new Response(json.stream().pipeThrough(new CompressionStream("deflate")));
   const fragment = `v${VERSION}.${toBase64Url(new Uint8Array(await packed.arrayBuffer()))}`;
   if (json.size > MAX_SOURCE_BYTES || fragment.length > MAX_FRAGMENT_LENGTH) {

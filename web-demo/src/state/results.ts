@@ -14,7 +14,19 @@ import type {
 import type { Engine } from "../engine/worker";
 import { exampleOf } from "../examples";
 import { type Asked, follow } from "./answer";
-import { choice, encoding, files, kind, options, view, work, workspaceId } from "./store";
+import {
+  choice,
+  encoding,
+  files,
+  kind,
+  openFile,
+  options,
+  view,
+  work,
+  workspace,
+  workspaceId,
+} from "./store";
+import type { Start } from "./workspace";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -137,18 +149,6 @@ export const shownForm = computed(() =>
   exportForms.value.includes(exportForm.value) ? exportForm.value : "declarations",
 );
 
-/** The tool and the target on show, which are known only once the source has been analysed. */
-export function shownChoice(): Promise<{ tool: string; target: string }> {
-  return new Promise((resolve) => {
-    effect(function () {
-      const isLoaded = targets.value.length > 0;
-      if (isLoaded ? analysed.isPending.value : !loadFailure.value) return;
-      resolve({ tool: tool.value ?? "", target: isLoaded ? target.value : choice.value.target });
-      this.dispose();
-    });
-  });
-}
-
 const fitting = computed(() => {
   const [workspace, analysis] = [shown.value?.workspace, shown.value?.analysis.id];
   if (workspace === undefined || analysis === undefined) return undefined;
@@ -214,4 +214,41 @@ export function aboutChoice<Question extends Subject, Value>({
     question.tool === tool.value &&
     question.target === target.value;
   return isSame ? last.value : undefined;
+}
+
+/**
+ * As much of the workspace as the page shows, which is known only once the worker has answered.
+ * Of all that was typed for tools, that is one call or one reply at most.
+ */
+export function whenShown(): Promise<Start> {
+  return new Promise((resolve) => {
+    effect(function () {
+      const isLoaded = targets.value.length > 0;
+      const isPending = [analysed, called, replied].some((it) => it.isPending.value);
+      if (isLoaded ? isPending : !loadFailure.value) return;
+      // A stale tool is of a source that has been replaced.
+      const shownTool = isStale.value ? undefined : tool.value;
+      const hasCall = view.value === "call" && aboutChoice(called)?.value;
+      const hasReply =
+        view.value === "result" && row.value?.kind !== "output" && aboutChoice(replied)?.value;
+      const { calls, replies } = work.value;
+      resolve({
+        name: workspace.value.name,
+        work: {
+          ...work.value,
+          calls: calls.filter(
+            (it) => hasCall && it.tool === shownTool && it.target === target.value,
+          ),
+          replies: replies.filter((it) => hasReply && it.tool === shownTool),
+        },
+        choice: {
+          file: openFile.value.name,
+          tool: shownTool ?? "",
+          target: isLoaded ? target.value : choice.value.target,
+          view: view.value,
+        },
+      });
+      this.dispose();
+    });
+  });
 }

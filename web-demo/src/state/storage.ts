@@ -3,18 +3,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import { fromFragment, LinkError, toFragment } from "./link";
 import { complain, copy, notice } from "./notice";
-import {
-  choice,
-  library,
-  openWorkspace,
-  show,
-  showLatest,
-  sync,
-  work,
-  workspace,
-  workspaceId,
-} from "./store";
-import type { Choice } from "./workspace";
+import { choice, library, openWorkspace, show, showLatest, sync, work, workspaceId } from "./store";
+import type { Start } from "./workspace";
 
 const SAVE_DELAY_MS = 300;
 
@@ -40,18 +30,16 @@ export async function restoreWork(): Promise<void> {
   });
 }
 
-/** `shown` has the tool and the target that are on show, which may be defaults. */
-export async function share(shown: Pick<Choice, "tool" | "target">): Promise<void> {
-  const { name, work } = workspace.value;
+export async function share(shown: Start): Promise<void> {
   try {
-    setFragment(await toFragment({ name, work, choice: { ...choice.value, ...shown } }));
+    setFragment(await toFragment(shown));
   } catch (error) {
     if (error instanceof LinkError) return complain(error.message);
     throw error;
   }
   const where = (await copy(location.href)) ? "Link copied." : "The link is in the address bar.";
   notice.value = {
-    text: `${where} It holds this source and what you typed for the chosen tool. Nothing was uploaded.`,
+    text: `${where} It holds this source and the view on show. Nothing was uploaded.`,
   };
 }
 

@@ -10,6 +10,7 @@ import {
   type Choice,
   freeName,
   type Kind,
+  MAX_FILES,
   type Options,
   type SourceFile,
   type Start,
@@ -112,11 +113,24 @@ export function addFile(file: SourceFile): void {
   });
 }
 
+/** Two files of one name would make the workspace unreadable, so it takes a name that is free. */
+export function renameFile(old: string, wanted: string): void {
+  const name = freeName(
+    wanted,
+    files.value.filter((it) => it.name !== old),
+  );
+  batch(() => {
+    editFile(old, { name });
+    choose({ file: name });
+  });
+}
+
 export function removeFile(file: SourceFile): void {
   const { id, name, work } = workspace.value;
   update({ files: work.files.filter((it) => it.name !== file.name) });
   offerUndo(`Removed ${file.name}.`, () => {
-    if (!find(id)) return openWorkspace({ name, work, choice: choice.value });
+    const hasRoom = (find(id)?.work.files.length ?? MAX_FILES) < MAX_FILES;
+    if (!hasRoom) return openWorkspace({ name, work, choice: choice.value });
     show(id);
     addFile(file);
   });
