@@ -10,7 +10,7 @@ const skip = !isOptimised && !process.env.CI && "the wasm is not optimised; run 
 for (const [module, most] of Object.entries({
   toolshape: 1_400_000,
   generators: 1_100_000,
-  openapi: 400_000,
+  openapi: 300_000,
 })) {
   test(`${module}.wasm has at most ${most} bytes gzipped`, { skip }, () => {
     const bytes = readFileSync(new URL(import.meta.resolve(`toolshape/${module}.wasm`)));
