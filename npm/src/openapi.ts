@@ -1,6 +1,4 @@
-import { ToolshapeError } from "./error.js";
-import { documentText, plainOptions } from "./json.js";
-import { reader } from "./openapi-reader.js";
+import { catalogJson } from "./openapi-catalog.js";
 import type { Catalog, Limits, SelectionOptions } from "./types.js";
 
 export type { HttpReply, HttpRequest, Selection } from "./types.js";
@@ -29,18 +27,5 @@ export interface OpenAPIOptions extends SelectionOptions {
  * @throws {ToolshapeError} If the document or an option is unusable.
  */
 export function fromOpenAPI(options: OpenAPIOptions): Catalog {
-  const { document, files, ...rest } = options ?? {};
-  if (document === undefined) {
-    const message = "option `document`: give the description, as in `fromOpenAPI({ document })`";
-    throw new ToolshapeError("invalid-option", message);
-  }
-  const text = textOf(document, "the document");
-  const texts = Object.entries(files ?? {}).map(([name, file]) => [name, textOf(file, name)]);
-  const plain = { ...(plainOptions(rest) as object), files: Object.fromEntries(texts) };
-  return JSON.parse(reader.enter((wasm) => wasm.openapi_catalog(text, plain)));
-}
-
-/** Bytes are what `readFile` gives without an encoding. */
-function textOf(file: unknown, what: string): string {
-  return file instanceof Uint8Array ? new TextDecoder().decode(file) : documentText(file, what);
+  return JSON.parse(catalogJson(options));
 }

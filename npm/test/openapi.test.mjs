@@ -77,3 +77,14 @@ test("the command reads no file outside the description's folder unless told to"
   const allowed = await run(context, ["openapi", file, "--root", root]);
   assert.deepEqual([allowed.status, JSON.parse(allowed.stdout).tools.length], [0, 3]);
 });
+
+test("the command keeps the digits of a long integer in a schema", async (context) => {
+  const input = `openapi: 3.1.0
+paths:
+  /a:
+    get:
+      parameters: [{name: id, in: query, required: true, schema: {enum: [1234567890123456789]}}]`;
+  const toolset = fit((await run(context, ["openapi", "-"], { input })).stdout, { target: "mcp" });
+  const { request } = toolset.call(toolset.tools[0].name, '{"id": 1234567890123456789}');
+  assert.equal(request.path, "/a?id=1234567890123456789");
+});

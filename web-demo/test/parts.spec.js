@@ -100,7 +100,10 @@ test("OpenAPI: makes a request, reads a response, and follows a reference into a
   );
   await app.problems.getByRole("button", { name: "press Open" }).click();
   await expect(app.source.locator(".cm-spotlight")).toBeVisible();
-  await app.open({ "id.yaml": "type: string" });
+  await app.open({ "id.yaml": "enum: [1234567890123456789]" });
   await expect(app.fileNames).toHaveText(["openapi.yaml", "id.yaml"]);
   await expect(app.problems).toBeEmpty();
+  await app.choose("Export");
+  await app.button("Copy the JSON").click();
+  await expect.poll(() => app.clipboard()).toContain("1234567890123456789");
 });

@@ -3,7 +3,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
-import type { Catalog, Limits } from "../types.js";
+import type { Limits } from "../types.js";
 import { append } from "./flag-values.js";
 import { readText } from "./input.js";
 import { say, UsageError } from "./output.js";
@@ -32,14 +32,14 @@ export function hasOpenAPIFlags(flags: OpenAPIFlags): boolean {
   return (include ?? exclude ?? omitParameter ?? outputSchemas ?? root) !== undefined;
 }
 
-/** The catalog for the description at `path`, which has this text. */
+/** The catalog's JSON for the description at `path`, which has this text. */
 export async function openAPICatalog(
   path: string,
   document: string,
   flags: OpenAPIFlags,
-): Promise<Catalog> {
+): Promise<string> {
   // Only here, so that other commands do not load its wasm.
-  const { fromOpenAPI } = await import("../openapi.js");
+  const { catalogJson } = await import("../openapi-catalog.js");
   // Names start from the description, so that a catalog is the same from any working folder.
   const fileName = path === "-" ? "" : basename(path);
   const root = flags.root ?? (path === "-" ? undefined : dirname(path));
@@ -47,7 +47,7 @@ export async function openAPICatalog(
   const files = new Map([[fileName, document]]);
   if (root !== undefined) await addReferenced(files, folder, root, flags.limit ?? {});
   files.delete(fileName);
-  return fromOpenAPI({
+  return catalogJson({
     document,
     fileName,
     files: Object.fromEntries(files),

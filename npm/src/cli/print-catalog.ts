@@ -16,9 +16,14 @@ import {
   UsageError,
 } from "./output.js";
 
-/** `findings` are the catalog's, as they should be shown. */
-export function printCatalog(catalog: Catalog, findings: Finding[], limits: Limits = {}): void {
-  const text = layOut(JSON.stringify(catalog), limits.inputBytes);
+/** `findings` are the catalog's, as they should be shown. `json` is its text. */
+export function printCatalog(
+  catalog: Catalog,
+  findings: Finding[],
+  limits: Limits = {},
+  json = JSON.stringify(catalog),
+): void {
+  const text = layOut(json, limits.inputBytes);
   const all = [...findings, ...errorsOnReading(text, catalog, limits)];
   process.stdout.write(text);
   printFindings(all);

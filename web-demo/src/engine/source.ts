@@ -6,7 +6,7 @@ import { isIntrospection, isOpenApi } from "../state/intake";
 import type { Role, SourceFile } from "../state/workspace";
 import { inPageTerms } from "./advice";
 import { type Entry, entriesOf } from "./exact";
-import { pathOfPointer, syntaxError } from "./json";
+import { memberText, pathOfPointer, syntaxError } from "./json";
 import type { Place, Problem, Source } from "./types";
 
 export interface Tools {
@@ -58,18 +58,21 @@ export async function readSource({ kind, files, encoding }: Source): Promise<Too
   if (kind === "graphql") {
     const options = graphQLOptions(files);
     const { fromGraphQL } = await loaded(import("toolshape/graphql"));
-    return readCatalog(fromGraphQL(options), files);
+    return readCatalog(JSON.stringify(fromGraphQL(options)), files);
   }
   if (kind === "openapi") {
     demandText(files, "openapi", "Paste or open an OpenAPI document, in YAML or JSON.");
     const { name: fileName, text: document } = files.find(({ text }) => isOpenApi(text)) ?? first;
     const { [fileName]: _, ...others } = texts(files, "openapi");
-    const { fromOpenAPI } = await loaded(import("toolshape/openapi"));
-    return readCatalog(fromOpenAPI({ document, fileName, files: others }), files);
+    const { catalogJson } = await loaded(import("../../../npm/dist/openapi-catalog.js"));
+    return readCatalog(catalogJson({ document, fileName, files: others }), files);
   }
   demandText(files, "proto", "Paste or open a .proto file that has a service.");
   const { fromProtobuf } = await loaded(import("toolshape/protobuf"));
-  return readCatalog(fromProtobuf({ files: texts(files, "proto"), encoding }), files);
+  return readCatalog(
+    JSON.stringify(fromProtobuf({ files: texts(files, "proto"), encoding })),
+    files,
+  );
 }
 
 async function loaded<Module>(module: Promise<Module>): Promise<Module> {
@@ -132,10 +135,11 @@ function graphQLOptions(files: SourceFile[]): GraphQLOptions {
   };
 }
 
-function readCatalog(catalog: Catalog, files: SourceFile[]): Tools {
-  const bare = JSON.stringify(catalog.tools);
+function readCatalog(input: string, files: SourceFile[]): Tools {
+  const catalog: Catalog = JSON.parse(input);
+  const bare = memberText(input, "tools") as string;
   return {
-    input: JSON.stringify(catalog),
+    input,
     bare,
     entries: entriesOf(bare),
     backend: catalog.backend,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Catalog } from "../../types.js";
 import { addLimit, addMirror } from "../flag-values.js";
 import { readText } from "../input.js";
 import { addOpenAPIFlags, type OpenAPIFlags, openAPICatalog } from "../openapi-flags.js";
@@ -16,8 +17,9 @@ export function addOpenAPI(program: Command): void {
 }
 
 async function run(file: string, flags: OpenAPIFlags): Promise<void> {
-  const catalog = await openAPICatalog(file, await readText(file), flags);
+  const json = await openAPICatalog(file, await readText(file), flags);
+  const catalog: Catalog = JSON.parse(json);
   // Each message already ends in its pointer.
   const findings = catalog.findings.map((finding) => ({ ...finding, pointer: "" }));
-  printCatalog(catalog, findings, flags.limit);
+  printCatalog(catalog, findings, flags.limit, json);
 }

@@ -101,7 +101,7 @@ async function catalogText(file: string, flags: OpenAPIFlags): Promise<string> {
   const text = await readText(file);
   const top = peek(text) as { openapi?: unknown; swagger?: unknown };
   if ((top.openapi ?? top.swagger) !== undefined || YAML_DESCRIPTION.test(text)) {
-    return JSON.stringify(await openAPICatalog(file, text, flags));
+    return openAPICatalog(file, text, flags);
   }
   if (!hasOpenAPIFlags(flags)) return text;
   throw new UsageError(`${file} is no OpenAPI description; choose its tools when you make it`);
