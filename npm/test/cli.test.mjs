@@ -189,9 +189,10 @@ test("fit and check read the declarations that fit prints", () => {
     const declared = toolshape(0, ["fit", tracker, "-t", ...flags]).stdout;
     const rows = toolshape(0, ["check", "-", "-t", flags[0]], declared).stdout.split("\n");
     assert.deepEqual(
-      rows.slice(1, -1).map((row) => row.split(/ +/).slice(0, 2)),
+      rows.slice(1, -2).map((row) => row.split(/ +/).slice(0, 2)),
       names.map((name) => [name, "ok"]),
     );
+    assert.match(rows.at(-2), /^\(all\)/);
     assert.equal(toolshape(0, ["fit", "-", "-t", ...flags], declared).stdout, declared);
   }
   const bare = '{"type": "integer", "maximum": 1234567890123456789}';
