@@ -85,6 +85,7 @@ impl Repairer<'_, '_> {
         self.validation.spent() > STEPS || self.validation.is_exhausted()
     }
 
+    #[inline(never)]
     fn changed(&self, value: Json, code: Code, message: &'static str) -> Repaired {
         self.validation.spend(STEPS_PER_CHANGE + self.path.len() as u64);
         let mut repairs = Repairs::default();
@@ -125,6 +126,7 @@ impl Repairer<'_, '_> {
         wrapped.or_else(|| partial.pop_if(|it| is_container(&it.value)))
     }
 
+    #[inline(never)]
     fn wrapped(&mut self, ids: &[Id], value: &Json) -> Option<Repaired> {
         let mut list = self.changed(Json::array([value.clone()]), WRAPPED, WRAPPED_MESSAGE);
         if let Some(inner) = self.inside(ids, &list.value, false) {
@@ -134,6 +136,7 @@ impl Repairer<'_, '_> {
     }
 
     /// What else a scalar may have been meant as.
+    #[inline(never)]
     fn readings(&mut self, ids: &[Id], value: &Json) -> Vec<Repaired> {
         let admitted = self.validation.admitted(ids);
         match value {

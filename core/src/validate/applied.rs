@@ -46,6 +46,7 @@ impl<'a> Applied<'a> {
 impl<'a> Validation<'a> {
     /// The schemas `ids`, and all that `value` must fit because it must fit them. Without a value,
     /// what depends on one is left out.
+    #[inline(never)]
     pub(crate) fn applied(&self, ids: &[Id], value: Option<&Json>) -> Rc<Applied<'a>> {
         let (mut found, mut visited) = (Set::from_iter(ids.iter().copied()), 0);
         while let Some(node) = found.get_index(visited).map(|&id| &self.tree[id]) {
@@ -104,6 +105,7 @@ impl<'a> Validation<'a> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn member_schemas(&self, applied: &Applied<'_>, key: &Text) -> Vec<Id> {
         let mut ids = applied.properties.get(key).cloned().unwrap_or_default();
         for node in &applied.with_other_keys {
@@ -117,6 +119,7 @@ impl<'a> Validation<'a> {
         ids
     }
 
+    #[inline(never)]
     pub(crate) fn item_schemas(&self, applied: &Applied<'_>, index: usize) -> Vec<Id> {
         self.spend(STEPS_PER_ENTRY + applied.nodes.len() as u64);
         applied.nodes().filter_map(|node| node.item(index)).collect()

@@ -28,6 +28,7 @@ impl Validation<'_> {
     }
 
     /// The property that each branch alone requires, if each has just one.
+    #[inline(never)]
     pub(super) fn chosen_by(&self, branches: &[Id]) -> Option<Vec<Text>> {
         let all: Vec<_> = branches.iter().map(|&branch| self.applied(&[branch], None)).collect();
         let is_shared = |name: &Text| all.iter().all(|it| it.required.contains(name));
@@ -41,6 +42,7 @@ impl Validation<'_> {
     }
 
     /// For a value that no branch takes: the properties of which it lacks one, or has too many.
+    #[inline(never)]
     pub(super) fn unmade_choice(&self, branches: &[Id], value: &Json) -> Option<Vec<Text>> {
         let (mut first_alone, names) = (value.as_object()?.clone(), self.chosen_by(branches)?);
         let given: Set<_> = names.iter().filter(|name| value.get(name).is_some()).collect();

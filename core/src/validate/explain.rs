@@ -66,6 +66,7 @@ impl Search<'_, '_> {
         self.found.len() >= VIOLATIONS || self.validation.is_exhausted()
     }
 
+    #[inline(never)]
     fn report(&mut self, kind: Kind) {
         if !self.is_over() {
             self.found.push(Violation::new(&self.path, kind));
@@ -73,6 +74,7 @@ impl Search<'_, '_> {
     }
 
     /// As [`Self::report`], with the properties of the object that it is about.
+    #[inline(never)]
     fn report_with(&mut self, kind: Kind, object: &Applied<'_>) {
         if !self.is_over() {
             let properties =
@@ -118,6 +120,7 @@ impl Search<'_, '_> {
     }
 
     /// Of a value that has the wrong type, nothing else is worth saying.
+    #[inline(never)]
     fn wrong_type(&self, ids: &[Id], applied: &Applied<'_>, value: &Json) -> Option<Kind> {
         let (validation, own) = (self.validation, Types::of(value));
         if validation.admitted(ids) == Types::NONE {
@@ -131,6 +134,7 @@ impl Search<'_, '_> {
     }
 
     /// The library's errors for all keywords that need no subschema.
+    #[inline(never)]
     fn constraints(&mut self, applied: &Applied<'_>, value: &Json, takes_null: bool) {
         let Validation { tree, validators, compiler, budget, .. } = self.validation;
         let asked = applied.nodes.iter().filter(|(_, node)| {
@@ -182,6 +186,7 @@ impl Search<'_, '_> {
     }
 
     /// Of `a`, `b` and `c`, it would add nothing that `b` and `c` exclude each other too.
+    #[inline(never)]
     fn choice(&mut self, keyword: Keyword, mut names: Vec<Text>, value: &Json, shape: String) {
         names.truncate(LISTED + 1);
         let covers = |it: &Violation| {
@@ -195,6 +200,7 @@ impl Search<'_, '_> {
     }
 
     /// Keywords whose subschema is a condition on the value, and not the schema of a part.
+    #[inline(never)]
     fn conditions(&mut self, applied: &Applied<'_>, owner: Id, value: &Json) {
         let (validation, node) = (self.validation, &self.validation.tree[owner]);
         for keyword in [Keyword::Not, Keyword::PropertyNames, Keyword::Contains] {
@@ -306,6 +312,7 @@ impl Search<'_, '_> {
 
     /// What is left when no keyword and no part is to blame: a condition that led to `false`, or
     /// `unevaluated*`. Which parts count as evaluated is the library's business.
+    #[inline(never)]
     fn by_elimination(&mut self, applied: &Applied<'_>, value: &Json) {
         let tree = self.validation.tree;
         let find = |keyword| applied.nodes().find_map(|node| Some((keyword, node.get(keyword)?)));

@@ -1,5 +1,8 @@
 //! Validation against the source schema. The `jsonschema` crate gives every verdict, on a whole call
 //! or on one part of it.
+//!
+//! Explaining and repairing recurse through a value. What they call on the way is `#[inline(never)]`,
+//! which keeps their frames small enough for wasmtime's default stack.
 
 mod applied;
 mod budget;
@@ -96,6 +99,7 @@ impl<'a> Validation<'a> {
     }
 
     /// Whether one subschema takes the value. It means nothing once the budget is exhausted.
+    #[inline(never)]
     pub(crate) fn accepts(&self, id: Id, value: &Json) -> bool {
         let has_type = self.tree[id].admits.meets(Types::of(value));
         let id = self.tree.aliased(id);

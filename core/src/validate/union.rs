@@ -16,6 +16,7 @@ pub(crate) struct Tag {
 impl<'a> Validation<'a> {
     /// The branches that the value's type and tag allow. No other can take it as it is. If the tag
     /// names none, they are those that it names but for a slip, or else all of that type.
+    #[inline(never)]
     pub(crate) fn candidates(&self, branches: &[Id], value: &Json) -> Vec<Id> {
         let typed = self.of_its_type(branches, value);
         let Some(tag) = self.tag(&typed, value) else { return typed };
@@ -31,6 +32,7 @@ impl<'a> Validation<'a> {
     }
 
     /// The branches that the value most looks like. An error is a tag that names none.
+    #[inline(never)]
     pub(crate) fn meant(&self, branches: &[Id], value: &Json) -> Result<Vec<Id>, Rc<Tag>> {
         let mut meant = self.of_its_type(branches, value);
         let tag = self.tag(&meant, value);
@@ -49,6 +51,7 @@ impl<'a> Validation<'a> {
     }
 
     /// The values that a schema lists with `const` or `enum`.
+    #[inline(never)]
     pub(super) fn choices(&self, id: Id, value: Option<&Json>) -> Option<&'a [Json]> {
         self.applied(&[id], value).nodes().find_map(Node::choices)
     }
