@@ -15,6 +15,8 @@ use crate::mcp::scan::quote;
 use crate::vendors::exchange::Context;
 use crate::vendors::node::Node;
 
+/// Without it, a small model often repeats the refused value. `docs/evidence.md` has the trial.
+const CALL_AGAIN: &str = "Call the tool again, with this corrected.";
 const NOT_RUN: &str = "Not run, because another call of this turn was refused. Send it again.";
 
 /// When an event may go to the client, as far as its parts allow.
@@ -193,7 +195,10 @@ impl Parts {
         let refused = |part: &Part| {
             let refusal = part.verdict.as_ref()?.as_ref().err()?;
             Some(match part.is_call {
-                true => Node::read(&refusal.result)["content"].first()["text"].text.to_owned(),
+                true => {
+                    let errors = Node::read(&refusal.result)["content"].first()["text"].string();
+                    quote(&format!("{errors}\n{CALL_AGAIN}"))
+                }
                 false => quote(&format!("Answer again, as the schema demands:\n{refusal}")),
             })
         };
