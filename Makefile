@@ -53,7 +53,7 @@ build: package $(COMPONENT_IS_OPTIMISED)
 
 bench: package $(OPENAPI_PEERS)
 	@$(MAKE) --silent $(SITE)
-	@export CHROMIUM=$$(scripts/chromium.sh) GITHUB_OPENAPI=$$(scripts/github-openapi.sh); \
+	@export CHROMIUM=$$(scripts/browser.sh chromium) GITHUB_OPENAPI=$$(scripts/github-openapi.sh); \
 		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
 	@$(MAKE) --silent bench-component bench-plug-ins
 
@@ -90,7 +90,7 @@ test-declarations: quick $(INSTALL_TOOLS)
 	node --test npm/test/install/declarations.test.mjs
 
 test-tarball: quick $(INSTALL_TOOLS)
-	CHROMIUM=$$(scripts/chromium.sh) node --test npm/test/install/tarball.test.mjs
+	CHROMIUM=$$(scripts/browser.sh chromium) node --test npm/test/install/tarball.test.mjs
 
 test-git: package
 	node --test npm/test/install/git.test.mjs
@@ -108,11 +108,11 @@ playground: quick $(SITE_TOOLS)
 	cd web-demo && node_modules/.bin/vite
 
 test-playground: $(SITE)
-	cd web-demo && CHROMIUM=$$(../scripts/chromium.sh) FIREFOX=$$(../scripts/firefox.sh) \
+	cd web-demo && CHROMIUM=$$(../scripts/browser.sh chromium) FIREFOX=$$(../scripts/browser.sh firefox) \
 		node_modules/.bin/playwright test
 
 screenshot: $(SITE)
-	CHROMIUM=$$(scripts/chromium.sh) node web-demo/screenshot.js
+	CHROMIUM=$$(scripts/browser.sh chromium) node web-demo/screenshot.js
 
 # The outside checks, if they are beside the checkout. The other kinds of traffic need the judge's
 # mock server, which does not start. Our own tests have their cases.
