@@ -11,7 +11,8 @@ export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$
 RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
 	scripts/trim-crates.sh scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
 	$(shell find core wasm \( -name tests -o -path wasm/proxy \) -prune -o -type f -print)
-TS_SOURCES := package.json npm/tsconfig.json scripts/write-loaders.mjs $(shell find npm/src -type f)
+TS_SOURCES := package.json npm/tsconfig.json scripts/bundle.mjs scripts/write-loaders.mjs \
+	$(shell find npm/src -type f)
 
 NODE_MODULES := node_modules/.package-lock.json
 INSTALL_TOOLS := npm/test/install/node_modules/.package-lock.json
@@ -32,7 +33,7 @@ COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
 
-.PHONY: demo check test build bench quick package test-rust test-node lint docs format tools path clean
+.PHONY: demo check test build bench quick package pack test-rust test-node lint docs format tools path clean
 
 demo: quick
 	@node examples/demo.mjs
@@ -63,6 +64,11 @@ quick: $(DIST)
 # The npm package as it is published.
 package: $(WASM_IS_OPTIMISED)
 	@$(MAKE) --silent $(DIST)
+
+# The tarball that `npm install` takes. Its path is all that goes to standard output.
+pack:
+	@$(MAKE) --no-print-directory package >&2
+	@tarball=$$(npm pack --ignore-scripts --silent) && echo "$(CURDIR)/$$tarball"
 
 test-rust: | tools
 	cargo test
@@ -273,7 +279,7 @@ $(DIST): $(TS_SOURCES) $(WASM) $(NODE_MODULES)
 	@rm -rf npm/dist
 	tsc --project npm
 	node scripts/write-loaders.mjs
-	@chmod +x $@
+	node scripts/bundle.mjs
 
 $(SITE_TOOLS): web-demo/package-lock.json | tools
 	npm ci --prefix web-demo --ignore-scripts --no-audit --no-fund

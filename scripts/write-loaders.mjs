@@ -1,21 +1,26 @@
 // Writes each wasm module's loaders. Bundlers follow only paths that are written out, so each module
 // needs files of its own. The `imports` in package.json choose among them.
 
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { brotliCompressSync, constants } from "node:zlib";
 
-const base64 = (file) => gzipSync(readFileSync(`npm/wasm/${file}`)).toString("base64");
+// Above 9, a little less size takes ten times as long.
+const params = { [constants.BROTLI_PARAM_QUALITY]: existsSync("npm/wasm/.optimised") ? 9 : 1 };
+const base64 = (file) =>
+  brotliCompressSync(readFileSync(`npm/wasm/${file}`), { params }).toString("base64");
 
 /** Each exports a `source`, as `npm/src/loader.ts` declares it. */
 const loaders = (file, path = `"../../../wasm/${file}"`) => ({
   // The address comes late, since a bundle that is no ES module has no `import.meta.url`.
   browser: `export const source = () => new URL(${path}, import.meta.url);`,
   // It compiles without `await`, which would stop `require` from loading the package.
-  node: `import { readFileSync } from "node:fs";
+  // An `import` of node:fs would also load Node's streams and promises, a sixth of the start-up.
+  node: `import { createRequire } from "node:module";
+const { readFileSync } = createRequire(import.meta.url)("node:fs");
 export const source = new WebAssembly.Module(readFileSync(new URL(${path}, import.meta.url)));`,
   // A bundle leaves the package's folder behind.
-  "node-bundle": `import { gunzipSync } from "node:zlib";
-export const source = new WebAssembly.Module(gunzipSync(Buffer.from("${base64(file)}", "base64")));`,
+  "node-bundle": `import { brotliDecompressSync } from "node:zlib";
+export const source = new WebAssembly.Module(brotliDecompressSync(Buffer.from("${base64(file)}", "base64")));`,
   // workerd compiles no wasm at run time.
   workerd: `import compiled from ${path};
 export const source = compiled;`,

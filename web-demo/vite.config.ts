@@ -5,8 +5,8 @@ export default defineConfig({
   base: "./",
   build: { chunkSizeWarningLimit: 700 },
   worker: { format: "es" },
-  // Only the worker imports these, and Vite would reload the page on finding them late.
-  optimizeDeps: { include: ["openapi-sampler", "toolshape > gpt-tokenizer/encoding/o200k_base"] },
+  // Only the worker imports this, and Vite would reload the page on finding it late.
+  optimizeDeps: { include: ["openapi-sampler"] },
   // The package is linked from the folder above.
   server: { fs: { allow: [".", "../npm"] } },
 });

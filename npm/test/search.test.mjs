@@ -148,7 +148,7 @@ test("the root import loads neither the ranker nor the tokenizer", { skip }, () 
     await import("toolshape/mcp");`;
   const options = { cwd: import.meta.dirname, encoding: "utf8" };
   const loaded = execFileSync(process.execPath, ["--input-type=module", "-e", program], options);
-  assert.match(loaded, /dist\/filter\.js/);
+  assert.match(loaded, /dist\/shared\/engine\.js/);
   assert.doesNotMatch(loaded, /generators|search\.js|gpt-tokenizer/);
 });
 

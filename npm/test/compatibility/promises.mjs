@@ -3,9 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { mock } from "node:test";
-import { Command } from "commander";
 import { fit, targets } from "toolshape";
+import { program } from "../../dist/cli/program.js";
 
 const checkout = resolve(import.meta.dirname, "../../..");
 
@@ -21,11 +20,7 @@ function entries() {
   ];
 }
 
-async function command() {
-  const parse = mock.method(Command.prototype, "parseAsync", () => {});
-  await import("../../dist/cli/main.js");
-  const program = parse.mock.calls[0].this;
-  parse.mock.restore();
+function command() {
   return commandPromises(program);
 }
 

@@ -77,7 +77,7 @@ for (const version of NODE_VERSIONS) {
 
 test("every entry works with no SDK or gRPC client present", async () => {
   const bare = newProject();
-  for (const installed of ["node_modules/toolshape", "node_modules/eventsource-parser"]) {
+  for (const installed of ["node_modules/toolshape"]) {
     const filter = (path) => path !== join(project, installed, "node_modules");
     cpSync(join(project, installed), join(bare, installed), { recursive: true, filter });
   }

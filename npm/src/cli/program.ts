@@ -1,0 +1,30 @@
+import { Command } from "commander";
+import { addCall } from "./commands/call.js";
+import { addCheck } from "./commands/check.js";
+import { addFit } from "./commands/fit.js";
+import { addGraphQL } from "./commands/graphql.js";
+import { addOpenAPI } from "./commands/openapi.js";
+import { addProtobuf } from "./commands/protobuf.js";
+import { addProxy } from "./commands/proxy.js";
+import { addServe } from "./commands/serve.js";
+import { addTargets } from "./commands/targets.js";
+import { description, version } from "./version.js";
+
+/** Each adds one command. What only one command needs, it imports when it runs. */
+const COMMANDS: ((program: Command) => void)[] = [
+  addFit,
+  addCheck,
+  addCall,
+  addTargets,
+  addGraphQL,
+  addOpenAPI,
+  addProtobuf,
+  addProxy,
+  addServe,
+];
+
+export const program = new Command("toolshape")
+  .description(description)
+  .version(version)
+  .exitOverride();
+for (const add of COMMANDS) add(program);
