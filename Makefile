@@ -134,7 +134,7 @@ else
 	$(JUDGE) traffic $(TRAFFIC:%=--kind=%)
 endif
 
-# Real grammar engines and a real model. docs/evidence.md has the method and the options.
+# Real grammar engines and a real model. docs/performance.md has the method and the options.
 .PHONY: decoders test-decoders eval
 decoders: quick
 	@evidence/setup.sh decoders
@@ -222,7 +222,7 @@ lint-web: quick
 docs: quick
 	node scripts/docs.mjs
 
-# Writes the table of docs/tokens.md, from a folder of real tools/list results.
+# Writes the table of docs/performance.md, from a folder of real tools/list results.
 .PHONY: tokens
 tokens: quick $(CLIENTS)
 	node scripts/tokens.mjs $(CORPUS)

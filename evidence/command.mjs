@@ -8,7 +8,7 @@ import { ToolshapeError } from "toolshape";
 
 const USER_CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "toolshape");
 export const CACHE = join(process.env.TOOLSHAPE_CACHE || USER_CACHE, "evidence");
-const PAGE = new URL("../docs/evidence.md", import.meta.url);
+const PAGE = new URL("../docs/performance.md", import.meta.url);
 
 /** A failure whose message is all that the user needs. */
 export class UsageError extends Error {}
@@ -34,11 +34,12 @@ export const count = (items, test) => items.filter(test).length;
 export const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-/** Replaces the part of docs/evidence.md that `make NAME` writes. */
+/** Replaces the part of docs/performance.md that `make NAME` writes. */
 export function publish(name, text) {
   const part = new RegExp(`(<!-- make ${name} -->\n).*?(<!-- end -->)`, "s");
   const page = readFileSync(PAGE, "utf8");
-  if (!part.test(page)) throw new UsageError(`docs/evidence.md has no <!-- make ${name} --> part.`);
+  if (!part.test(page))
+    throw new UsageError(`docs/performance.md has no <!-- make ${name} --> part.`);
   writeFileSync(
     PAGE,
     page.replace(part, (_, start, end) => `${start}\n${text}\n\n${end}`),

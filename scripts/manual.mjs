@@ -3,8 +3,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 export function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [head, head.map(() => "---"), ...rows].map(line).join("\n");
+  const line = (cells) => cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ");
+  return [line(head), head.map(() => "---").join("|"), ...rows.map(line)].join("\n");
 }
 
 /** Prints the paragraphs, and puts them between `<!-- command -->` and `<!-- end -->` on the page. */

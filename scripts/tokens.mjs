@@ -1,10 +1,9 @@
-// Writes the token table of the manual, and fails if a limit that it states is broken: `make tokens`.
+// Writes the token table of the manual, and fails if fitting costs too many tokens: `make tokens`.
 // Usage: node scripts/tokens.mjs FOLDER, where each file of the folder is a tools/list result.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { targets } from "toolshape";
 import { toolTokens } from "toolshape/tokens";
 import { costsOf } from "../npm/dist/cli/costs.js";
 import { entriesOf } from "../npm/dist/entries.js";
@@ -20,7 +19,7 @@ if (folder === undefined || !existsSync(folder)) {
 }
 const requireClient = createRequire(new URL("../npm/test/clients/", import.meta.url));
 const { mcpToFunctionTool } = requireClient("@openai/agents-core");
-const names = targets().map(({ name }) => name);
+const names = [...PERMISSIVE, "gemini", "openai-strict"];
 
 /** Nothing for a tool that it cannot make strict. */
 function peerTokens(tool) {
@@ -51,25 +50,12 @@ function compare(target, baseline) {
     .map((costs) => costs.filter((cost) => fitted(cost) && baseline(cost)))
     .filter((costs) => costs.length > 0);
   const [all, ratios] = [lists.flat(), lists.map(ratio).sort((a, b) => a - b)];
-  const counts = [all.length, sum(all, baseline), sum(all, fitted)];
   const shown = [ratio(all), ratios[ratios.length >> 1], ratios.at(-1)];
-  const cells = [
-    `\`${target}\``,
-    ...counts.map((count) => count.toLocaleString("en-US")),
-    ...shown.map((it) => it.toFixed(2)),
-  ];
+  const cells = [sum(all, fitted).toLocaleString("en-US"), ...shown.map((it) => it.toFixed(2))];
   return { target, ratio: ratio(all), cells };
 }
 
-const head = (baseline) => [
-  "Target",
-  "Tools",
-  baseline,
-  "Fitted",
-  "Ratio",
-  "Median server",
-  "Worst server",
-];
+const row = ({ target, cells }, baseline) => [`\`${target}\``, baseline, ...cells];
 const toSources = names.map((target) => compare(target, (cost) => cost.tokens));
 const toPeer = compare("openai-strict", (cost) => cost.peer);
 const { version } = JSON.parse(
@@ -77,14 +63,14 @@ const { version } = JSON.parse(
     new URL("../npm/test/clients/node_modules/@openai/agents-core/package.json", import.meta.url),
   ),
 );
-publish("docs/tokens.md", "make tokens", [
-  `The tools of ${servers.length} servers, each server's list fitted by itself:`,
+publish("docs/performance.md", "make tokens", [
   table(
-    head("As written"),
-    toSources.map(({ cells }) => cells),
+    ["Target", "Against", "Fitted tokens", "Ratio", "Median server", "Worst server"],
+    [
+      ...toSources.map((it) => row(it, "The source")),
+      row(toPeer, `\`@openai/agents-core\` ${version}`),
+    ],
   ),
-  `Against \`@openai/agents-core\` ${version}, for the tools that it makes strict:`,
-  table(head("Its output"), [toPeer.cells]),
 ]);
 
 const broken = toSources.filter(({ target, ratio }) => PERMISSIVE.includes(target) && ratio > 1);

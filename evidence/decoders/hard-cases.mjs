@@ -225,11 +225,15 @@ const CASES = {
   recursion: [{ $ref: "#/$defs/tree" }, { children: [{ children: [] }] }],
 };
 
-/** Where a fitted tool still fails, and on which decoders. docs/evidence.md says why. */
+/** Where a fitted tool still fails, and on which decoders. `check` reports only the last. */
 const LIMITS = {
+  // The grammar takes three decimals or none. Without the format, it would not ask for a time at all.
   "a time in microseconds": ["llama.cpp b9222", "llama.cpp f5e6915"],
+  // An undeclared key cannot be the start of a declared one, as `n` is of `name`.
   "a key that begins a declared one": ["llama.cpp b9222", "llama.cpp f5e6915"],
+  // Beside undeclared keys, a declared name with `]` does not compile, and one with `é` can block them.
   "odd names beside a map": ["llama.cpp b9222", "llama.cpp f5e6915"],
+  // A schema with a string's constraints and no `type` takes only strings.
   "constraints without a type": ["llama.cpp f5e6915"],
 };
 

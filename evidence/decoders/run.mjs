@@ -1,4 +1,4 @@
-// `make decoders`: do real grammar engines take the fitted tools? docs/evidence.md has the method.
+// `make decoders`: do real grammar engines take the fitted tools? docs/performance.md has the method.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,4 @@
-// `make eval`: does a model make more right calls through `fitFetch`? docs/evidence.md has the method.
+// `make eval`: does a model make more right calls through `fitFetch`? docs/performance.md has the method.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -20,7 +20,7 @@ const GROUPS = {
 };
 
 /** With no other options than these, a run is the manual's, and rewrites its table. */
-const AS_PUBLISHED = ["threads", "parallel", "wording"];
+const AS_PUBLISHED = ["threads", "parallel"];
 
 function jsonObject(text) {
   try {
@@ -99,6 +99,6 @@ await run(command, async (options) => {
   console.log(report);
   const isGiven = (name) => command.getOptionValueSource(name) === "cli";
   if (Object.keys(options).every((name) => !isGiven(name) || AS_PUBLISHED.includes(name))) {
-    publish(options.wording ? "eval EVAL=--wording" : "eval", report);
+    publish("eval", report);
   }
 });

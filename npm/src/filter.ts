@@ -1,4 +1,4 @@
-// The core's MCP message filter. docs/gateways.md describes what it does with each message.
+// The core's MCP message filter. docs/gateways.md shows how to drive it.
 
 import type { FilterHandle } from "../wasm/toolshape.js";
 import { engine, type Wasm } from "./engine.js";

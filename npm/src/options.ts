@@ -22,7 +22,7 @@ export type TargetName =
   | "codex"
   | (string & {});
 
-/** What a vendor or a host accepts, as data. docs/profiles.md describes it. */
+/** What a vendor or a host accepts, as data. docs/reference/formats.md describes it. */
 export interface Profile {
   /** The format of the profile: 1. */
   version: number;
@@ -60,9 +60,9 @@ export type Nullable =
   | "omit";
 
 export interface FitOptions {
-  /** Default: `"portable"`. */
+  /** A target's name, a profile, or a list of either. Default: `"portable"`. */
   target?: Target | undefined;
-  /** Default: the target's. */
+  /** How null is written: `any-of`, `type-array`, `keyword` or `omit`. Default: the target's. */
   nullable?: Nullable | undefined;
   /** Whether `call` mends a model's common slips, such as a number sent as text. Default: true. */
   repair?: boolean | undefined;
@@ -76,7 +76,7 @@ export interface FitOptions {
   numberHeaders?: boolean | undefined;
   /** What the host puts before each tool's name, or its length, so that names leave room for it. */
   namePrefix?: string | number | undefined;
-  /** The most bytes that one advertised schema should take. Default: the target's. */
+  /** The most bytes that one advertised schema should take, or 0 for any. Default: the target's. */
   maxBytes?: number | undefined;
   limits?: Limits | undefined;
 }

@@ -87,10 +87,26 @@ export interface CallError {
   path: string;
   /** The same place as a JSON Pointer, such as `/items/0/size`. An undeclared key is `*` in both. */
   pointer: string;
-  /** The JSON Schema keyword that failed, or a word for a check that no keyword makes. */
+  /**
+   * The JSON Schema keyword that failed, or one of these. Later versions may add more.
+   *
+   * - `tool`: no tool has that name.
+   * - `json`: the arguments, or JSON text inside them, are malformed.
+   * - `uniqueKeys`: a key came twice. `conflict`: a property has a value and is in `set_to_null`.
+   * - `limit`, `patternLimit`: the call, or matching a pattern, takes too much room or work.
+   * - `precision`: an integer has been rounded, or would be.
+   * - `schema`: the tool's schema could not be compiled.
+   * - `validate`: a library such as Zod objected.
+   * - `incomplete`: a model's stream ended inside the call.
+   * - `x-mcp-header`: a header does not match the call.
+   * - `http`, `range`, `fieldMask`, `anyType`: an HTTP or protobuf request cannot hold the value.
+   */
   keyword: string;
   message: string;
-  /** What the message says, as data, such as `{ limit: 1 }`. */
+  /**
+   * What the message says, as data: `limit` for a bound, `types`, `values`, `properties`, `pattern`,
+   * `format` and so on. A list ends after 40 members, with `truncated: true`.
+   */
   params: Record<string, unknown>;
 }
 

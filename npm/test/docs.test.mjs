@@ -1,57 +1,63 @@
+// Runs every example in the manual. One that needs more than the package is run by another suite.
+
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { fit } from "toolshape";
-import { importExamples } from "./examples.mjs";
+import { importExamples } from "./manual/javascript.mjs";
+import { blocksOf, checkout, GUIDES, REFERENCE, read } from "./manual/pages.mjs";
+import { assertShows, commandsOf, newProject, runCommand, serveStdio } from "./manual/shell.mjs";
 
-test("the example in the README holds", () => importExamples("../README.md"));
-test("the examples in api.md hold", () => importExamples("api.md"));
+const { version } = JSON.parse(read("package.json"));
+const TARBALL = `npm install /path/to/toolshape/toolshape-${version}.tgz`;
 
-test("the example in gateways.md holds", () => importExamples("gateways.md"));
-test("the examples in calls.md hold", () => importExamples("calls.md"));
-test("the examples in profiles.md hold", () => importExamples("profiles.md"));
-test("the example in choosing.md holds", () => importExamples("choosing.md"));
-test("the examples in graphql.md hold", () => importExamples("graphql.md"));
-test("the example in openapi.md holds", () => importExamples("openapi.md"));
-test("the examples in protobuf.md hold", () => importExamples("protobuf.md"));
+/** The start of an example, the file that runs it in CI, and what shows that it does. */
+const ELSEWHERE = [
+  ["docs/clients.md js", "npm/test/clients/frameworks.test.mjs", /docs\/clients\.md/],
+  ["docs/plug-ins.md yaml", "host-tests/gateways/hosts.mjs", /docs\/plug-ins\.md/],
+  ["docs/gateways.md rust", "host-tests/src/lib.rs", /docs\/gateways\.md/],
+  ["wasmtime serve", "host-tests/gateways/hosts.mjs", /"wasmtime"/],
+  ["pip install fastmcp wasmtime", "host-tests/python/requirements.txt", /fastmcp.*wasmtime/s],
+  ["python examples/python/fit_fastmcp.py", "host-tests/python/test_host.py", /fit_fastmcp\.main/],
+  [TARBALL, "npm/test/install/tarball.test.mjs", /"install"/],
+  ["npm install git+file:", "npm/test/install/git.test.mjs", /git\+/],
+  ["make pack", "npm/test/install/tarball.test.mjs", /"pack"/],
+  ["make component", "Makefile", /^test-host: .*\bcomponent\b/m],
+  ["make demo", ".ci/run", /^make demo$/m],
+  ["make test", ".ci/run", /^make .* test /m],
+];
 
-test("the example in tokens.md holds", () => importExamples("tokens.md"));
-test("the examples in mcp.md hold", () => importExamples("mcp.md"));
+function isRunElsewhere(example) {
+  const [, file, proof] = ELSEWHERE.find(([start]) => example.startsWith(start)) ?? [];
+  if (file) assert.match(read(file), proof, `${file} no longer runs: ${example}`);
+  return file !== undefined;
+}
 
-test("the file server in compose.md works, under a strict target too", async (context) => {
-  const root = mkdtempSync(join(tmpdir(), "toolshape-"));
-  context.after(() => rmSync(root, { recursive: true }));
-  mkdirSync(join(root, "notes"));
-  writeFileSync(join(root, "notes", "todo.txt"), "Buy milk\nCall back\nbuy ink");
-  writeFileSync(join(root, "private.txt"), "hidden");
-  symlinkSync(join(root, "private.txt"), join(root, "notes", "link.txt"));
+const RUNNERS = {
+  async sh(context, project, { code, output }) {
+    const commands = commandsOf(code).filter((it) => !isRunElsewhere(it));
+    let printed = "";
+    for (const command of commands) {
+      assert.doesNotMatch(command, /^(make|npm|pip|cargo) /, "say which suite runs it");
+      printed += await runCommand(context, project, command);
+    }
+    if (output && commands.length > 0) assertShows(output, printed);
+  },
+  async json(context, project, { code }) {
+    const [server] = Object.values(JSON.parse(code).mcpServers);
+    await serveStdio(context, project, server);
+  },
+};
 
-  const { fileTools } = await importExamples("compose.md");
-  const errors = [];
-  const tools = fileTools({ notes: join(root, "notes") }, (error) => errors.push(error.message));
-  const toolset = fit(tools, { target: "openai-strict" });
-  const ask = async (name, args) => {
-    const sent = toolset.express(name, { workspace: "notes", ...args });
-    const call = toolset.call(sent.name, sent.arguments);
-    const result = await tools.find((tool) => tool.name === call.name).run(call.arguments);
-    return result.structuredContent;
-  };
+process.chdir(checkout);
 
-  assert.deepEqual((await ask("list_files", {})).data, ["link.txt", "todo.txt"]);
-  assert.deepEqual(await ask("read_file", { path: "todo.txt", endLine: 1 }), {
-    success: true,
-    error: null,
-    data: [{ line: 1, text: "Buy milk" }],
-    path: "todo.txt",
+for (const page of [...GUIDES, ...REFERENCE]) {
+  const blocks = blocksOf(page).filter(({ language }) => !isRunElsewhere(`${page} ${language}`));
+  if (blocks.length === 0) continue;
+  test(`the examples in ${page} hold`, async (context) => {
+    if (blocks.some(({ language }) => language === "js")) await importExamples(page);
+    const project = newProject(context);
+    for (const block of blocks.filter(({ language }) => language !== "js")) {
+      assert.ok(block.language in RUNNERS, `nothing runs this example:\n${block.code}`);
+      await RUNNERS[block.language](context, project, block);
+    }
   });
-  const found = await ask("search_file", { path: "todo.txt", query: "BUY", startLine: 2 });
-  assert.deepEqual(found.data, [{ line: 3, text: "buy ink" }]);
-
-  const outside = "the path leads out of the workspace";
-  for (const path of ["../private.txt", "link.txt"]) {
-    assert.deepEqual(await ask("read_file", { path }), { success: false, error: outside });
-  }
-  assert.deepEqual(errors, [outside, outside]);
-});
+}

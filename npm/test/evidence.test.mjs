@@ -69,7 +69,7 @@ async function setUp(context) {
 
 test("the evaluation counts each outcome, and resumes without sending a request twice", async (context) => {
   const { state, run } = await setUp(context);
-  const page = readFileSync(at("docs/evidence.md"), "utf8");
+  const page = readFileSync(at("docs/performance.md"), "utf8");
   state.failsAfter = 5;
   await assert.rejects(run(), { code: 2, stderr: /answered 429/ });
   state.failsAfter = Infinity;
@@ -80,7 +80,7 @@ test("the evaluation counts each outcome, and resumes without sending a request 
     /`fitFetch` \| 0 \| 9 \| 6 \| 9 \| 3 won, 0 lost: \+25 points \(0 to \+75\)/,
   );
   assert.equal(new Set(state.requests).size, state.requests.length);
-  assert.equal(readFileSync(at("docs/evidence.md"), "utf8"), page);
+  assert.equal(readFileSync(at("docs/performance.md"), "utf8"), page);
 });
 
 test("a call is right with the stated values, and nothing more but defaults", () => {

@@ -10,7 +10,6 @@ import { createFilter } from "toolshape";
 import { fromGraphQL } from "toolshape/graphql";
 import { withToolshape } from "toolshape/mcp";
 import { bm25 } from "toolshape/search";
-import { importExamples } from "./examples.mjs";
 import { deployServer, RECEIVED } from "./mcp/deploy.mjs";
 import {
   assertLegal,
@@ -151,5 +150,3 @@ test("the root import loads neither the ranker nor the tokenizer", { skip }, () 
   assert.match(loaded, /dist\/shared\/engine\.js/);
   assert.doesNotMatch(loaded, /generators|search\.js|gpt-tokenizer/);
 });
-
-test("the example in search.md holds", () => importExamples("search.md"));

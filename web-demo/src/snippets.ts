@@ -10,7 +10,7 @@ type Settings = Pick<Work, "kind" | "encoding" | "options"> & {
 };
 
 export function snippet(usage: Usage, settings: Settings): string {
-  if (usage === "proxy") return `npx toolshape proxy ${flags(settings)} -- COMMAND...`;
+  if (usage === "proxy") return `toolshape proxy ${flags(settings)} -- COMMAND...`;
   if (usage === "adapter") return `withToolshape(transport, ${literal(settings)})`;
   if (usage === "fetch") return `fitFetch(${literal(settings)})`;
   if (settings.toolKind === "output") return `fitOutput(schema, ${literal(settings)})`;

@@ -159,7 +159,7 @@ test("exports and the line to copy follow the options", async ({ app, page }) =>
     encoding: "utf8",
   });
   expect(words).toBe(
-    `npx|toolshape|proxy|--target|openai-strict|--nullable|type-array|--name-prefix|${namePrefix}|--no-repair|--|COMMAND...|`,
+    `toolshape|proxy|--target|openai-strict|--nullable|type-array|--name-prefix|${namePrefix}|--no-repair|--|COMMAND...|`,
   );
 
   const toolset = fit(tracker, options);

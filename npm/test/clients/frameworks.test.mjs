@@ -17,7 +17,7 @@ import OpenAI from "openai";
 import { fitOutput } from "toolshape";
 import { fitFetch } from "toolshape/fetch";
 import * as v from "valibot";
-import { importExamples } from "../examples.mjs";
+import { importExamples } from "../manual/javascript.mjs";
 import { startVendor } from "./mock/server.mjs";
 import { LABEL, meant, written } from "./samples.mjs";
 
@@ -90,22 +90,16 @@ for (const stream of [false, true]) {
   }
 }
 
-test("the examples in clients.md and outputs.md hold", async (context) => {
+test("the examples in clients.md hold", async (context) => {
   /** It writes a map as a list of entries if that is what it was shown. */
-  const model = ({ tools: [first], results, output }) => {
-    if (output?.schema) return { text: '{"value":[{"city":"Lisbon","celsius":21,"wind":null}]}' };
-    if (results.length > 0) return { text: "Done." };
-    const isList = first.schema.properties.labels.type === "array";
+  const model = ({ tools: [first] }) => {
+    const isList = JSON.stringify(first.schema.properties.labels).includes('"array"');
     const labels = isList ? [{ key: "team", value: "web" }] : { team: "web" };
     return { calls: [{ name: first.name, args: { id: 7, labels } }] };
   };
   const { url } = await startVendor(context, model);
-  for (const vendor of ["OPENAI", "ANTHROPIC"]) {
-    Object.assign(process.env, { [`${vendor}_BASE_URL`]: url, [`${vendor}_API_KEY`]: "test" });
-  }
-  Object.assign(process.env, { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "test" });
-  await importExamples("clients.md", resolve);
-  await importExamples("outputs.md", resolve);
+  Object.assign(process.env, { OPENAI_BASE_URL: url, OPENAI_API_KEY: "test" });
+  await importExamples("docs/clients.md", resolve);
 });
 
 test("fitOutput takes a Valibot schema", () => {

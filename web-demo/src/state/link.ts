@@ -1,4 +1,4 @@
-// Share links. docs/playground.md describes the format.
+// Share links. docs/reference/formats.md describes the format.
 
 import { MAX_SOURCE_BYTES, type Start, startFrom } from "./workspace";
 

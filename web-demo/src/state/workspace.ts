@@ -51,14 +51,20 @@ export const Options = v.object({
 /** All that the visitor has typed or set. */
 export const Work = v.pipe(
   v.object({
+    /** `json`, `openapi`, `graphql` or `protobuf`. */
     kind: v.picklist(KINDS),
+    /** `{ name, role, text }` for each. The roles are `tools`, `openapi`, `schema`, `operations`, `scalars` and `proto`. */
     files: Files,
+    /** A protobuf backend's encoding. */
     encoding: v.optional(v.picklist(ENCODINGS), "protojson"),
+    /** `nullable`, `repair`, `applyDefaults`, `assertFormats` and `namePrefix`, which is a string. */
     options: v.optional(Options, {}),
+    /** Typed arguments, each as `{ tool, target, text }`. */
     calls: v.optional(
       v.array(v.object({ tool: v.string(), target: v.string(), text: v.string() })),
       [],
     ),
+    /** Typed results, each as `{ tool, text }`. */
     replies: v.optional(v.array(v.object({ tool: v.string(), text: v.string() })), []),
   }),
   v.check(({ kind, files }) => files.every(({ role }) => KIND_OF_ROLE[role] === kind)),
@@ -66,9 +72,13 @@ export const Work = v.pipe(
 
 /** What the visitor looks at. It is kept apart from the work, so that looking overwrites nothing. */
 export const Choice = v.object({
+  /** The name of the file on show. */
   file: v.optional(v.string(), ""),
+  /** The chosen tool's original name. */
   tool: v.optional(v.string(), ""),
+  /** A built-in target's name. */
   target: v.optional(v.string(), "portable"),
+  /** `schema`, `call`, `result` or `export`. */
   view: v.optional(v.picklist(["schema", "call", "result", "export"]), "schema"),
 });
 
