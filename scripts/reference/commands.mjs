@@ -1,34 +1,21 @@
-// The commands and their flags, from `--help`.
+// The commands and their flags, as `--help` describes them.
 
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { program } from "../../npm/dist/cli/program.js";
 import { table } from "../manual.mjs";
-import { at, code } from "./comments.mjs";
+import { code } from "./comments.mjs";
 
-const MAIN = fileURLToPath(at("npm/dist/cli/main.js"));
-
-const help = (...command) =>
-  execFileSync(process.execPath, [MAIN, ...command, "--help"], { encoding: "utf8" });
-
-/** The terms under a heading of the help, each with its description on one line. */
-function entries(text, heading) {
-  const [, list] = new RegExp(`^${heading}:\n((?: .*\n)+)`, "m").exec(text);
-  const lines = list.replace(/\n {3,}/g, " ").split("\n");
-  return lines
-    .map((line) => line.trim().split(/ {2,}/))
-    .filter(([term]) => term !== "" && !/^(-h, --)?help\b/.test(term));
-}
-
-function readCommand([term, summary]) {
-  const [name] = term.split(" ");
-  const text = help(name);
-  const [, usage] = /^Usage: toolshape (.*)/.exec(text);
-  const flags = entries(text, "Options").map(([flag, meaning]) => ({ name, flag, meaning }));
-  return { name, usage: usage.replace(" [options]", ""), summary, flags };
+function readCommand(command) {
+  const [name, help] = [command.name(), command.createHelp()];
+  const flags = help
+    .visibleOptions(command)
+    .filter(({ long }) => long !== "--help")
+    .map((it) => ({ name, flag: help.optionTerm(it), meaning: help.optionDescription(it) }));
+  const usage = `${name} ${command.usage()}`.replace(" [options]", "");
+  return { name, usage, summary: command.description(), flags };
 }
 
 export function commands() {
-  const all = entries(help(), "Commands").map(readCommand);
+  const all = program.commands.map(readCommand);
   const uses = all.flatMap(({ flags }) => flags);
   const alike = [...Map.groupBy(uses, ({ flag, meaning }) => `${flag} ${meaning}`).values()];
   const row = ([{ flag, meaning }]) => [code(flag), meaning];
