@@ -59,7 +59,9 @@ const encoder = new TextEncoder();
  *
  * @throws {ToolshapeError} If an option is unknown.
  */
-export function toolshapeMiddleware(options: VendorOptions = {}): ToolshapeMiddleware {
+export function toolshapeMiddleware<Given extends string = never>(
+  options: VendorOptions<Given> = {},
+): ToolshapeMiddleware {
   const filter = new VendorFilter(options);
 
   async function run<Result>(

@@ -7,7 +7,7 @@ import { relay } from "./vendors/relay.js";
 
 export { RefusalError, type VendorOptions };
 
-export interface FetchOptions extends VendorOptions {
+export interface FetchOptions<Given extends string = never> extends VendorOptions<Given> {
   /** The `fetch` to wrap. Default: the global one, as it is at each request. */
   fetch?: typeof fetch | undefined;
 }
@@ -24,7 +24,9 @@ const decoder = new TextDecoder();
  *
  * @throws {ToolshapeError} If an option is unknown.
  */
-export function fitFetch(options: FetchOptions = {}): typeof fetch {
+export function fitFetch<Given extends string = never>(
+  options: FetchOptions<Given> = {},
+): typeof fetch {
   const { fetch: inner = (input, init) => fetch(input, init), ...rest } = options;
   demand(typeof inner === "function", "fetch", "a function");
   const filter = new VendorFilter(rest);

@@ -11,7 +11,7 @@ import { type Ranker, rankerForCore } from "./ranker.js";
 import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
 
-export interface FilterOptions extends FitOptions {
+export interface FilterOptions<Given extends string = never> extends FitOptions<Given> {
   /**
    * Whether a client that gives its name gets the target that `targetForClient` names, in place of
    * `target`. Default: false.
@@ -120,7 +120,9 @@ export interface RefusalReport {
  *
  * @throws {ToolshapeError} If an option is unknown.
  */
-export function createFilter(options: FilterOptions = {}): Filter {
+export function createFilter<Given extends string = never>(
+  options: FilterOptions<Given> = {},
+): Filter {
   const { targetByClient = false, search, ...rest } = options;
   if (typeof targetByClient !== "boolean") {
     throw new ToolshapeError("invalid-option", "option `targetByClient` must be true or false");

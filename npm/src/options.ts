@@ -19,18 +19,30 @@ export type TargetName =
   | "llama-cpp"
   | "vllm"
   | "ollama"
-  | "codex"
-  | (string & {});
+  | "codex";
+
+/** A profile or a list of targets, as JSON. */
+type TargetJson = `${string}{${string}` | `${string}[${string}`;
+
+/** `Given`, unless it is a literal. The compiler cannot judge such text, so the call does. */
+type KnownAtRunTime<Given extends string> = Given extends unknown
+  ? Record<never, never> extends Record<Given, unknown>
+    ? Given
+    : never
+  : never;
+
+type OneTarget<Given extends string> =
+  TargetName | TargetJson | KnownAtRunTime<Given> | Profile<Given>;
 
 /** What a vendor or a host accepts, as data. docs/reference/formats.md describes it. */
-export interface Profile {
+export interface Profile<Given extends string = never> {
   /** The format of the profile: 1. */
   version: number;
   /** Default: `"custom"`. */
   name?: string;
   summary?: string;
   /** The target whose rules come first. */
-  extends?: Target;
+  extends?: Target<Given>;
   /** The names of inherited rules that no longer hold. */
   lift?: readonly string[];
   /** Keywords that inherited rules no longer refuse. */
@@ -45,8 +57,14 @@ export interface Profile {
   [field: string]: unknown;
 }
 
-/** A list means what all of its targets accept. */
-export type Target = TargetName | Profile | readonly (TargetName | Profile)[];
+/**
+ * A list means what all of its targets accept.
+ *
+ * A name that is written out must be a {@link TargetName}. Functions also take a `string`, such as
+ * one from the environment. To hold one in a variable of this type, write `Target<string>`;
+ * `Profile` and each type of options take the same argument.
+ */
+export type Target<Given extends string = never> = OneTarget<Given> | readonly OneTarget<Given>[];
 
 /** How "X or null" is written. */
 export type Nullable =
@@ -59,9 +77,9 @@ export type Nullable =
   /** Only X is advertised. */
   | "omit";
 
-export interface FitOptions {
+export interface FitOptions<Given extends string = never> {
   /** A target's name, a profile, or a list of either. Default: `"portable"`. */
-  target?: Target | undefined;
+  target?: Target<Given> | undefined;
   /** How null is written: `any-of`, `type-array`, `keyword` or `omit`. Default: the target's. */
   nullable?: Nullable | undefined;
   /** Whether `call` mends a model's common slips, such as a number sent as text. Default: true. */

@@ -32,11 +32,17 @@ let lastId = 0;
  *
  * @throws {ToolshapeError} If the schema cannot be used, or an option is unknown.
  */
-export function fitOutput<const Schema extends Block | boolean | string>(
+export function fitOutput<
+  const Schema extends Block | boolean | string,
+  Given extends string = never,
+>(
   schema: Schema,
-  options?: FitOptions,
+  options?: FitOptions<Given>,
 ): Output<Schema extends Block ? InferOutput<Schema> : unknown>;
-export function fitOutput(schema: Block | boolean | string, options?: FitOptions): Output<unknown> {
+export function fitOutput(
+  schema: Block | boolean | string,
+  options?: FitOptions<string>,
+): Output<unknown> {
   const source = typeof schema === "string" ? schema : schemaText(schema as Block);
   const [id, plain] = [++lastId, plainOptions(options)];
   const fit = (wasm: Wasm): string => wasm.output_fit(id, post(wasm, source), plain);

@@ -10,5 +10,5 @@ export function targets(): (Profile & { name: TargetName; summary: string })[] {
 /** The target for an MCP client, by the name in its `clientInfo`. `portable` if it is unknown. */
 export function targetForClient(clientName: string): TargetName {
   const name = text(clientName, "the client's name");
-  return engine.enter((wasm) => wasm.target_for_client(name));
+  return engine.enter((wasm) => wasm.target_for_client(name) as TargetName);
 }

@@ -118,7 +118,10 @@ export type HeaderCheck = { ok: true } | { ok: false; error: { code: -32020; mes
  *
  * @throws {ToolshapeError} If the input is not tools, or an option is unknown.
  */
-export function fit(input: ToolsInput, options?: FitOptions): Toolset {
+export function fit<Given extends string = never>(
+  input: ToolsInput,
+  options?: FitOptions<Given>,
+): Toolset {
   return fitForSender(input, options, canStringify);
 }
 
@@ -128,7 +131,7 @@ type CanWrite = (request: unknown) => boolean;
 /** As {@link fit}. A call whose request cannot be written is refused. */
 export function fitForSender(
   input: ToolsInput,
-  options: FitOptions | undefined,
+  options: FitOptions<string> | undefined,
   canWrite: CanWrite,
 ): Toolset {
   const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
@@ -157,7 +160,10 @@ export function fitForSender(
  *
  * @throws {ToolshapeError} If the input is not tools, or an option is unknown.
  */
-export function check(input: ToolsInput, options?: FitOptions): Finding[] {
+export function check<Given extends string = never>(
+  input: ToolsInput,
+  options?: FitOptions<Given>,
+): Finding[] {
   const [tools, plain] = [documentText(input, "the tools"), plainOptions(options)];
   return JSON.parse(engine.enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }

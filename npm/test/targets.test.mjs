@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { check, fit, targetForClient, targets } from "toolshape";
 import { list, object, range, STRING, taking, tool } from "./targets/build.mjs";
@@ -174,4 +175,14 @@ test("a spelling of null that puts it in enums is warned of where they may not h
   const codes = (target) =>
     fit([], { target, nullable: "type-array" }).findings.map(({ code }) => code);
   assert.deepEqual([codes("xai"), codes("openai")], [["target-disagrees"], []]);
+});
+
+test("the type TargetName and targets() both name the files of core/profiles", () => {
+  const files = readdirSync(new URL("../../core/profiles", import.meta.url));
+  const expected = files.map((file) => file.replace(/\.json$/, "")).sort();
+  const declarations = readFileSync(new URL("../dist/options.d.ts", import.meta.url), "utf8");
+  const [, union] = /type TargetName = (.+);/.exec(declarations);
+  assert.deepEqual(union.split(" | ").map(JSON.parse).sort(), expected);
+  const builtIn = targets().map(({ name }) => name);
+  assert.deepEqual(builtIn.sort(), expected);
 });

@@ -74,7 +74,8 @@ export async function fitOptions(flags: FitFlags): Promise<FitOptions> {
 }
 
 function readTargets({ target = ["portable"] }: FitFlags): Promise<(TargetName | Profile)[]> {
-  return Promise.all(target.map((it) => (isPath(it) ? readProfile(it) : it)));
+  // The core refuses a name that it does not know.
+  return Promise.all(target.map((it) => (isPath(it) ? readProfile(it) : (it as TargetName))));
 }
 
 /** Tries the profile on its own, so that an error can name its file. */

@@ -34,7 +34,7 @@ const RESTARTED = "toolshape had to restart; try again";
 /** In Node, a request that has been collected no longer passes an abort on to its copies. */
 const originals = new WeakMap<Request, Request>();
 
-export function wrapHandler<T extends HttpHandler>(handler: T, options: AdapterOptions): T {
+export function wrapHandler<T extends HttpHandler>(handler: T, options: AdapterOptions<string>): T {
   const shared = openFilter(options);
   const next: Fetch = (request, given) => (handler.fetch as Fetch)(request, given);
   const { maxRequestBodySize = MAX_REQUEST_BODY_SIZE } = options;
@@ -67,13 +67,13 @@ class Exchange {
   readonly #request: Request;
   readonly #forward: Forward;
   readonly #filter: Filter;
-  readonly #options: AdapterOptions;
+  readonly #options: AdapterOptions<string>;
   /** The server's last refusal of a request of the filter's own. */
   #refused: Response | undefined;
   /** What the filter made of the server's answer, if it has seen that before the client does. */
   #verdict: Outcome | undefined;
 
-  constructor(request: Request, forward: Forward, filter: Filter, options: AdapterOptions) {
+  constructor(request: Request, forward: Forward, filter: Filter, options: AdapterOptions<string>) {
     this.#request = request;
     this.#forward = forward;
     this.#filter = filter;

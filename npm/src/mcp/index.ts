@@ -15,10 +15,10 @@ export { type BackendOptions, registerTools } from "./register.js";
  *   side; or what v2's `createMcpHandler` returns. Use the result in its place.
  * @throws {ToolshapeError} If an option is unknown.
  */
-export function withToolshape<Connection extends Transport | HttpHandler>(
-  connection: Connection,
-  options: AdapterOptions = {},
-): Connection {
+export function withToolshape<
+  Connection extends Transport | HttpHandler,
+  Given extends string = never,
+>(connection: Connection, options: AdapterOptions<Given> = {}): Connection {
   const { send, fetch } = (connection ?? {}) as Partial<Transport & HttpHandler>;
   if (typeof send === "function")
     return wrapTransport(connection as Connection & Transport, options);

@@ -21,7 +21,7 @@ export interface Hooks {
   onRefusal?: ((refusal: RefusalReport) => void) | undefined;
 }
 
-export interface AdapterOptions extends FilterOptions, Hooks {
+export interface AdapterOptions<Given extends string = never> extends FilterOptions<Given>, Hooks {
   /**
    * From `createFilter`, in place of the options of `fit`. All that use one filter share its fitted
    * tools, so every caller must be entitled to the same list.
@@ -32,7 +32,7 @@ export interface AdapterOptions extends FilterOptions, Hooks {
 }
 
 /** A filter for one connection. */
-export function openFilter(options: AdapterOptions): Filter {
+export function openFilter(options: AdapterOptions<string>): Filter {
   const { filter, onFindings, onRepairs, onRefusal, maxRequestBodySize, ...fitting } = options;
   // The core names an unknown option, but a function never reaches it.
   const isHook = ([name, value]: [string, unknown]): boolean =>

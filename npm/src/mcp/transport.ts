@@ -40,7 +40,10 @@ const CLIENT_METHODS: unknown[] = [INITIALIZE, LIST, CALL];
  * A `Proxy`, because both SDKs and their users reach past the interface: for `handleRequest`,
  * `finishAuth` or `pid`, for the class, and for members under symbols.
  */
-export function wrapTransport<T extends Transport>(transport: T, options: AdapterOptions): T {
+export function wrapTransport<T extends Transport>(
+  transport: T,
+  options: AdapterOptions<string>,
+): T {
   const wire = transport as unknown as Wire;
   const adapter = new Adapter(wire, options);
   const replaced: Record<PropertyKey, unknown> = Object.create(null);
@@ -69,7 +72,7 @@ type Handlers = Pick<Wire, "onmessage" | "onclose">;
 
 class Adapter {
   readonly #wire: Wire;
-  readonly #options: AdapterOptions;
+  readonly #options: AdapterOptions<string>;
   /** What the SDK has set. Until it does, the transport keeps its own, and may queue messages. */
   readonly #handlers: Handlers = {};
   #filter: Filter | undefined;
@@ -81,7 +84,7 @@ class Adapter {
   /** The ids of the `tools/list` requests that a server on this side has yet to answer. */
   readonly #lists = new Set<RpcMessage["id"]>();
 
-  constructor(wire: Wire, options: AdapterOptions) {
+  constructor(wire: Wire, options: AdapterOptions<string>) {
     this.#wire = wire;
     this.#options = options;
     this.#filter = openFilter(options);

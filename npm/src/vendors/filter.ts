@@ -24,7 +24,7 @@ export class VendorFilter {
   #handle: VendorFilterHandle;
   #instance: number;
 
-  constructor(options: VendorOptions) {
+  constructor(options: VendorOptions<string>) {
     const { retries, holdAll = false, onFinding = warnOfError, onRefusal, ...rest } = options;
     const isCount = retries === undefined || (retries === retries >>> 0 && retries <= 100);
     demand(isCount, "retries", "a whole number up to 100");

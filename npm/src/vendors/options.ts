@@ -2,9 +2,9 @@ import type { RefusalReport } from "../filter.js";
 import type { FitOptions, Target } from "../options.js";
 import type { Finding } from "../types.js";
 
-export interface VendorOptions extends FitOptions {
+export interface VendorOptions<Given extends string = never> extends FitOptions<Given> {
   /** Default: chosen for each request, by its vendor, its format and each tool's `strict`. */
-  target?: Target | undefined;
+  target?: Target<Given> | undefined;
   /**
    * How often the model is told of a refusal and asked again. Each time is one more request, with
    * the whole prompt. Default: 2.

@@ -18,7 +18,7 @@ export interface TextToolset {
   result(server: string | undefined, name: string, reply: string | Uint8Array): string;
 }
 
-export function fitAsText(input: string, options: FitOptions): TextToolset {
+export function fitAsText(input: string, options: FitOptions<string>): TextToolset {
   const handle = new Handle(input, plainOptions(options));
   return {
     tools: handle.fit(),
@@ -33,7 +33,7 @@ export function fitAsText(input: string, options: FitOptions): TextToolset {
 }
 
 /** The `schema` that `fitOutput` gives, whose own ids start at 1. */
-export function outputSchemaText(schema: string, options: FitOptions): string {
+export function outputSchemaText(schema: string, options: FitOptions<string>): string {
   const plain = plainOptions(options);
   const answer = engine.enter((wasm) => wasm.output_fit(0, post(wasm, schema), plain));
   return memberText(answer, "schema") as string;

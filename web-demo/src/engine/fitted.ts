@@ -4,12 +4,12 @@ import { itemTexts } from "./json";
 
 /** A source's tools under one target and its options, as values and as exact text. */
 export class Fitted {
-  readonly options: FitOptions;
+  readonly options: FitOptions<string>;
   readonly toolset: Toolset;
   readonly text: TextToolset;
   #texts: string[] | undefined;
 
-  constructor(input: string, options: FitOptions) {
+  constructor(input: string, options: FitOptions<string>) {
     this.options = options;
     this.toolset = fit(input, options);
     this.text = fitAsText(input, options);

@@ -13,7 +13,7 @@ export function addTargets(program: Command): void {
 
 function run(name: string | undefined, flags: { json?: true }): void {
   const profiles = targets();
-  const names = profiles.map((profile) => profile.name);
+  const names: string[] = profiles.map((profile) => profile.name);
   if (name !== undefined) {
     if (!names.includes(name)) {
       throw new UsageError(`unknown target \`${name}\`; the targets are ${names.join(", ")}`);

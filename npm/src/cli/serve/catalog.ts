@@ -22,7 +22,7 @@ import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./tra
 const LOGGED_LENGTH = 1000;
 
 /** Behind the search, the tools reach the model as text, which no target has rules for. */
-const BEHIND_SEARCH = { target: "mcp", nullable: undefined, namePrefix: undefined };
+const BEHIND_SEARCH = { target: "mcp", nullable: undefined, namePrefix: undefined } as const;
 /** The catalog never changes, so the search need not list it for each call. */
 const LASTING_LIST = { cacheHints: { "tools/list": { ttlMs: 3_600_000 } } };
 
