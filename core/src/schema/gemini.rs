@@ -41,6 +41,11 @@ fn respell(schema: &mut Json, reads_enums: bool) {
     let kind = schema.get("type").and_then(Json::as_str).map(str::to_ascii_lowercase);
     let Some(members) = schema.as_object_mut() else { return };
     let is_numeric = matches!(kind.as_deref(), Some("integer" | "number"));
+    // An SDK's dump has null for each keyword that is not set. Only alone is a null a value.
+    let is_value = |keyword: &str| matches!(keyword, "default" | "example" | "const");
+    if members.iter().any(|(keyword, value)| value.is_null() && !is_value(keyword)) {
+        members.retain(|_, value| !value.is_null());
+    }
     if kind.as_deref() == Some("type_unspecified") {
         members.remove("type");
     }

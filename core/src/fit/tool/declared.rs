@@ -39,6 +39,9 @@ pub(crate) enum Kind {
     /// It is taken as it stands, and may be no tool at all.
     Mcp,
     Function,
+    /// One of a list in which none has more than a name and a description. These are Gemini's
+    /// functions without arguments, or else MCP tools that lack their schemas.
+    Unmarked,
     /// The schema of a structured output, or a bare schema. It may have any root.
     Output,
     /// A vendor's own tool, such as a web search, which has no schema.
@@ -102,9 +105,16 @@ impl Declared {
             // Gemini's functions have no mark, so one without a schema is known by its company.
             let has = |key: &str| items.iter().any(|item| item.get(key).is_some());
             let is_vendors_list = !has("inputSchema") && ARGUMENTS.iter().any(|key| has(key));
+            let is_unmarked = !FUNCTIONS.contains(&holder) && items.iter().all(is_only_named);
             if holder.is_empty() || holder == "tools" || FUNCTIONS.contains(&holder) {
                 for (index, item) in items.iter().enumerate() {
-                    self.find(item, &format!("{pointer}/{index}"), holder, is_vendors_list);
+                    let pointer = format!("{pointer}/{index}");
+                    match item.as_object().filter(|_| is_unmarked) {
+                        Some(it) => {
+                            self.push(function(it, None, holder).0, Kind::Unmarked, &pointer, None)
+                        }
+                        None => self.find(item, &pointer, holder, is_vendors_list),
+                    }
                 }
             }
             return;
@@ -154,7 +164,8 @@ impl Declared {
         if self.tools.len() == count && (is_item || is_marked) {
             // Gemini and Bedrock name theirs by the one key, as in `{"googleSearch": {}}`.
             let is_keyed = value.as_object().is_some_and(|members| {
-                members.len() == 1 && members.values().all(|it| it.as_object().is_some())
+                let mut given = members.values().filter(|it| !it.is_null());
+                given.next().is_some_and(|it| it.as_object().is_some()) && given.next().is_none()
             });
             let is_built_in = (is_keyed || kind.is_some()) && !is_marked;
             let is_built_in = is_built_in && !is_schema(value) && stray_schema(value).is_none();
@@ -187,6 +198,11 @@ impl Declared {
 /// Vendors' SDKs write null for what they leave out.
 fn present<'a>(holder: &'a Json, key: &str) -> Option<&'a Json> {
     holder.get(key).filter(|value| !value.is_null())
+}
+
+fn is_only_named(entry: &Json) -> bool {
+    let mut keys = entry.as_object().into_iter().flat_map(Map::keys);
+    entry.get("name").is_some() && keys.all(|key| matches!(key.as_str(), "name" | "description"))
 }
 
 /// A function, whose schema is under `key`, as an MCP tool, and the way to that schema.

@@ -33,6 +33,14 @@ pub(crate) fn repeated_name() -> PendingFinding {
     TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
 }
 
+/// Why a tool of [`Kind::Unmarked`] fails the check of a target other than Gemini's.
+pub(crate) fn unmarked() -> PendingFinding {
+    TOOL_INVALID.at(
+        "/inputSchema",
+        "is missing; give {\"type\": \"object\"} or, if these are Gemini's declarations, check them for that target",
+    )
+}
+
 /// The newest format of catalog that this build reads.
 const CATALOG_VERSION: f64 = 1.0;
 /// How deep a schema can start: in a server's document, in a declaration, and in Bedrock's `json`.

@@ -111,6 +111,46 @@ fn gemini_takes_the_numbers_that_its_schema_writes_as_strings() {
 }
 
 #[test]
+fn a_list_of_bare_names_passes_only_as_geminis_declarations() {
+    let tools = json!([{ "name": "now", "description": "The time" }, { "name": "ping" }]);
+    for input in [json!({ "tools": tools }), tools] {
+        let ping = json!({ "name": "ping", "inputSchema": { "type": "object", "properties": {} } });
+        assert_eq!(parse(fit(&input).tools())[1], ping);
+        for target in target_names() {
+            let findings = toolshape::check(&input.to_string(), &options(&target)).unwrap();
+            let is_gemini = ["gemini", "gemini-json", "vertex"].contains(&target.as_str());
+            let expected = if is_gemini { &[][..] } else { &["tool-invalid"; 2] };
+            assert_eq!(Vec::from_iter(findings.iter().map(|it| &*it.code)), expected, "{target}");
+        }
+    }
+    assert_eq!(codes(&json!([{ "name": "a", "annotations": {} }])), ["tool-invalid"]);
+}
+
+#[test]
+fn the_nulls_in_a_dump_of_geminis_schema_say_nothing() {
+    let dumped = |mut schema: Value| {
+        let unset = "additional_properties any_of default defs enum example format items max_items minimum nullable pattern properties property_ordering ref required title";
+        for keyword in unset.split(' ') {
+            schema.as_object_mut().unwrap().entry(keyword).or_insert(Value::Null);
+        }
+        schema
+    };
+    let city = dumped(json!({ "type": "STRING" }));
+    let root = dumped(json!({ "type": "OBJECT", "properties": { "city": city } }));
+    let function = json!({ "name": "find", "parameters": root, "parameters_json_schema": null, "response": null });
+    for input in [json!([function]), json!([{ "function_declarations": [function] }])] {
+        assert_eq!(toolshape::check(&input.to_string(), &options("gemini")).unwrap(), []);
+        assert_eq!(
+            parse(fit(&input).tools()),
+            json!([{ "name": "find", "inputSchema": schema() }])
+        );
+    }
+    let city = json!({ "type": "STRING", "nullable": true, "default": null });
+    let meant = json!([{ "name": "a", "parameters": { "type": "OBJECT", "properties": { "city": city } } }]);
+    assert!(entries(&meant)[0]["json"].as_str().unwrap().contains(r#""default":null"#));
+}
+
+#[test]
 fn long_integers_keep_their_digits() {
     let input = r#"{"functionDeclarations": [{"name": "a", "parameters":
         {"type": "OBJECT", "properties": {"id": {"type": "INTEGER", "maximum": 1234567890123456789}}}}]}"#;
@@ -152,6 +192,7 @@ fn a_vendors_own_tool_is_left_out_with_a_warning() {
         json!({ "type": "web_search" }),
         json!({ "type": "bash_20250124", "name": "bash" }),
         json!({ "googleSearch": {} }),
+        json!({ "function_declarations": null, "google_search": {}, "retrieval": null }),
         json!({ "cachePoint": { "type": "default" } }),
     ] {
         let toolset = fit(&json!([own, { "name": "find", "input_schema": schema() }]));
