@@ -90,7 +90,7 @@ async function readProfile(path: string): Promise<Profile> {
 }
 
 function isPath(target: string): boolean {
-  return /[/\\]|\.json$/i.test(target);
+  return /[/\\]|\.(jsonc?|ya?ml)$/i.test(target);
 }
 
 function splitTargets(targets: string): string[] {

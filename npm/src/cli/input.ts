@@ -4,11 +4,17 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
 import { ToolshapeError } from "../error.js";
-import { check } from "../toolset.js";
+import { peek } from "../mcp/rpc.js";
+import type { Finding, Location } from "../types.js";
+import { type Document, documentOf } from "./documents/document.js";
+import { printFindings } from "./findings.js";
 import { UsageError } from "./output.js";
 
 /** The default of `limits.inputBytes`. */
 export const DEFAULT_INPUT_BYTES = 32 * 1024 * 1024;
+
+export const TOOLS_HELP =
+  "MCP tools, a catalog, a vendor's declarations or a schema, in JSON, JSON Lines, YAML, Markdown or an event stream; - for stdin";
 
 let hasReadStandardInput = false;
 
@@ -36,22 +42,48 @@ export async function readText(path: string): Promise<string> {
   }
 }
 
-export function readJson(path: string): Promise<unknown> {
-  return withText(path, (text) => {
-    try {
-      return JSON.parse(text);
-    } catch (error) {
-      // The core finds the same fault, and unlike `JSON.parse` always gives its line and column.
-      check(text);
-      throw error;
-    }
+/** The file as JSON, whichever way it was saved. `name` is what to call it. */
+export async function readDocument(path: string, name = path): Promise<Document> {
+  const document = await parseDocument(await readText(path), name);
+  if (!isOpenAPI(document.json)) return document;
+  throw new UsageError(
+    `${label(name)}: this is an OpenAPI description; make its tools with \`toolshape openapi\``,
+  );
+}
+
+export function isOpenAPI(json: string): boolean {
+  if (!/"(openapi|swagger)"\s*:/.test(json)) return false;
+  const top = peek(json) as { openapi?: unknown; swagger?: unknown; tools?: unknown };
+  return (top.openapi ?? top.swagger) !== undefined && top.tools === undefined;
+}
+
+export function parseDocument(text: string, name: string): Promise<Document> {
+  return documentOf(text, name).catch((error) => {
+    throw named(name, error);
   });
 }
 
-/** Hands the file's text to `read`, and names the file in an error about that text. */
-export async function withText<T>(path: string, read: (text: string) => T): Promise<T> {
-  const text = await readText(path);
-  return naming(path, () => read(text));
+export function readJson(path: string): Promise<unknown> {
+  return withText(path, JSON.parse);
+}
+
+/**
+ * Hands `read` what the file holds as JSON text, and names the file in an error about that text.
+ * `warn` gets the findings about the text itself, such as a repeated key.
+ */
+export async function withText<T>(
+  path: string,
+  read: (json: string) => T,
+  warn: (findings: Finding[]) => void = (findings) => printFindings(findings, { verbose: true }),
+): Promise<T> {
+  const document = await readDocument(path);
+  warn(warningsIn(document, path));
+  return naming(path, () => read(document.json));
+}
+
+export function warningsIn({ warnings }: Document, path: string): Finding[] {
+  const file = path === "-" ? "stdin" : path;
+  return warnings.map((it) => ({ ...it, location: { file, ...(it.location as Location) } }));
 }
 
 /** Runs `read`, and names the file in an error about its text. */
@@ -59,9 +91,13 @@ export function naming<T>(path: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    if (!(error instanceof ToolshapeError) || error.kind === "invalid-option") throw error;
-    throw new UsageError(`${label(path)}: ${error.message}`);
+    throw named(path, error);
   }
+}
+
+function named(path: string, error: unknown): unknown {
+  if (!(error instanceof ToolshapeError) || error.kind === "invalid-option") return error;
+  return new UsageError(`${label(path)}: ${error.message}`, { cause: error });
 }
 
 function label(path: string): string {

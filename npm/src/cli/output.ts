@@ -1,7 +1,6 @@
 // JSON goes to standard output, and words for people to standard error.
 
 import { indent } from "../indent.js";
-import type { Finding, Grade } from "../types.js";
 
 /** A call was refused, or a finding is an error. */
 export const EXIT_FAULT = 1;
@@ -11,7 +10,12 @@ export const EXIT_USAGE = 2;
 /** Ends the command with this message and {@link EXIT_USAGE}. */
 export class UsageError extends Error {}
 
-const GRADES: Grade[] = ["error", "warning", "enforced", "reversible", "exact"];
+/** Characters that steer a terminal, end a line, or reorder one. */
+const CONTROL = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+/** Those that `JSON.stringify` leaves as they are. */
+const CONTROL_IN_JSON = /[\x7f-\x9f\p{Bidi_Control}\u2028\u2029]/gu;
+/** CI systems obey `##[name]` and `##vso[name]` anywhere in a line of a log. */
+const LOG_COMMAND = /(?<=#)#(?=\w*\[)/g;
 
 /** No person reads a longer text, and indenting can make it too large for the next command. */
 const MAX_INDENTED_BYTES = 4 * 1024 * 1024;
@@ -25,41 +29,31 @@ export function printJsonText(json: string): void {
 }
 
 /** JSON text as it is printed: indented, unless that would exceed `maxBytes` or be very long. */
-export function layOut(json: string, maxBytes = MAX_INDENTED_BYTES): string {
+export function layOut(value: string, maxBytes = MAX_INDENTED_BYTES): string {
+  // These can only be in strings, where an escape means the same.
+  const json = value.replace(CONTROL_IN_JSON, asJsonEscape).replace(LOG_COMMAND, asJsonEscape);
   const room = Math.min(maxBytes, MAX_INDENTED_BYTES);
   const indented = json.length < room ? indent(json) : json;
   return `${Buffer.byteLength(indented) < room ? indented : json}\n`;
 }
 
-/** Writes to standard error. Control characters from an input are shown, not obeyed. */
+function asJsonEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** `text` as one line that a terminal or a CI system shows, and does not obey. */
+export function visible(text: string): string {
+  return text
+    .replace(CONTROL, encodeURIComponent)
+    .replace(LOG_COMMAND, "%23")
+    .replace(/^(\s*)::/, "$1%3A:");
+}
+
+/** Writes lines to standard error, each made {@link visible}. */
 export function say(words: string): void {
-  const visible = words.replace(/[^\P{Cc}\n\t]/gu, (control) => encodeURIComponent(control));
-  process.stderr.write(`${visible}\n`);
-}
-
-export function printFindings(findings: readonly Finding[]): void {
-  for (const { grade, code, tool, pointer, message, location } of findings) {
-    const place = location && [location.file, location.line, location.column].filter(Boolean);
-    const subject = [place?.join(":"), tool, pointer].filter(Boolean).join(" ");
-    say(`${grade}[${code}]${subject && ` ${subject}`}: ${message}`);
-  }
-}
-
-/** As in "1 error, 3 enforced". */
-export function tally(findings: readonly Finding[]): string {
-  const counts = GRADES.flatMap((grade) => {
-    const { length } = findings.filter((finding) => finding.grade === grade);
-    if (length === 0) return [];
-    return grade === "error" || grade === "warning" ? count(length, grade) : `${length} ${grade}`;
-  });
-  return counts.join(", ") || "no findings";
+  process.stderr.write(`${words.replace(/[^\n\t]+/g, visible)}\n`);
 }
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
-/** Has the command exit with {@link EXIT_FAULT} if any finding is an error. */
-export function failOnErrors(findings: readonly Finding[]): void {
-  if (findings.some(({ grade }) => grade === "error")) process.exitCode = EXIT_FAULT;
 }

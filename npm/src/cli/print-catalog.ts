@@ -4,35 +4,32 @@ import { ToolshapeError } from "../error.js";
 import { Handle } from "../handle.js";
 import { plainOptions } from "../json.js";
 import type { Catalog, Finding, Limits } from "../types.js";
+import { failOn, printFindings, tally } from "./findings.js";
 import { DEFAULT_INPUT_BYTES } from "./input.js";
-import {
-  count,
-  EXIT_FAULT,
-  failOnErrors,
-  layOut,
-  printFindings,
-  say,
-  tally,
-  UsageError,
-} from "./output.js";
+import { count, EXIT_FAULT, layOut, say, UsageError } from "./output.js";
+
+export interface CatalogFlags {
+  limit?: Limits;
+  verbose?: true;
+}
 
 /** `findings` are the catalog's, as they should be shown. `json` is its text. */
 export function printCatalog(
   catalog: Catalog,
   findings: Finding[],
-  limits: Limits = {},
+  { limit: limits = {}, verbose }: CatalogFlags,
   json = JSON.stringify(catalog),
 ): void {
   const text = layOut(json, limits.inputBytes);
   const all = [...findings, ...errorsOnReading(text, catalog, limits)];
   process.stdout.write(text);
-  printFindings(all);
+  printFindings(all, { verbose });
   const bytes = Buffer.byteLength(text);
   if (bytes > DEFAULT_INPUT_BYTES) {
     say(`warning: to read this catalog, give fit and serve --limit inputBytes=${bytes}`);
   }
   say(`${count(catalog.tools.length, "tool")} made: ${tally(all)}`);
-  failOnErrors(all);
+  failOn("error", all);
   if (catalog.tools.length === 0) {
     say("error: the catalog has no tool, so there is nothing to fit or serve");
     process.exitCode = EXIT_FAULT;

@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { stringifyExactly } from "../../long-integer.js";
 import { type AcceptedCall, fitForSender } from "../../toolset.js";
+import type { Finding } from "../../types.js";
+import { printFindings } from "../findings.js";
 import { addCallFlags, type FitFlags, fitOptions } from "../fit-flags.js";
-import { readText, withText } from "../input.js";
-import { EXIT_FAULT, printFindings, printJson, printJsonText, say } from "../output.js";
+import { readText, TOOLS_HELP, withText } from "../input.js";
+import { EXIT_FAULT, printJson, printJsonText, say } from "../output.js";
 
 interface Flags extends FitFlags {
   json?: true;
@@ -13,7 +15,7 @@ export function addCall(program: Command): void {
   const command = program
     .command("call")
     .description("show what a model's call becomes, or why it is refused; nothing is sent")
-    .argument("<file>", "a tool, a list, a tools/list result or reply, or a catalog; - for stdin")
+    .argument("<file>", TOOLS_HELP)
     .argument("<tool>", "the tool's advertised name")
     .argument("[arguments]", "the model's arguments as JSON; - for stdin", "{}");
   addCallFlags(command).option("--json", "print nothing but the JSON").action(run);
@@ -21,17 +23,17 @@ export function addCall(program: Command): void {
 
 async function run(file: string, tool: string, args: string, flags: Flags): Promise<void> {
   const options = await fitOptions(flags);
-  const toolset = await withText(file, (text) => fitForSender(text, options, () => true));
+  const print = (findings: Finding[]): void =>
+    printFindings(flags.json ? [] : findings, { verbose: true });
+  const toolset = await withText(file, (json) => fitForSender(json, options, () => true), print);
   const call = toolset.call(tool, args === "-" ? await readText(args) : args);
   if (call.ok) {
     printAccepted(call);
-    if (!flags.json) printFindings(call.repairs);
+    print(call.repairs);
   } else {
     printJson(call);
-    if (!flags.json) {
-      printFindings(toolset.findings.filter((it) => it.grade === "error" && it.tool === tool));
-      say(call.result.content[0].text);
-    }
+    print(toolset.findings.filter((it) => it.grade === "error" && it.tool === tool));
+    if (!flags.json) say(call.result.content[0].text);
     process.exitCode = EXIT_FAULT;
   }
 }

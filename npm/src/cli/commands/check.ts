@@ -1,16 +1,24 @@
-import type { Command } from "commander";
-import { entriesOf } from "../../entries.js";
-import type { FitOptions } from "../../options.js";
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
 import { check } from "../../toolset.js";
-import { type Report, tableOf } from "../check-table.js";
+import type { Inspection, Placed, Settings } from "../check/inspect.js";
+import type { Format } from "../check/print.js";
+import { failOn, VERBOSE_HELP } from "../findings.js";
 import { addTargetFlags, type FitFlags, fitOptions } from "../fit-flags.js";
 import { seconds } from "../flag-values.js";
-import { withText } from "../input.js";
-import { failOnErrors, printFindings, printJson, say, tally, UsageError } from "../output.js";
+import { filesIn, isFolder } from "../folders.js";
+import { TOOLS_HELP } from "../input.js";
+import { EXIT_USAGE, UsageError } from "../output.js";
 import { addServerFlags, chosenServer, type ServerFlags } from "../server-flags.js";
+
+const DATA_FILE = /\.(json[cl]?|ndjson|ya?ml)$/i;
 
 interface Flags extends FitFlags, ServerFlags {
   timeout: number;
+  format: Format;
+  failOn: "error" | "warning";
+  stdinFilename?: string;
+  verbose?: true;
   json?: true;
   tokens?: true;
 }
@@ -19,71 +27,87 @@ export function addCheck(program: Command): void {
   const command = program
     .command("check")
     .description("report what each target would refuse or mangle in the tools, and what they cost")
-    .usage("[options] (<file> | --url <url> | -- <command...>)")
-    .argument("[file]", "MCP tools, a catalog, a vendor's declarations or a schema; - for stdin")
-    .argument("[command...]", "after --, a stdio server to start and list");
+    .usage("[options] (<files...> | --url <url> | -- <command...>)")
+    .argument("[file]", `${TOOLS_HELP}; a folder for its JSON and YAML files`)
+    .argument("[more...]", "more files or, after --, a stdio server to start and list");
   addTargetFlags(addServerFlags(command))
     .option("--timeout <seconds>", "how long a server may take to answer", seconds, 60)
-    .option("--json", "print the findings as JSON")
+    .addOption(
+      new Option("--fail-on <grade>", "exit with 1 if a finding is at least this grave")
+        .choices(["error", "warning"])
+        .default("error"),
+    )
+    .addOption(
+      new Option("--format <format>", "print a table, JSON, SARIF 2.1.0 or GitHub's annotations")
+        .choices(["text", "json", "sarif", "github"])
+        .default("text")
+        .conflicts(["json", "tokens"]),
+    )
+    .option("--json", "the same as --format json")
     .option("--tokens", "print each tool's cost in tokens as JSON, in place of the table")
+    .option("--stdin-filename <path>", "the file that findings in standard input are reported in")
+    .option("--verbose", VERBOSE_HELP)
     .action(run);
 }
 
-async function run(file: string | undefined, rest: string[], flags: Flags): Promise<void> {
+async function run(file: string | undefined, more: string[], flags: Flags): Promise<void> {
   if (flags.json && flags.tokens) throw new UsageError("give --json or --tokens, not both");
+  const format = flags.json ? "json" : flags.tokens ? "tokens" : flags.format;
   const options = await fitOptions(flags);
-  const { tools, reports } = await withTools(
-    file === undefined ? [] : [file, ...rest],
-    flags,
-    (tools) => ({
-      tools,
-      reports: checkEachTarget(tools, options),
-    }),
-  );
-  if (flags.json) {
-    printJson(reports.flatMap(({ target, findings }) => findings.map((it) => ({ target, ...it }))));
-  } else {
-    for (const { target, findings } of reports) {
-      printFindings(findings);
-      say(`${target}: ${tally(findings)}`);
-    }
-    const { costsOf } = await import("../costs.js");
-    const costs = costsOf(tools, entriesOf(tools, options.limits), options);
-    const byTarget = (counts: unknown[]): object =>
-      Object.fromEntries(reports.map(({ target }, column) => [target, counts[column]]));
-    if (flags.tokens) printJson(costs.map((cost) => ({ ...cost, fitted: byTarget(cost.fitted) })));
-    else process.stdout.write(tableOf(costs, reports));
+  // A wrong option is told at once, even if no file can be read.
+  for (const target of [options.target].flat()) check([], { ...options, target });
+  const outcomes = await inspectAll(file === undefined ? [] : [file, ...more], flags, {
+    options,
+    withCosts: format === "text" || format === "tokens",
+  });
+  const inspections = outcomes.filter((outcome) => "reports" in outcome);
+  const unreadable = outcomes.filter((outcome) => "code" in outcome);
+  const { printOutcome } = await import("../check/print.js");
+  printOutcome(inspections, unreadable, format, flags.verbose);
+  for (const { findings } of inspections.flatMap(({ reports }) => reports)) {
+    failOn(flags.failOn, findings);
   }
-  failOnErrors(reports.flatMap(({ findings }) => findings));
+  if (unreadable.length > 0) process.exitCode = EXIT_USAGE;
 }
 
-/** Hands `read` the text of a file, or the list of a live server. */
-async function withTools<T>(
+/** Checks each file by itself, or else the list of a live server. */
+async function inspectAll(
   operands: string[],
   flags: Flags,
-  read: (tools: string) => T,
-): Promise<T> {
+  settings: Settings,
+): Promise<(Inspection | Placed)[]> {
   // The parser does not say which operands came after `--`.
   const dashes = process.argv.indexOf("--");
   const command = dashes === -1 ? [] : process.argv.slice(dashes + 1);
-  const [file, ...others] = operands.slice(0, operands.length - command.length);
+  const paths = operands.slice(0, operands.length - command.length);
   const isLive = command.length > 0 || flags.url !== undefined;
-  if (isLive && file === undefined) {
-    const server = chosenServer(command, flags);
-    const { listTools } = await import("../listing.js");
-    return read(await listTools(server, flags.timeout));
-  }
-  if (isLive || file === undefined || others.length > 0 || flags.header !== undefined) {
+  if (isLive ? paths.length > 0 : paths.length === 0 || flags.header !== undefined) {
     throw new UsageError(
-      "name one thing to check: a file, a server's --url, or its command after `--`",
+      "name one thing to check: files, a server's --url, or its command after `--`",
     );
   }
-  return withText(file, read);
+  const { inspectFile, inspectServer } = await import("../check/inspect.js");
+  if (isLive) {
+    const server = chosenServer(command, flags);
+    const { listTools } = await import("../listing.js");
+    return [await inspectServer(await listTools(server, flags.timeout), settings)];
+  }
+  const outcomes: (Inspection | Placed)[] = [];
+  for (const path of await filesAt(paths)) {
+    outcomes.push(await inspectFile(path, path === "-" ? flags.stdinFilename : path, settings));
+  }
+  return outcomes;
 }
 
-function checkEachTarget(tools: string, options: FitOptions): Report[] {
-  return [options.target ?? []].flat().map((target) => ({
-    findings: check(tools, { ...options, target }),
-    target: typeof target === "string" ? target : (target.name ?? "custom"),
-  }));
+/** Each file once, in the order given. */
+async function filesAt(paths: string[]): Promise<Iterable<string>> {
+  const files = new Map<string, string>();
+  for (const path of paths) {
+    const inside = path !== "-" && (await isFolder(path)) ? await filesIn(path, DATA_FILE) : [];
+    // A folder without such files stays, and is reported as unreadable.
+    for (const file of inside.length > 0 ? inside : [path]) {
+      if (!files.has(resolve(file))) files.set(resolve(file), file);
+    }
+  }
+  return files.values();
 }

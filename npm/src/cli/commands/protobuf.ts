@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { VERBOSE_HELP } from "../findings.js";
 import { append, seconds } from "../flag-values.js";
 import { HEADER_HELP } from "../network/remote.js";
 import { UsageError } from "../output.js";
-import { printCatalog } from "../print-catalog.js";
+import { type CatalogFlags, printCatalog } from "../print-catalog.js";
 import { addProtobufFlags, type ProtobufFlags, protobufOptions } from "../protobuf-flags.js";
 import type { ReflectionFlags } from "../reflection.js";
 
@@ -22,10 +23,11 @@ export function addProtobuf(program: Command): void {
     )
     .option("-H, --header <header>", `with --reflect, ${HEADER_HELP}`, append)
     .option("--timeout <seconds>", "how long --reflect may take", seconds, 30)
+    .option("--verbose", VERBOSE_HELP)
     .action(run);
 }
 
-async function run(files: string[], flags: Flags): Promise<void> {
+async function run(files: string[], flags: Flags & CatalogFlags): Promise<void> {
   if ((flags.reflect === undefined) === (files.length === 0)) {
     throw new UsageError("give either files or --reflect with a server's URL");
   }
@@ -37,5 +39,5 @@ async function run(files: string[], flags: Flags): Promise<void> {
     Object.assign(options, await reflect(flags.reflect, flags));
   }
   const catalog = fromProtobuf(options);
-  printCatalog(catalog, catalog.findings, flags.limit);
+  printCatalog(catalog, catalog.findings, flags);
 }

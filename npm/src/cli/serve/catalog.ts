@@ -9,7 +9,14 @@ import type { Transport as Wire } from "../../mcp/transport.js";
 import type { FitOptions } from "../../options.js";
 import { fit, fitForSender, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
-import { DEFAULT_INPUT_BYTES, naming, readText } from "../input.js";
+import {
+  DEFAULT_INPUT_BYTES,
+  isOpenAPI,
+  naming,
+  parseDocument,
+  readText,
+  warningsIn,
+} from "../input.js";
 import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { MAY_HAVE_RUN } from "../network/failures.js";
 import { Remote } from "../network/remote.js";
@@ -54,7 +61,7 @@ export async function openCatalog(
   hooks: Hooks,
 ): Promise<Service> {
   const forServer = flags.search ? { ...options, ...BEHIND_SEARCH } : options;
-  const text = await catalogText(file, flags);
+  const text = await catalogText(file, flags, hooks);
   const [transport, fitted, backend] = naming(file, () => fitCatalog(text, forServer));
   const { connect, defaultEndpoint } = await transport.load();
   const endpoint = flags.endpoint ?? defaultEndpoint?.(backend);
@@ -97,13 +104,15 @@ export async function openCatalog(
 }
 
 /** The file's catalog, or the one that is made from its OpenAPI description. */
-async function catalogText(file: string, flags: OpenAPIFlags): Promise<string> {
+async function catalogText(file: string, flags: OpenAPIFlags, hooks: Hooks): Promise<string> {
   const text = await readText(file);
-  const top = peek(text) as { openapi?: unknown; swagger?: unknown };
-  if ((top.openapi ?? top.swagger) !== undefined || YAML_DESCRIPTION.test(text)) {
-    return openAPICatalog(file, text, flags);
+  if (YAML_DESCRIPTION.test(text) || isOpenAPI(text)) return openAPICatalog(file, text, flags);
+  const document = await parseDocument(text, file);
+  if (document.json !== text && isOpenAPI(document.json)) {
+    return openAPICatalog(file, document.json, flags);
   }
-  if (!hasOpenAPIFlags(flags)) return text;
+  reportFindings(warningsIn(document, file), hooks);
+  if (!hasOpenAPIFlags(flags)) return document.json;
   throw new UsageError(`${file} is no OpenAPI description; choose its tools when you make it`);
 }
 
@@ -111,7 +120,7 @@ function fitCatalog(text: string, options: FitOptions): [Transport, Toolset, Cat
   const catalog = peek(markLongNumbers(text)) as Partial<Catalog>;
   const transport = TRANSPORTS.get(catalog.backend?.kind ?? "");
   if (transport === undefined || catalog.backend === undefined) {
-    // If the text is malformed, this says where.
+    // If the text holds no tools at all, this says so.
     fit(text, options);
     const commands = Array.from(TRANSPORTS.keys(), (kind) => `\`toolshape ${kind}\``);
     throw new UsageError(

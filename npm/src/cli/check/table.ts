@@ -1,13 +1,10 @@
 // The table that `check` prints: for each tool, each target's findings, and then what it costs.
 
-import type { Finding } from "../types.js";
-import type { Cost } from "./costs.js";
-import { tally } from "./output.js";
-
-export interface Report {
-  target: string;
-  findings: Finding[];
-}
+import type { Finding } from "../../types.js";
+import type { Cost } from "../costs.js";
+import { tally } from "../findings.js";
+import { visible } from "../output.js";
+import type { Report } from "./inspect.js";
 
 /** Findings name a tool and not its server, so tools of one name share a row. */
 interface Row {
@@ -56,9 +53,4 @@ function aligned(cells: string[][], firstNumber: number): string {
   const pad = (cell: string, column: number): string =>
     cell[column < firstNumber ? "padEnd" : "padStart"](widths[column] ?? 0);
   return rows.map((row) => `${row.map(pad).join("  ")}\n`).join("");
-}
-
-/** A name from a server must not break the table or steer the terminal. */
-function visible(cell: string): string {
-  return cell.replace(/\p{Cc}/gu, (control) => encodeURIComponent(control));
 }
