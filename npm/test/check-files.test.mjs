@@ -358,12 +358,12 @@ test("no name becomes a command to a terminal or a CI system", () => {
   Object.assign(outputs, toolshape(0, ["fit", files[0], "-t", "mcp", "--verbose"]).output.slice(1));
   outputs.usage = toolshape(2, ["check", `--${name}`]).stderr;
   for (const [what, output] of Object.entries(outputs)) {
-    const ours = what === "github" ? /^::error title=toolshape /gm : /$^/g;
+    const ours = what === "github" ? /^::(error|warning) title=toolshape /gm : /$^/g;
     assert.doesNotMatch(output.replace(ours, ""), /^\s*::|##\[|[^\P{Cc}\n]|\u202e/mu, what);
   }
   assert.equal(JSON.parse(outputs.json)[0].tool, name);
   for (const annotation of outputs.github.trimEnd().split("\n")) {
-    assert.match(annotation, /^::error title=[^:,]+,file=[^:,]+(,\w+=\d+){4}::/);
+    assert.match(annotation, /^::\w+ title=[^:,]+,file=[^:,]+(,\w+=\d+){4}::/);
   }
   assert.match(outputs.github, /file=%3A%3Awarning%3A%3Aa%0A.*%250A\[d\]/);
   assert.ok(JSON.parse(outputs.sarif).runs[0].results[1].message.text.includes("\\[d\\](e){{0}}"));

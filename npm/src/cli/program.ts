@@ -8,6 +8,7 @@ import { addProtobuf } from "./commands/protobuf.js";
 import { addProxy } from "./commands/proxy.js";
 import { addServe } from "./commands/serve.js";
 import { addTargets } from "./commands/targets.js";
+import { say } from "./output.js";
 import { description, version } from "./version.js";
 
 /** Each adds one command. What only one command needs, it imports when it runs. */
@@ -26,5 +27,7 @@ const COMMANDS: ((program: Command) => void)[] = [
 export const program = new Command("toolshape")
   .description(description)
   .version(version)
+  // Its errors repeat what was typed, which may be the name of any file.
+  .configureOutput({ outputError: (words) => say(words.trimEnd()) })
   .exitOverride();
 for (const add of COMMANDS) add(program);

@@ -85,7 +85,7 @@ function blocksIn(body: Block, name: string): Block[] {
     const withTools = blocks.filter(({ text }) => TOOL_SIGN.test(text));
     if (withTools.length > 0) return withTools;
     if (blocks.length === 1) return blocks;
-    if (!TOOL_SIGN.test(body.text) || /^\s*(```|~~~)/.test(body.text) || blocks.length > 0) {
+    if (blocks.length > 0 || !TOOL_SIGN.test(body.text)) {
       throw new TextFault(
         "this Markdown has no code block of tools",
         "put them into one marked json",

@@ -12,6 +12,7 @@ export interface Block {
 const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
 const EVENT_FIELD = /^(?:(?:event|data|id|retry)?(?::|$))/;
 const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)/;
+const YAML = /^ya?ml$/i;
 
 const blanked = (text: string): string => text.replace(/[^\r\n]/g, " ");
 
@@ -60,7 +61,7 @@ export function fencesIn({ text, start }: Block): Block[] {
   const add = ({ language, end }: Fence, until: number): void => {
     const code = text.slice(end, until);
     const isJson = /^(nd)?json/i.test(language) || /^\s*[{[]/.test(code);
-    const syntax = /^ya?ml$/i.test(language) ? "yaml" : isJson ? "json" : undefined;
+    const syntax = YAML.test(language) ? "yaml" : isJson ? "json" : undefined;
     if (syntax || !language) blocks.push({ text: code, start: start + end, syntax });
   };
   let open: Fence | undefined;
@@ -71,7 +72,9 @@ export function fencesIn({ text, start }: Block): Block[] {
     if (open === undefined) {
       const isInSentence = line.includes("`", indent + marks.length);
       if (!isInSentence) open = { marks, indent, language, end: index + whole.length };
-    } else if (line.trim() === marks && marks.startsWith(open.marks) && indent < open.indent + 4) {
+    } else if (line.trim() === marks && marks.startsWith(open.marks)) {
+      // One that is indented further in YAML belongs to a description.
+      if (indent > open.indent && YAML.test(open.language)) continue;
       add(open, index);
       open = undefined;
     }
