@@ -74,7 +74,7 @@ impl CallError {
 }
 
 fn as_object<S: Serializer>(params: &str, out: S) -> Result<S::Ok, S::Error> {
-    parse(params, usize::MAX).map_err(ser::Error::custom)?.value.to_serde().serialize(out)
+    parse(params, usize::MAX).map_err(ser::Error::custom)?.value.serialize(out)
 }
 
 impl Refusal {

@@ -150,7 +150,7 @@ fn as_value<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error>
     if parsed.has_unusual_numbers && exceeds_64_bits(&parsed.value) {
         return Err(ser::Error::custom("serde would round an integer; use `Request::to_json`"));
     }
-    parsed.value.to_serde().serialize(serializer)
+    parsed.value.serialize(serializer)
 }
 
 fn exceeds_64_bits(value: &Json) -> bool {

@@ -60,9 +60,10 @@ pub fn read_config(text: &str) -> Result<Map<String, Value>, Error> {
 }
 
 impl Config {
-    pub(super) fn read(mut members: Map<String, Value>) -> Result<Self, Error> {
-        let own = OWN_OPTIONS.iter().filter_map(|&name| members.shift_remove_entry(name));
-        let own: OwnOptions = parse_options(Value::Object(own.collect()))?;
+    pub(super) fn read(members: Map<String, Value>) -> Result<Self, Error> {
+        let (own, members): (Map<_, _>, Map<_, _>) =
+            members.into_iter().partition(|(name, _)| OWN_OPTIONS.contains(&name.as_str()));
+        let own: OwnOptions = parse_options(own.into())?;
         let usual = Policy::default();
         let policy = Policy {
             target_by_request: !members.contains_key("target"),

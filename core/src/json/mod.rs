@@ -186,6 +186,19 @@ impl From<serde_json::Number> for Json {
     }
 }
 
+/// Members keep their order, which those of a `serde_json::Value` do only with `preserve_order`.
+impl serde::Serialize for Json {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Array(items) => out.collect_seq(items.iter()),
+            Self::Object(members) => {
+                out.collect_map(members.iter().map(|(key, it)| (key.as_str(), it)))
+            }
+            scalar => scalar.to_serde().serialize(out),
+        }
+    }
+}
+
 /// Compact JSON text.
 impl std::fmt::Display for Json {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

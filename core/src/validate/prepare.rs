@@ -209,7 +209,7 @@ impl Preparer<'_> {
                 .get(keyword)
                 .is_some_and(|it| subschemas(keyword, it).any(|part| self.is_undecided(part)))
         };
-        let mut take = |keyword: &str| out.shift_remove(keyword);
+        let mut take = |keyword: &str| out.remove(keyword);
         if depends("not") {
             take("not");
         }
@@ -228,7 +228,7 @@ impl Preparer<'_> {
         take("unevaluatedProperties");
         for (pattern, _) in schema.get("patternProperties").into_iter().flat_map(members) {
             if self.undecided.contains(pattern) {
-                out.shift_remove("additionalProperties");
+                out.remove("additionalProperties");
                 // It is kept, without its demands, so that the keyword is never empty.
                 if let Some(Value::Object(named)) = out.get_mut("patternProperties") {
                     named.insert(self.key_pattern(pattern), true.into());

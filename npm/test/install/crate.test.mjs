@@ -37,3 +37,36 @@ test("the last commit works as a git dependency", async () => {
   const commit = (await run(checkout, "git", ["rev-parse", "HEAD"])).trim();
   await assertUsable(`git = "${pathToFileURL(checkout)}", rev = "${commit}"`);
 });
+
+/** What a user of the crate's `features` builds: each package with the features that it gets. */
+async function dependencies(features) {
+  const flags = "--package toolshape --edges normal,build --prefix none --no-default-features";
+  const format = ["--features", features.join(), "--format", "{p}|{f}"];
+  const tree = await cargo(checkout, "tree", ...flags.split(" "), ...format);
+  return [...tree.matchAll(/^(\S+) v(\S+).*\|(\S*)/gm)].map(([, name, version, on]) => ({
+    name,
+    version,
+    features: on.split(","),
+  }));
+}
+
+test("the crate needs no pre-release, and its README lists what serde_json gets", async () => {
+  const read = (file) => readFileSync(join(checkout, "core", file), "utf8");
+  const [table] = /^\[features\]\n(?:.+\n)+/m.exec(read("Cargo.toml"));
+  const rows = [...read("README.md").matchAll(/^\| `(\w+)` +\| (?:any|`(\w+)`) +\|/gm)];
+  const implied = ["default", "std"];
+  for (const feature of [undefined, ...table.match(/^(?!default)\w+(?= =)/gm)]) {
+    const packages = await dependencies(feature ? [feature] : []);
+    assert.deepEqual(
+      packages.filter(({ version }) => /^[\d.]+-/.test(version)),
+      [],
+    );
+    const { features } = packages.find(({ name }) => name === "serde_json");
+    const listed = rows.filter(([, , needs]) => !needs || needs === feature);
+    assert.deepEqual(
+      features.filter((it) => !implied.includes(it)).sort(),
+      listed.map(([, name]) => name).sort(),
+      `with the feature ${feature}`,
+    );
+  }
+});

@@ -71,7 +71,7 @@ impl Strip<'_> {
                     name: name!("__typename"),
                     arguments: Vec::new(),
                     directives: DirectiveList::new(),
-                    selection_set: None,
+                    selection_set: Vec::new(),
                 })));
             }
         }
@@ -81,7 +81,7 @@ impl Strip<'_> {
                     let field = field.make_mut();
                     field.arguments.iter().for_each(|argument| self.value(&argument.value));
                     self.directives(&mut field.directives, DirectiveLocation::Field);
-                    field.selection_set.iter_mut().for_each(|inner| self.selections(inner));
+                    self.selections(&mut field.selection_set);
                 }
                 Selection::InlineFragment(inline) => {
                     let inline = inline.make_mut();

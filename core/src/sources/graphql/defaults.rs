@@ -8,11 +8,24 @@ use crate::json::{self, Json};
 /// `None` for a value that its type does not take, which is a fault of the schema. Also for one
 /// with an integer beyond 2^53: JavaScript would round it in the catalog, and the server knows it.
 pub(super) fn to_json(value: &Value, ty: &Type, schema: &Schema) -> Option<Json> {
+    typed(value, ty, schema, untyped)
+}
+
+pub(super) fn is_of_type(value: &Value, ty: &Type, schema: &Schema) -> bool {
+    typed(value, ty, schema, |_| Some(Json::Null)).is_some()
+}
+
+fn typed(
+    value: &Value,
+    ty: &Type,
+    schema: &Schema,
+    leaf: fn(&Value) -> Option<Json>,
+) -> Option<Json> {
     if value.is_null() {
         return (!ty.is_non_null()).then_some(Json::Null);
     }
     if ty.is_list() {
-        let item = |value: &Value| to_json(value, ty.item_type(), schema);
+        let item = |value: &Value| typed(value, ty.item_type(), schema, leaf);
         return Some(match value.as_list() {
             Some(items) => {
                 Json::array(items.iter().map(|it| item(it)).collect::<Option<Vec<_>>>()?)
@@ -23,7 +36,7 @@ pub(super) fn to_json(value: &Value, ty: &Type, schema: &Schema) -> Option<Json>
     let name = ty.inner_named_type();
     if let Some(input) = schema.get_input_object(name) {
         let members = value.as_object()?.iter().map(|(key, member)| {
-            Some((key.as_str().into(), to_json(member, &input.fields.get(key)?.ty, schema)?))
+            Some((key.as_str().into(), typed(member, &input.fields.get(key)?.ty, schema, leaf)?))
         });
         return members.collect::<Option<Vec<_>>>().map(Json::object);
     }
@@ -38,7 +51,7 @@ pub(super) fn to_json(value: &Value, ty: &Type, schema: &Schema) -> Option<Json>
             None => true,
         },
     };
-    fits.then(|| untyped(value))?
+    fits.then(|| leaf(value))?
 }
 
 fn untyped(value: &Value) -> Option<Json> {

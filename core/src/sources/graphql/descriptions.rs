@@ -31,7 +31,7 @@ impl<'a> Note<'a> {
         fed: &[&'a InputValueDefinition],
         files: &Files<'_>,
     ) -> Self {
-        let description = own(&variable.description, variable.location(), files)
+        let description = own(variable.location(), files)
             .or_else(|| joined(fed.iter().filter_map(|argument| written(&argument.description))));
         // A variable is deprecated when everything that it feeds is.
         let reasons = fed.iter().map(|argument| deprecation(&argument.directives));
@@ -46,7 +46,7 @@ pub(super) fn of_tool(
 ) -> String {
     let Document { operation, executable, .. } = document;
     let roots = operation.root_fields(executable);
-    own(&source.description, source.location(), files)
+    own(source.location(), files)
         .or_else(|| joined(roots.filter_map(|field| written(&field.definition.description))))
         .unwrap_or_else(|| {
             let name = operation.name.as_deref().unwrap_or_default();
@@ -89,12 +89,8 @@ fn joined<'a>(descriptions: impl Iterator<Item = &'a str>) -> Option<String> {
 }
 
 /// A description string or else, as Apollo's server reads them, the comment lines right above.
-fn own(
-    description: &Option<Node<str>>,
-    span: Option<SourceSpan>,
-    files: &Files<'_>,
-) -> Option<String> {
-    if let Some(description) = written(description) {
+fn own(span: Option<SourceSpan>, files: &Files<'_>) -> Option<String> {
+    if let Some(description) = written(&files.description(span)) {
         return Some(description.to_owned());
     }
     let mut rest = files.before(span)?.trim_end_matches([' ', '\t']);

@@ -45,10 +45,6 @@ pub(super) fn assemble(
 
     let plain = definition.make_mut();
     plain.name = Some(name.clone());
-    plain.description = None;
-    for variable in plain.variables.iter_mut().filter(|it| it.description.is_some()) {
-        variable.make_mut().description = None;
-    }
     let renamed = walk.renamed();
     walk.respell(&mut plain.selection_set, operation.file, &renamed);
     let mut document = ast::Document::new();
@@ -70,9 +66,10 @@ pub(super) fn validate(document: &ast::Document, types: &Types) -> Result<Docume
     let (executable, flaw) = match document.to_executable_validate(&types.schema) {
         Ok(valid) => (valid.into_inner(), None),
         Err(failure) => {
-            let mut flaw = Flaw::all(&failure.errors).next();
-            if let Some(flaw) = flaw.as_mut().filter(|_| failure.errors.len() > 1) {
-                flaw.message += &format!(" (and {} more)", failure.errors.len() - 1);
+            let mut flaws = Flaw::all(&failure.errors);
+            let (mut flaw, more) = (flaws.next(), flaws.count());
+            if let Some(flaw) = flaw.as_mut().filter(|_| more > 0) {
+                flaw.message += &format!(" (and {more} more)");
             }
             (failure.partial, flaw)
         }
@@ -109,7 +106,7 @@ fn check_reached(
                 let declared = field.definition.argument_by_name(&argument.name);
                 declared.map(|declared| types.input(&declared.ty)).transpose()?;
             }
-            pending.extend(&field.selection_set);
+            pending.push(&field.selection_set);
         }
     }
     Ok(())
@@ -144,11 +141,7 @@ impl Walk<'_> {
         for selection in set.iter().filter(|it| !is_local(it)) {
             let inner = match selection {
                 _ if level > depth => return Err(too_deep(selection)),
-                Selection::Field(field) => self.measure(
-                    field.selection_set.as_deref().unwrap_or_default(),
-                    file,
-                    level + 1,
-                ),
+                Selection::Field(field) => self.measure(&field.selection_set, file, level + 1),
                 Selection::InlineFragment(inline) => {
                     self.measure(&inline.selection_set, file, level + 1)
                 }
@@ -206,8 +199,7 @@ impl Walk<'_> {
         for selection in set {
             match selection {
                 Selection::Field(field) => {
-                    let inner = field.make_mut().selection_set.as_deref_mut();
-                    self.respell(inner.unwrap_or_default(), file, renamed);
+                    self.respell(&mut field.make_mut().selection_set, file, renamed);
                 }
                 Selection::InlineFragment(inline) => {
                     self.respell(&mut inline.make_mut().selection_set, file, renamed);

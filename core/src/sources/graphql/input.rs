@@ -12,7 +12,7 @@ use super::keywords::{describe, nesting, one_of_values, schema_of, typed, wrap};
 use super::schema::Types;
 use super::source::{Files, Flaw};
 use super::usage::{Usage, Usages};
-use super::{Options, defaults};
+use super::{Options, defaults, newer_rules};
 use crate::json::{Json, Map, text};
 
 /// Types first reached below this level go into `$defs`, so that a long chain of them stays flat.
@@ -65,14 +65,7 @@ impl<'a> Inputs<'a> {
             let Some(object) = definition.as_input_object() else { continue };
             for field in object.fields.values() {
                 types.check_unique(name, Some(&field.name))?;
-                if object.is_one_of() && (field.ty.is_non_null() || field.default_value.is_some()) {
-                    let message = format!(
-                        "the schema's `{name}.{}` is in a @oneOf input, so it must be nullable and \
-                         have no default",
-                        field.name
-                    );
-                    return Err(Flaw::new(field.name.location(), message));
-                }
+                newer_rules::check_one_of(object, field)?;
                 inputs.note_use(&field.ty, level + 1)?;
             }
             fields += object.fields.len();
@@ -240,7 +233,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn input_object(&self, object: &InputObjectType, depth: usize) -> Result<Map<Json>, Flaw> {
-        let is_one_of = object.is_one_of();
+        let is_one_of = newer_rules::is_one_of(object);
         let slots = object.fields.values().map(|field| Slot {
             name: &field.name,
             ty: &field.ty,

@@ -146,7 +146,6 @@ impl Reader<'_> {
             arguments: each(directive, "args", |it| self.input_value(it))?,
             repeatable: is_true(directive, "isRepeatable"),
             locations: places.into_iter().filter(is_listed).collect(),
-            directives: DirectiveList::new(),
         }))
     }
 }

@@ -73,13 +73,10 @@ impl<'a> Library<'a> {
 
     fn add_fragment(
         &mut self,
-        mut definition: Node<FragmentDefinition>,
+        definition: Node<FragmentDefinition>,
         file: usize,
         flaw: Option<Flaw>,
     ) {
-        if definition.description.is_some() {
-            definition.make_mut().description = None;
-        }
         let index = self.fragments.len();
         let identity = match flaw {
             None => *self.identities.entry(definition.clone()).or_insert(index),

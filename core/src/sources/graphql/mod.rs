@@ -11,7 +11,10 @@ mod introspection;
 mod keywords;
 mod library;
 mod naming;
+mod newer_rules;
+mod newer_syntax;
 mod options;
+mod ordered;
 mod output;
 mod response;
 mod scalars;
@@ -168,12 +171,10 @@ impl Generator<'_> {
         let local = client::strip(&mut assembled, &types.schema)?;
         let document = document::validate(&assembled, types)?;
         let source = &operation.definition;
-        // Only the source's variables have their descriptions.
-        let mut variables = source.variables.clone();
-        variables.retain(|it| document.operation.variables.iter().any(|sent| sent.name == it.name));
-        let inputs = Inputs::reach(&variables, types, options)?;
-        let usages = usage::find(&document, &types.schema);
-        let input_schema = inputs.schema(&variables, &usages, files);
+        let variables = &document.operation.variables;
+        let usages = usage::find(&document, &types.schema)?;
+        let inputs = Inputs::reach(variables, types, options)?;
+        let input_schema = inputs.schema(variables, &usages, files);
         // Work on an operation that is left out counts too, or many such would take without end.
         let input_schema =
             input_schema.inspect_err(|_| self.other_bytes += inputs.description_bytes())?;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::Scalars;
+use super::ordered::Ordered;
 use crate::diagnostic::Limits;
+use crate::json::Json;
 use crate::sources::selection::Selection;
 
 /// A schema, its operations, and how to make tools of them.
@@ -54,7 +55,7 @@ pub enum Naming {
 
 /// Texts, from a single string or from pairs of a file's name and its text.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(try_from = "Value")]
+#[serde(try_from = "Ordered")]
 pub struct Sources(Vec<(Option<String>, String)>);
 
 impl Sources {
@@ -85,20 +86,20 @@ impl<N: Into<String>, T: Into<String>> FromIterator<(N, T)> for Sources {
     }
 }
 
-impl TryFrom<Value> for Sources {
+impl TryFrom<Ordered> for Sources {
     type Error = String;
 
-    fn try_from(value: Value) -> Result<Self, String> {
-        let is_introspection = ["/__schema", "/data/__schema"]
-            .iter()
-            .any(|place| value.pointer(place).is_some_and(Value::is_object));
-        match value {
-            Value::String(text) => Ok(text.into()),
+    fn try_from(Ordered(value): Ordered) -> Result<Self, String> {
+        let mut bodies = [Some(&value), value.get("data")].into_iter().flatten();
+        let is_introspection =
+            bodies.any(|it| it.get("__schema").and_then(Json::as_object).is_some());
+        match &value {
+            Json::String(text) => Ok(text.as_str().into()),
             _ if is_introspection => Ok(value.to_string().into()),
-            Value::Object(files) => files
-                .into_iter()
+            Json::Object(files) => files
+                .iter()
                 .map(|(name, text)| match text {
-                    Value::String(text) => Ok((name, text)),
+                    Json::String(text) => Ok((name.as_str(), text.as_str())),
                     _ => Err(format!("the file `{name}` must be given as its text, in a string")),
                 })
                 .collect(),

@@ -81,7 +81,8 @@ pub(super) fn schema(
                 let is_required = *sure_sets == set_count || fields.iter().any(|&(_, sure)| sure);
                 let sets = fields
                     .iter()
-                    .filter_map(|&(it, sure)| Some((it.selection_set.as_ref()?, sure)));
+                    .map(|&(it, sure)| (&it.selection_set, sure))
+                    .filter(|(set, _)| !set.is_empty());
                 let inner =
                     Object { sets: sets.collect(), depth: depth_of(field), members: Vec::new() };
                 let object = (!inner.sets.is_empty()).then_some(objects.len());
@@ -117,7 +118,7 @@ fn collect<'a>(
             let is_sure = is_sure && !is_conditional(selection.directives());
             let inner = match selection {
                 Selection::Field(field) => {
-                    let key = keys.entry(field.response_name()).or_default();
+                    let key = keys.entry(field.response_key()).or_default();
                     key.fields.push((field, is_sure && always_applies));
                     if is_sure && key.last_sure_set.replace(index) != Some(index) {
                         key.sure_sets += 1;
@@ -145,7 +146,7 @@ fn cost(field: &Field, schema: &Schema) -> usize {
     let values = schema.get_enum(field.ty().inner_named_type()).map(|it| &it.values);
     let values = values.filter(|values| values.len() <= MAX_ENUM_VALUES).into_iter().flatten();
     PROPERTY_BYTES
-        + 2 * field.response_name().len()
+        + 2 * field.response_key().len()
         + written(&field.definition.description).map_or(0, str::len)
         + values.map(|(value, _)| value.len() + 3).sum::<usize>()
 }
@@ -164,7 +165,7 @@ fn write(objects: &[Object<'_>], schema: &Schema) -> Map<Json> {
             };
             let description = written(&field.definition.description);
             describe(&mut property, description.filter(|_| field.name != "__typename"));
-            let key = field.response_name().as_str();
+            let key = field.response_key().as_str();
             properties.insert(key.into(), property.into());
             required.extend(is_required.then(|| Json::string(key)));
         }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::keywords::{schema_of, typed};
+use super::ordered::Ordered;
 use crate::diagnostic::{Code, Error, Finding, Grade};
 use crate::json::{self, Json, Map, Text, text};
 use crate::schema::{Id, Types, read_option};
@@ -26,7 +27,7 @@ const MAX_DEPTH: usize = 32;
 
 /// What custom scalars take, by name. Every entry has been checked.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(try_from = "BTreeMap<String, Value>")]
+#[serde(try_from = "BTreeMap<String, Ordered>")]
 pub struct Scalars(BTreeMap<String, Scalar>);
 
 #[derive(Clone, Debug)]
@@ -50,16 +51,16 @@ impl Scalars {
     /// ```
     pub fn insert(&mut self, name: &str, mapping: &str) -> Result<(), Error> {
         let mapping = match mapping.contains('{') {
-            true => crate::json::parse(mapping, MAX_DEPTH)?.value.to_serde(),
-            false => mapping.into(),
+            true => json::parse(mapping, MAX_DEPTH)?.value,
+            false => Json::string(mapping),
         };
         self.insert_value(name, mapping)
     }
 
-    fn insert_value(&mut self, name: &str, mapping: Value) -> Result<(), Error> {
+    fn insert_value(&mut self, name: &str, mapping: Json) -> Result<(), Error> {
         let scalar = match mapping {
-            Value::String(word) if WORDS.contains(&word.as_str()) => from_word(&word),
-            schema @ Value::Object(_) => from_schema(name, &schema).map_err(|cause| {
+            Json::String(word) if WORDS.contains(&word.as_str()) => from_word(&word),
+            schema @ Json::Object(_) => from_schema(name, &schema).map_err(|cause| {
                 Error::option(format!(
                     "the JSON Schema for the scalar `{name}` is unusable: {cause}"
                 ))
@@ -127,10 +128,20 @@ impl TryFrom<BTreeMap<String, Value>> for Scalars {
     type Error = Error;
 
     fn try_from(mappings: BTreeMap<String, Value>) -> Result<Self, Error> {
+        let read = |(name, mapping)| Some((name, Ordered::deserialize(mapping).ok()?));
+        // Reading one JSON value as another cannot fail.
+        Self::try_from(mappings.into_iter().filter_map(read).collect::<BTreeMap<_, _>>())
+    }
+}
+
+impl TryFrom<BTreeMap<String, Ordered>> for Scalars {
+    type Error = Error;
+
+    fn try_from(mappings: BTreeMap<String, Ordered>) -> Result<Self, Error> {
         let mut scalars = Self::default();
         mappings
             .into_iter()
-            .try_for_each(|(name, mapping)| scalars.insert_value(&name, mapping))?;
+            .try_for_each(|(name, Ordered(mapping))| scalars.insert_value(&name, mapping))?;
         Ok(scalars)
     }
 }
@@ -152,7 +163,7 @@ fn from_word(word: &str) -> Scalar {
     Scalar { schema, has_references: false }
 }
 
-fn from_schema(name: &str, source: &Value) -> Result<Scalar, String> {
+fn from_schema(name: &str, source: &Json) -> Result<Scalar, String> {
     let mut root = json::parse(&source.to_string(), MAX_DEPTH)
         .map_err(|_| format!("it nests more than {MAX_DEPTH} levels deep"))?
         .value;

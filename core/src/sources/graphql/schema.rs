@@ -2,13 +2,13 @@
 
 use apollo_compiler::ast::{self, Definition, FieldDefinition, InputValueDefinition, Type};
 use apollo_compiler::diagnostic::ToCliReport;
-use apollo_compiler::schema::ExtendedType;
+use apollo_compiler::schema::{ComponentName, ExtendedType};
 use apollo_compiler::validation::Valid;
-use apollo_compiler::{Name, Node, Schema, name};
+use apollo_compiler::{Name, Schema, name};
 use foldhash::HashMap;
 
 use super::source::{Files, Flaw, without_mark};
-use super::{Sources, introspection};
+use super::{Sources, introspection, newer_rules};
 use crate::diagnostic::{Code, Error, Finding, Grade, Limits};
 
 /// The GraphQL schema breaks a rule of the specification. An operation is left out only if the
@@ -60,13 +60,14 @@ impl Types {
         if !document.definitions.iter().any(|it| matches!(it, Definition::SchemaDefinition(_))) {
             add_default_roots(&mut schema);
         }
-        let is_defined = |(_, root): (_, &Node<Name>)| schema.get_object(root).is_some();
+        let is_defined = |(_, root): (_, &ComponentName)| schema.get_object(root).is_some();
         if !schema.schema_definition.iter_root_operations().any(is_defined) {
             let message = "it has no root type; pass `schema` all the files that make it up, \
                            with a `type Query` in one of them";
             return Err(files.error(&Flaw::new(None, message)));
         }
         flaws.extend(broken_rules(&schema));
+        flaws.extend(newer_rules::broken(&schema));
         let types = Self { schema: Valid::assume_valid(schema), conflicts };
         Ok((types, warnings(&flaws, files)))
     }
@@ -108,7 +109,7 @@ impl Types {
 /// The library takes a subgraph's `extend schema @link(...)` for a definition that names no roots.
 fn add_default_roots(schema: &mut Schema) {
     let names = [name!("Query"), name!("Mutation"), name!("Subscription")];
-    let defaults = names.map(|name| schema.get_object(&name).is_some().then(|| Node::new(name)));
+    let defaults = names.map(|name| schema.get_object(&name).is_some().then(|| name.into()));
     let roots = schema.schema_definition.make_mut();
     let roots = [&mut roots.query, &mut roots.mutation, &mut roots.subscription];
     for (root, default) in roots.into_iter().zip(defaults) {
@@ -119,7 +120,6 @@ fn add_default_roots(schema: &mut Schema) {
 /// Custom directives change no type, so they are not checked: federation uses them undeclared.
 fn broken_rules(schema: &Schema) -> Vec<Flaw> {
     let mut plain = schema.clone();
-    // Also, the library's search for cycles among directive definitions takes exponential time.
     plain.directive_definitions = Schema::new().directive_definitions;
     let Err(failure) = plain.validate() else { return Vec::new() };
     let errors = failure.errors.iter().map(|diagnostic| diagnostic.error);
@@ -193,7 +193,7 @@ fn compare<'a>(
         | (D::UnionTypeExtension(_), ExtendedType::Union(_))
         | (D::ScalarTypeDefinition(_) | D::ScalarTypeExtension(_), ExtendedType::Scalar(_))
         // These only share the type's name.
-        | (D::DirectiveDefinition(_) | D::DirectiveExtension(_), _)
+        | (D::DirectiveDefinition(_), _)
         | (D::OperationDefinition(_) | D::FragmentDefinition(_), _) => true,
         _ => false,
     }

@@ -2,12 +2,14 @@
 
 use std::cell::OnceCell;
 
+use apollo_compiler::Node;
 use apollo_compiler::ast::Definition;
 use apollo_compiler::diagnostic::ToCliReport;
 use apollo_compiler::parser::{FileId, Parser, SourceSpan};
 use apollo_compiler::validation::DiagnosticList;
 use foldhash::HashMap;
 
+use super::newer_syntax::{self, Descriptions};
 use crate::diagnostic::{Code, Error, ErrorKind, Finding, Limits, Location};
 
 const LANDMARK_BYTES: usize = 4096;
@@ -31,8 +33,16 @@ impl Flaw {
     }
 
     pub(super) fn all(diagnostics: &DiagnosticList) -> impl Iterator<Item = Self> {
-        diagnostics.iter().map(|diagnostic| {
-            let error = diagnostic.error;
+        let errors = || diagnostics.iter().map(|diagnostic| diagnostic.error);
+        // The library drops a selection that it cannot type, and then finds fault with the empty set.
+        let has_dropped = errors().filter_map(|it| it.unstable_error_name()).any(|name| {
+            name.starts_with("SubselectionOn")
+                || matches!(name, "UndefinedField" | "UndefinedTypeInInlineFragmentTypeCondition")
+        });
+        let causes = errors().filter(move |it| {
+            !(has_dropped && it.unstable_error_name() == Some("MissingSubselection"))
+        });
+        causes.map(|error| {
             let remedy = match error.unstable_error_name() {
                 Some("RecursionError" | "RecursionLimitError" | "DeeplyNestedType") => {
                     "; nest at most 128 levels of fields, and chain at most 100 fragments"
@@ -80,6 +90,7 @@ pub(super) struct Files<'a>(HashMap<FileId, File<'a>>);
 struct File<'a> {
     name: Option<&'a str>,
     text: &'a str,
+    descriptions: Descriptions,
     /// A place every few kilobytes, so that many flaws in one file do not each cost a pass over it.
     landmarks: OnceCell<Vec<Place>>,
 }
@@ -99,9 +110,26 @@ impl<'a> Files<'a> {
         limits: &Limits,
     ) -> Parsed {
         let text = without_mark(text);
-        let (parsed, id) = parse(text, limits);
-        self.0.extend(id.map(|id| (id, File { name, text, landmarks: OnceCell::new() })));
+        let (mut parsed, mut id) = parse(text, limits);
+        let mut descriptions = Descriptions::default();
+        if !parsed.flaws.is_empty()
+            && let Some(blanked) = newer_syntax::blank(text)
+        {
+            (parsed, id) = parse(&blanked.text, limits);
+            descriptions = blanked.descriptions;
+        }
+        let file = File { name, text, descriptions, landmarks: OnceCell::new() };
+        self.0.extend(id.map(|id| (id, file)));
         parsed
+    }
+
+    /// The description string of the operation or variable at `span`.
+    pub(super) fn description(&self, span: Option<SourceSpan>) -> Option<Node<str>> {
+        let file = self.0.get(&span?.file_id())?;
+        let string = file.text.get(file.descriptions.get(&span?.offset())?.clone())?;
+        // The parser has no entry point for a lone string.
+        let (holder, _) = parse(&format!("{string} scalar S"), &Limits::default());
+        holder.definitions.first()?.as_scalar_type_definition()?.description.clone()
     }
 
     /// The text of the file, up to `span`.

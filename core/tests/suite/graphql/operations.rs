@@ -111,3 +111,43 @@ fn a_place_far_into_a_file_is_counted_in_lines_and_characters() {
     let location = &catalog(SCHEMA, text)["findings"][0]["location"];
     assert_eq!(*location, json!({"line": 5001, "column": 5014}));
 }
+
+#[test]
+fn only_a_string_in_the_place_of_a_description_is_one() {
+    let schema = r#"type Query { "Field." query(s: [String], t: String): Int }"#;
+    let text = r#""""
+        Größe "\""" $x
+        """ # Between.
+        query Q($a: String = "kept" $b: [String] = ["x"] "Of \u00e9." $c: String, "" $d: String) {
+            one: query(s: ["y" $a $c], t: $d) two: query(s: $b)
+        }"#;
+    let catalog = catalog(schema, text);
+    let tool = &catalog["tools"][0];
+    assert_eq!(tool["description"], r#"Größe """" $x"#);
+    let said = |name: &str| tool["inputSchema"]["properties"][name]["description"].as_str();
+    assert_eq!(["a", "b", "c", "d"].map(said), [None, None, Some("Of é."), None]);
+    let sent = query(&catalog, "Q");
+    assert!(sent.contains(r#"= "kept""#) && sent.contains(r#"["y", $a, $c]"#), "{sent}");
+}
+
+#[test]
+fn values_inside_an_argument_are_checked_too() {
+    let schema = "type Query { f(k: K, i: I, l: [Int!]): Int } input K @oneOf { a: Int, b: Int }
+                  input I { n: Int!, d: Int! = 1, l: [Int] }";
+    for (operation, fault) in [
+        ("($v: Int!) { f(k: {a: $v}, i: {n: $v}, l: [$v]) }", None),
+        ("($v: Int = 1) { f(k: {a: $v}, i: {n: $v}, l: [$v]) }", None),
+        ("($v: Int) { f(i: {n: 1, d: $v, l: [$v]}) }", None),
+        ("($v: Int) { f(l: [$v]) }", Some("`$v` of type `Int` cannot be used where `Int!`")),
+        ("($v: Int) { f(i: {n: $v}) }", Some("where `Int!`")),
+        ("($v: Int) { f(k: {a: $v}) }", Some("where `Int!`")),
+        ("($v: Int) { f(i: {n: 1, l: $v}) }", Some("where `[Int]`")),
+        ("{ f(k: {a: 1, b: 2}) }", Some("exactly one field")),
+        ("($k: K = {}) { f(k: $k) }", Some("exactly one field")),
+        ("{ f(k: {a: null}) }", Some("cannot be null")),
+    ] {
+        let catalog = catalog(schema, format!("query Q {operation}"));
+        assert_eq!(names(&catalog).is_empty(), fault.is_some(), "{operation}");
+        assert!(fault.is_none_or(|it| messages(&catalog)[0].contains(it)), "{catalog}");
+    }
+}

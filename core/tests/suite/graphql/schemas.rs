@@ -86,3 +86,21 @@ fn the_corpus_becomes_tools_from_sdl_and_from_introspection() {
     }
     assert_eq!(count, 370);
 }
+
+#[test]
+fn a_directive_may_have_directives() {
+    let schema = r#"directive @a(n: Int @deprecated) @deprecated(reason: "é") @b repeatable on FIELD
+        directive @b @deprecated on FIELD extend directive @a @c(n: [1]) type Query { f: Int }"#;
+    let catalog = catalog(schema, "query Q { f @a(n: 1) @a @b }");
+    assert_eq!((names(&catalog), codes(&catalog)), (vec!["Q"], vec![]));
+}
+
+#[test]
+fn a_mistyped_default_is_a_warning() {
+    let schema = r#"type Query { f(n: Int = "1", x: Float = 9007199254740993): Int }"#;
+    let catalog = catalog(schema, "query Q { f }");
+    assert_eq!(
+        messages(&catalog),
+        ["line 1, column 16: `n` of `f` has a default that is no `Int`"]
+    );
+}
