@@ -154,7 +154,9 @@ async function download(
     encoded.push(await withImports(file, bytes, ask));
   }
   // `Files` is encoded as a FileDescriptorSet is.
-  return { descriptorSet: encode("Files", { encoded }), services };
+  // @grpc/reflection puts a dot before a service that is in no package.
+  const names = services.map((name) => name.replace(/^\./, ""));
+  return { descriptorSet: encode("Files", { encoded }), services: names };
 }
 
 /** The files of a grpc-js server declare no imports, but it sends those along when asked for one. */
