@@ -32,6 +32,12 @@ COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-comp
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised
 HOST := --package toolshape-host --profile host
+# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
+WITH_CLIPPY := RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
+
+# The longest come first, since .ci/run starts them in this order.
+TESTS := test-rust test-node test-playground test-clients test-openapi test-plug-ins test-host
+INSTALL_TESTS := test-tarball test-git test-declarations test-crate
 
 .PHONY: demo check test build bench quick package pack test-rust test-node lint docs format tools path clean
 
@@ -46,7 +52,21 @@ check: $(NODE_MODULES)
 	cargo test --tests -- --skip official --skip promises
 	@if [ -f $(WASM) ]; then tsc --project npm --noEmit; else echo "skipped tsc: run 'make quick' once"; fi
 
-test: test-rust test-node test-clients test-openapi test-host test-plug-ins test-playground
+test: $(TESTS)
+
+# For .ci/run: the checks that need the optimised builds, and what they would stop to install.
+.PHONY: ci-suites browsers test-tools
+ci-suites:
+	@echo $(filter-out test-rust test-crate,$(TESTS) judge test-decoders $(INSTALL_TESTS) lint-web demo)
+
+browsers:
+	scripts/browser.sh chromium
+	scripts/browser.sh firefox
+
+test-tools: $(INSTALL_TOOLS) $(CLIENTS) $(OPENAPI_PEERS)
+	scripts/python-tools.sh
+	scripts/github-openapi.sh
+	evidence/setup.sh decoders
 
 # Everything that ships.
 build: package $(COMPONENT_IS_OPTIMISED)
@@ -66,9 +86,11 @@ package: $(WASM_IS_OPTIMISED)
 	@$(MAKE) --silent $(DIST)
 
 # The tarball that `npm install` takes. Its path is all that goes to standard output.
+PACK_INTO := $(CURDIR)
 pack:
 	@$(MAKE) --no-print-directory package >&2
-	@tarball=$$(npm pack --ignore-scripts --silent) && echo "$(CURDIR)/$$tarball"
+	@tarball=$$(npm pack --ignore-scripts --silent --pack-destination "$(PACK_INTO)") && \
+		echo "$(PACK_INTO)/$$tarball"
 
 test-rust: | tools
 	cargo test
@@ -90,7 +112,7 @@ test-openapi: quick $(OPENAPI_PEERS)
 
 # What ships, installed outside the checkout as users would: the tarball, a git URL, the crate.
 .PHONY: test-install test-declarations test-tarball test-git test-crate
-test-install: test-declarations test-tarball test-git test-crate
+test-install: $(INSTALL_TESTS)
 
 test-declarations: quick $(INSTALL_TOOLS)
 	node --test npm/test/install/declarations.test.mjs
@@ -166,8 +188,9 @@ component: $(COMPONENT)
 gateway: component
 	cargo build $(HOST) --example gateway
 
+# In CI it runs what lint-host has built.
 test-host: quick component
-	cargo test $(HOST)
+	$(if $(CI),$(WITH_CLIPPY)) cargo test $(HOST)
 	node --test host-tests/node/*.test.mjs
 
 .PHONY: plug-ins test-plug-ins bench-plug-ins
@@ -200,8 +223,8 @@ test-corpus: quick component
 bench-component: $(COMPONENT_IS_OPTIMISED)
 	cargo bench --package toolshape-host --bench call
 
-.PHONY: lint-rust lint-web
-lint: lint-rust lint-web
+.PHONY: lint-rust lint-host lint-web
+lint: lint-rust lint-host lint-web
 
 lint-rust: | tools
 	cargo fmt --all --check
@@ -209,11 +232,12 @@ lint-rust: | tools
 	cargo clippy --all-targets -- -D warnings
 	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features \
 		--target-dir $(or $(CARGO_TARGET_DIR),target) -- -D warnings
-	@# Clippy as the compiler, because `cargo clippy` would go through all of wasmtime a second time.
-	RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo build $(HOST) --all-targets
-	cargo clippy --package toolshape-plug --profile host -- -D warnings
 	cargo clippy --package 'toolshape-wasm*' --package toolshape-component --package toolshape-http \
 		--target wasm32-unknown-unknown -- -D warnings
+
+lint-host: | tools
+	$(WITH_CLIPPY) cargo build --package toolshape-plug --profile host
+	$(WITH_CLIPPY) cargo build $(HOST) --all-targets
 
 # The build runs the type checker.
 lint-web: quick

@@ -40,8 +40,11 @@ install_rust() {
   fi
 }
 
+# 22.12 or later, as the bundlers ask.
 has_node() {
-  has npm && [ "$(node --print 'parseInt(process.versions.node)')" -ge 22 ]
+  has npm && node --eval '
+    const [major, minor] = process.versions.node.split(".");
+    process.exit(major * 100 + Number(minor) >= 2212 ? 0 : 1)'
 }
 
 # Usage: install_node [VERSION FOLDER]
@@ -85,10 +88,37 @@ has_wasm_bindgen() {
   has wasm-bindgen && [ "$(wasm-bindgen --version | cut -d' ' -f2)" = "$bindgen_version" ]
 }
 
-install_wasm_bindgen() {
-  CARGO_PROFILE_DEV_DEBUG=false cargo install --debug wasm-bindgen-cli --version "$bindgen_version" \
-    --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version"
-}
+# The crate also has a test runner, whose web server and TLS client take most of the time to build.
+# This builds the command's own source file without them.
+install_wasm_bindgen_alone() (
+  project=$(mktemp -d)
+  trap 'rm -rf "$project"' EXIT
+  cd "$project" && mkdir src || exit
+  # It downloads and unpacks the crate.
+  cargo info --quiet "wasm-bindgen-cli@$bindgen_version" >/dev/null || exit
+  unpacked=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"wasm-bindgen-cli-$bindgen_version")
+  cp "${unpacked[0]}/src/wasm_bindgen.rs" src/cli.rs || exit
+  echo 'mod cli; fn main() -> anyhow::Result<()> { cli::run_cli_with_args(std::env::args_os()) }' >src/main.rs
+  cat >Cargo.toml <<EOF
+[package]
+name = "wasm-bindgen"
+version = "$bindgen_version"
+edition = "2024"
+
+[dependencies]
+anyhow = "1"
+clap = { version = "4", features = ["derive"] }
+wasm-bindgen-cli-support = "=$bindgen_version"
+EOF
+  cargo install --path . "$@"
+)
+
+install_wasm_bindgen() (
+  export CARGO_PROFILE_DEV_DEBUG=false
+  flags=(--debug --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version")
+  install_wasm_bindgen_alone "${flags[@]}" ||
+    cargo install wasm-bindgen-cli --version "$bindgen_version" "${flags[@]}"
+)
 
 if [ "${1:-}" = node ]; then
   major=${2%%.*}

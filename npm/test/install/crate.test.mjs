@@ -8,7 +8,20 @@ import { CARGO_TARGET_DIR, checkout, emptyFolder, run } from "./project.mjs";
 const manifest = readFileSync(join(checkout, "Cargo.toml"), "utf8");
 const cargo = (folder, ...args) => run(folder, "cargo", args, { CARGO_TARGET_DIR });
 
-/** Runs `crate/` with the workspace's versions and profile, so that only toolshape is compiled. */
+/** The workspace has these with other features of serde_json, so they are compiled, unoptimised. */
+const COMPILED_AGAIN = [
+  "apollo-compiler",
+  "jsonpath-rust",
+  "jsonschema",
+  "jsonschema-graph",
+  "jsonschema-value",
+  "referencing",
+  "serde_json",
+  "serde_json_bytes",
+  "toolshape",
+];
+
+/** Runs `crate/` with the workspace's versions and profile, so that little has to be compiled. */
 async function assertUsable(source) {
   const project = emptyFolder();
   cpSync(join(import.meta.dirname, "crate"), project, { recursive: true });
@@ -16,7 +29,7 @@ async function assertUsable(source) {
   const additions = [
     `toolshape = { ${source} }\n`,
     ...manifest.match(/^\[profile\.dev.*\n(?:.+\n)*/gm),
-    "[profile.dev.package.toolshape]\nopt-level = 0\n",
+    ...COMPILED_AGAIN.map((name) => `[profile.dev.package.${name}]\nopt-level = 0\n`),
   ];
   writeFileSync(join(project, "Cargo.toml"), additions.join("\n"), { flag: "a" });
   assert.equal(await cargo(project, "run"), '{"labels":{"team":"billing"}}\n');
