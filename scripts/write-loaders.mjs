@@ -18,8 +18,10 @@ const loaders = (file, path = `"../../../wasm/${file}"`) => ({
   node: `import { createRequire } from "node:module";
 const { readFileSync } = createRequire(import.meta.url)("node:fs");
 export const source = new WebAssembly.Module(readFileSync(new URL(${path}, import.meta.url)));`,
-  // A bundle leaves the package's folder behind.
-  "node-bundle": `import { brotliDecompressSync } from "node:zlib";
+  // A bundle leaves the package's folder behind, and Deno needs a permission to read from it.
+  // Bun's bundler asks for the same file as its runtime.
+  "node-bundle": `import { Buffer } from "node:buffer";
+import { brotliDecompressSync } from "node:zlib";
 export const source = new WebAssembly.Module(brotliDecompressSync(Buffer.from("${base64(file)}", "base64")));`,
   // workerd compiles no wasm at run time.
   workerd: `import compiled from ${path};

@@ -3,8 +3,14 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { Server, ServerCredentials } from "@grpc/grpc-js";
+import { loadSync } from "@grpc/proto-loader";
+import { ReflectionService } from "@grpc/reflection";
 import { run } from "./project.mjs";
 
 /** Calls through `proxy` in front of `serve`, and lists through `serve` for gRPC over HTTP. */
@@ -28,6 +34,58 @@ export async function assertCommandsWork(project, env = {}) {
     assert.match(await listOverHttp(project, env, grpc), /"name":"Add"/);
   } finally {
     backend.close();
+  }
+}
+
+/** The rest, and each package that is bundled for one of them, against a real gRPC server. */
+export async function assertEveryCommandWorks(project) {
+  const toolshape = (...args) => run(project, "node_modules/.bin/toolshape", args);
+  const names = async (...args) => JSON.parse(await toolshape(...args)).tools.map((it) => it.name);
+  const files = {
+    "schema.graphql": "type Query { title: String }",
+    "title.graphql": "query GetTitle { title }",
+    "tides.yaml": "openapi: 3.1.0\npaths: { /tides: { get: { operationId: tides } } }",
+    "shelf.proto": `syntax = "proto3";
+      message Book { string title = 1; }
+      service Shelf { rpc Add(Book) returns (Book); }`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(project, name), text);
+
+  assert.match(await toolshape("targets"), /openai-strict/);
+  assert.deepEqual(await names("graphql", "--schema", "schema.graphql", "title.graphql"), [
+    "GetTitle",
+  ]);
+  assert.deepEqual(await names("openapi", "tides.yaml"), ["tides"]);
+  assert.deepEqual(await names("protobuf", "shelf.proto"), ["Add"]);
+
+  const definition = loadSync(join(project, "shelf.proto"));
+  const backend = new Server();
+  backend.addService(definition.Shelf, {
+    Add: ({ request }, reply) => reply(null, { title: `${request.title}, shelved` }),
+  });
+  new ReflectionService(definition).addToServer(backend);
+  const bind = promisify(backend.bindAsync.bind(backend));
+  const endpoint = `grpc://127.0.0.1:${await bind("127.0.0.1:0", ServerCredentials.createInsecure())}`;
+  try {
+    const catalog = await toolshape("protobuf", "--reflect", endpoint, "--encoding", "binary");
+    writeFileSync(join(project, "reflected.json"), catalog);
+    assert.deepEqual(await names("fit", "reflected.json"), ["Add"]);
+    assert.equal(JSON.parse(await toolshape("call", "reflected.json", "Add", "{}")).ok, true);
+
+    const serve = ["serve", "reflected.json", "--endpoint", endpoint];
+    const added = await converse(project, {}, serve, {
+      "tools/call": { name: "Add", arguments: { title: "Emma" } },
+    });
+    assert.match(added["tools/call"].content[0].text, /Emma, shelved/);
+
+    const check = ["check", "--target", "mcp", "--tokens"];
+    const [cost] = JSON.parse(
+      await toolshape(...check, "--", "node_modules/.bin/toolshape", ...serve),
+    );
+    assert.equal(cost.tool, "Add");
+    assert.ok(cost.tokens > 0);
+  } finally {
+    backend.forceShutdown();
   }
 }
 

@@ -1,7 +1,8 @@
 // Empty projects outside the checkout, and what the app in them must print.
 
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
@@ -35,6 +36,11 @@ export async function run(cwd, program, args, env = {}) {
   }
 }
 
+export function assertInstalledAlone(project) {
+  const { packages } = JSON.parse(readFileSync(join(project, "package-lock.json"), "utf8"));
+  assert.deepEqual(Object.keys(packages), ["", "node_modules/toolshape"]);
+}
+
 /** What `exercise` in `app/exercise.js` returns. */
 export const EXERCISED = {
   labelsType: "array",
@@ -43,6 +49,7 @@ export const EXERCISED = {
   graphql: { id: "b1" },
   openapi: "/tides?at=a%20b",
   protobuf: { title: "Emma" },
+  search: [1],
   adapter: "a_b",
   output: 7,
   clients: ["a_b", "a_b"],

@@ -2,19 +2,30 @@ import assert from "node:assert/strict";
 import {
   cpSync,
   existsSync,
+  globSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import * as esbuild from "esbuild";
 import { chromium } from "playwright-core";
 import * as vite from "vite";
-import { assertCommandsWork } from "./command.mjs";
-import { checkout, EXERCISED, emptyFolder, newProject, run } from "./project.mjs";
+import webpack from "webpack";
+import { assertCommandsWork, assertEveryCommandWorks } from "./command.mjs";
+import {
+  assertInstalledAlone,
+  checkout,
+  EXERCISED,
+  emptyFolder,
+  newProject,
+  run,
+} from "./project.mjs";
 
 const NODE_VERSIONS = ["20.20.2", "24.16.0"];
 
@@ -28,10 +39,15 @@ const FOR_WORKERD = {
 
 const tool = (name) => join(import.meta.dirname, "node_modules/.bin", name);
 
+/** Deno's and Bun's install scripts do not run, so each is taken from its platform's package. */
+const runtime = (pattern) => globSync(join(import.meta.dirname, "node_modules", pattern)).sort()[0];
+
 const project = newProject();
-const pack = ["pack", "--ignore-scripts", "--silent", "--pack-destination", project];
-const tarball = join(project, (await run(checkout, "npm", pack)).trim());
-const install = ["install", tarball, "--ignore-scripts", "--engine-strict", "--no-audit"];
+// What is built is packed, optimised or not.
+const pack = ["--silent", "pack", "MAKE=true", `PACK_INTO=${project}`];
+const tarball = (await run(checkout, "make", pack, { MAKEFLAGS: "" })).replace(/\n$/, "");
+// It needs no registry.
+const install = ["install", tarball, "--offline", "--engine-strict", "--no-audit"];
 await run(project, "npm", install, { PATH: await pathWithNode(NODE_VERSIONS[0]) });
 
 /** A PATH that has only Node, npm and a shell, and so no Rust. */
@@ -55,6 +71,32 @@ test("the package has no install script", () => {
   assert.equal(packages["node_modules/toolshape"].hasInstallScript, undefined);
 });
 
+test("it brings no other package", () => assertInstalledAlone(project));
+
+test("the bundled packages' licences are shipped", () => {
+  const dist = join(project, "node_modules/toolshape/npm/dist");
+  const notice = readFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), "utf8");
+  const heads = Array.from(notice.matchAll(/^=+\n\n@?(\S+) /gm), ([, name]) => name);
+  const files = globSync("*/vendor/*.js", { cwd: dist }).map((file) => basename(file, ".js"));
+  assert.ok(files.includes("commander") && heads.includes("ajv"));
+  const licensed = heads.map((name) => name.replace("/", "-"));
+  assert.deepEqual(new Set(files).difference(new Set(licensed)), new Set());
+});
+
+test("every command works", () => assertEveryCommandWorks(project));
+
+test("the bundled tokenizer counts as its package does", async () => {
+  const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");
+  const { default: vocabulary } = await import("gpt-tokenizer/bpeRanks/o200k_base");
+  const entry = join(project, "node_modules/toolshape/npm/dist/tokens.js");
+  const { toolTokens } = await import(pathToFileURL(entry));
+  // The build stores words with a bar, and parts of characters, apart from the rest.
+  const words = vocabulary.filter((word, rank) => word.includes("|") || rank % 20 === 0);
+  const tool = { name: "t", description: `${words.join(" ")} 🦀 𠮷 ᚠᚢ` };
+  const expected = countTokens(JSON.stringify(tool), { disallowedSpecial: new Set() });
+  assert.equal(toolTokens(tool), expected);
+});
+
 test("publint finds nothing", async () => {
   assert.match(await run(checkout, tool("publint"), ["run", tarball, "--strict"]), /All good/);
 });
@@ -75,13 +117,25 @@ for (const version of NODE_VERSIONS) {
   });
 }
 
-test("every entry works with no SDK or gRPC client present", async () => {
-  const bare = newProject();
-  for (const installed of ["node_modules/toolshape"]) {
-    const filter = (path) => path !== join(project, installed, "node_modules");
-    cpSync(join(project, installed), join(bare, installed), { recursive: true, filter });
+test("Deno, with no permission", async () => {
+  const env = { DENO_DIR: emptyFolder(), DENO_NO_UPDATE_CHECK: "1" };
+  const printed = await run(
+    project,
+    runtime("@deno/*/deno"),
+    ["run", "--no-prompt", "node.js"],
+    env,
+  );
+  assert.deepEqual(JSON.parse(printed), EXERCISED);
+});
+
+test("Bun, and its bundler", async () => {
+  const env = { BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0", DO_NOT_TRACK: "1" };
+  const bun = (...args) => run(project, runtime("@oven/*/bin/bun"), args, env);
+  const bundled = join(emptyFolder(), "app.js");
+  await bun("build", "node.js", "--target", "bun", "--outfile", bundled);
+  for (const script of ["node.js", bundled]) {
+    assert.deepEqual(JSON.parse(await bun("--no-install", script)), EXERCISED);
   }
-  await assertExercised(bare, "node.js");
 });
 
 test("a bundle for Node needs no file beside it", async () => {
@@ -90,6 +144,8 @@ test("a bundle for Node needs no file beside it", async () => {
     await bundle("node.js", { platform: "node", format, outfile: join(folder, file) });
     await assertExercised(folder, file);
   }
+  await withWebpack("node.js", "node", folder);
+  await assertExercised(folder, "main.js");
 });
 
 test("a Worker that only fits tools is bundled without the generators", async () => {
@@ -121,7 +177,7 @@ test("Chromium", async (context) => {
   context.after(() => browser.close());
   const address = { host: "127.0.0.1", port: 0 };
   const config = { root: project, logLevel: "warn", server: address, preview: address };
-  const fromVite = { early: "not-initialized", failedInit: "CompileError", ...EXERCISED };
+  const inBrowser = { early: "not-initialized", failedInit: "CompileError", ...EXERCISED };
 
   async function outcomeFrom(server) {
     const page = await browser.newPage();
@@ -138,12 +194,20 @@ test("Chromium", async (context) => {
     await vite.build(config);
     const assets = readdirSync(join(project, "dist/assets"));
     assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 3);
-    assert.deepEqual(await outcomeFrom(await vite.preview(config)), fromVite);
+    assert.deepEqual(await outcomeFrom(await vite.preview(config)), inBrowser);
   });
 
   await context.test("through Vite's development server", async () => {
     const server = await vite.createServer({ ...config, optimizeDeps: { entries: "index.html" } });
-    assert.deepEqual(await outcomeFrom(await server.listen()), fromVite);
+    assert.deepEqual(await outcomeFrom(await server.listen()), inBrowser);
+  });
+
+  await context.test("through webpack, with no loader or plug-in", async () => {
+    const outDir = emptyFolder();
+    writeFileSync(join(outDir, "index.html"), '<script src="main.js"></script>');
+    await withWebpack("browser.js", "web", outDir);
+    const server = await vite.preview({ ...config, build: { outDir } });
+    assert.deepEqual(await outcomeFrom(server), inBrowser);
   });
 
   await context.test("through esbuild, as a classic script", async () => {
@@ -175,4 +239,16 @@ test("workerd, at module scope and in a handler", async () => {
 
 function bundle(entry, options) {
   return esbuild.build({ absWorkingDir: project, entryPoints: [entry], bundle: true, ...options });
+}
+
+async function withWebpack(entry, target, path) {
+  const stats = await promisify(webpack)({
+    mode: "production",
+    context: project,
+    entry: `./${entry}`,
+    target,
+    output: { path },
+    performance: false,
+  });
+  assert.ok(!stats.hasErrors() && !stats.hasWarnings(), stats.toString("errors-warnings"));
 }

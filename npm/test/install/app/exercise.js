@@ -8,6 +8,7 @@ import { fromGraphQL } from "toolshape/graphql";
 import { withToolshape } from "toolshape/mcp";
 import { fromOpenAPI } from "toolshape/openapi";
 import { fromProtobuf } from "toolshape/protobuf";
+import { bm25 } from "toolshape/search";
 
 export const books = () =>
   fromGraphQL({
@@ -45,6 +46,10 @@ export function exercise() {
     graphql: requestFor(books(), { id: "b1" }).variables,
     openapi: requestFor(tides(), { at: "a b" }).path,
     protobuf: requestFor(shelves(), { title: "Emma" }).body,
+    search: bm25.index(["tide", "shelves"].map((name) => ({ name, title: "", description: "" })))(
+      "shelves",
+      2,
+    ),
     adapter: listedThroughAdapter({ name: "a.b", inputSchema }).name,
     output: fitOutput({ type: "integer" }).parse({ value: 7 }).value,
     clients: namesSentToModels({ name: "a.b", type: "function", inputSchema }),

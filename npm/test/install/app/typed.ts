@@ -4,7 +4,13 @@ import { compose } from "toolshape/compose";
 import { fitFetch } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import type { AdapterOptions } from "toolshape/mcp";
+
+export type * as openapi from "toolshape/openapi";
+
 import { fromProtobuf } from "toolshape/protobuf";
+
+export type * as search from "toolshape/search";
+export type * as tokens from "toolshape/tokens";
 
 export const ready: Promise<void> = init();
 export const call: Call = fit({ name: "tool", inputSchema: compose() }).call("tool", {});
@@ -14,3 +20,6 @@ export const options: AdapterOptions = { target: "gemini" };
 
 // @ts-expect-error The types are found, and are not `any`.
 fit([], { repair: "yes" });
+// @ts-expect-error There is no such target.
+fit([], { target: "opnai" });
+fit([], { target: process.env.TARGET });
