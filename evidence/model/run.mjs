@@ -34,7 +34,15 @@ function httpUrl(text) {
   throw new InvalidArgumentError("Give a URL such as http://localhost:8080/v1.");
 }
 
+const ABOUT = `Each task is one request with one tool, \`tool_choice: "required"\` and temperature 0, sent as \
+written and through fitFetch. Either way, an invalid call gets one more try. Replies are kept in \
+${join(CACHE, "replies")}, so a run that was stopped goes on.
+
+Without --url it serves a small model with llama.cpp. That needs micromamba, x86-64, a download of \
+3.4 GB and 9 GB of memory. Batches can round differently, so a close choice may change between runs.`;
+
 const command = new Command("make eval EVAL=")
+  .description(ABOUT)
   .option("--url <base>", "a Chat Completions server; its key goes in EVAL_API_KEY", httpUrl)
   .option("--model <name>", "the model that it serves")
   .option("--target <name>", "the target to fit to", "llama-cpp")
