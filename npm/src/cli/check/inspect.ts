@@ -8,6 +8,7 @@ import type { Finding } from "../../types.js";
 import type { Cost } from "../costs.js";
 import type { Document } from "../documents/document.js";
 import type { Region } from "../documents/tree.js";
+import { isFolder } from "../folders.js";
 import { naming, readDocument } from "../input.js";
 import { UsageError } from "../output.js";
 import { locator } from "./locate.js";
@@ -47,6 +48,9 @@ export async function inspectFile(
   settings: Settings,
 ): Promise<Inspection | Placed> {
   try {
+    if (path !== "-" && (await isFolder(path))) {
+      throw new UsageError(`the folder ${path} has no JSON or YAML file`);
+    }
     const document = await readDocument(path, file);
     const reports = naming(file ?? path, () => reportsOn(document.json, settings.options));
     await place(reports, document, file, settings.options);

@@ -9,7 +9,7 @@ const member = (node: Node | undefined, name: string): Node | undefined => node?
 const isMessage = (node: Node): boolean => member(node, "jsonrpc") !== undefined;
 const bodyOf = (node: Node): Node => member(node, "result") ?? node;
 const listOf = (node: Node): Node[] | undefined =>
-  node.items ?? member(bodyOf(node), "tools")?.items;
+  (member(bodyOf(node), "tools") ?? bodyOf(node)).items;
 
 /** Each value is a tool, a list of tools, or a JSON-RPC message or batch. */
 export function combine(values: Node[], isEventStream: boolean): Node {

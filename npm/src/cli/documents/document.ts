@@ -16,6 +16,11 @@ export interface Document {
   tree(): Promise<Node | undefined>;
 }
 
+/** A longer text goes straight to the core, which refuses it unless `inputBytes` is raised. */
+const MAX_INSPECTED = 32 * 2 ** 20;
+/** Not every `[`, since a line of a log often starts with one. */
+const JSON_START = /^\s*(\{|\[\s*([{[\]"'/]|$)|\/[/*])/;
+
 const FORMS = "give JSON, JSON Lines, YAML, Markdown with a code block, or an event stream";
 const NO_DATA = `${FORMS}; to check a server, give --url or its command after \`--\``;
 
@@ -25,28 +30,30 @@ const NO_DATA = `${FORMS}; to check a server, give --url or its command after \`
  * @throws {ToolshapeError} If the text cannot be read.
  */
 export async function documentOf(text: string, name: string): Promise<Document> {
-  const plain = inspectJson(text);
-  const asItIs = { text, json: text, warnings: [] };
-  if (plain === "plain") {
-    return { ...asItIs, tree: () => parse(text, "").then(([root]) => root, unlessTextFault) };
-  }
+  const asItIs = { text, json: text, warnings: [], tree: () => treeOfJson(text) };
+  const plain = text.length > MAX_INSPECTED ? "plain" : inspectJson(text);
+  if (plain === "plain") return asItIs;
   try {
     const [root, repeats] = await parse(text, name);
     return { text, json: root.json, warnings: warningsOf(repeats, text), tree: async () => root };
   } catch (fault) {
     if (!(fault instanceof TextFault)) throw fault;
-    // The core leaves out only the tool that is too deep.
-    if (plain === "repeats keys") return { ...asItIs, tree: async () => undefined };
+    // It is valid JSON, so the core judges it, and leaves out only a tool that is too deep.
+    if (plain === "may repeat keys") return asItIs;
     throw explained(fault, text);
   }
 }
 
-function unlessTextFault(error: unknown): undefined {
-  if (!(error instanceof TextFault)) throw error;
+async function treeOfJson(text: string): Promise<Node | undefined> {
+  const parsed: Parsed = { values: [], repeats: [], aliased: 0 };
+  await parseBlock({ text, start: 0, syntax: "json" }, parsed).catch((error) => {
+    if (!(error instanceof TextFault)) throw error;
+  });
+  return parsed.values[0];
 }
 
-/** Tells JSON that the core can take as it is. */
-function inspectJson(text: string): "plain" | "repeats keys" | undefined {
+/** Anything but JSON gives `undefined`, and so does a JSON-RPC batch, which the core does not take. */
+function inspectJson(text: string): "plain" | "may repeat keys" | undefined {
   const pending: unknown[] = [];
   try {
     pending.push(JSON.parse(text));
@@ -55,6 +62,7 @@ function inspectJson(text: string): "plain" | "repeats keys" | undefined {
   }
   const [root] = pending;
   if (Array.isArray(root) && root[0]?.jsonrpc !== undefined) return undefined;
+  // The text has more keys than the value if one is repeated.
   let unmatchedKeys = 0;
   for (const [token] of text.matchAll(/\\.|"\s*:/g)) if (token[0] === '"') unmatchedKeys++;
   while (pending.length > 0) {
@@ -64,13 +72,13 @@ function inspectJson(text: string): "plain" | "repeats keys" | undefined {
     if (!Array.isArray(value)) unmatchedKeys -= members.length;
     for (const member of members) pending.push(member);
   }
-  return unmatchedKeys === 0 ? "plain" : "repeats keys";
+  return unmatchedKeys === 0 ? "plain" : "may repeat keys";
 }
 
 async function parse(text: string, name: string): Promise<[root: Node, repeats: Key[]]> {
   const body = afterHttpHeads(text);
   const events = eventsIn(body);
-  const parsed: Parsed = { values: [], repeats: [] };
+  const parsed: Parsed = { values: [], repeats: [], aliased: 0 };
   for (const block of events ?? blocksIn(body, name)) await parseBlock(block, parsed);
   if (events === undefined && parsed.values.length === 0) throw new TextFault("it is empty", FORMS);
   const scalar = parsed.values.find(({ members, items }) => !members && !items);
@@ -100,7 +108,7 @@ function blocksIn(body: Block, name: string): Block[] {
 
 async function parseBlock({ text, start, syntax }: Block, parsed: Parsed): Promise<void> {
   // Broken JSON must not pass for YAML, which would read Python's None as a string.
-  const isJson = syntax ? syntax === "json" : /^\s*([{[]|\/[/*])/.test(text);
+  const isJson = syntax ? syntax === "json" : JSON_START.test(text);
   const parser = isJson
     ? (await import("./json.js")).parseJson
     : (await import("./yaml.js")).parseYaml;

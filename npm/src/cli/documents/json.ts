@@ -33,9 +33,10 @@ const STRAYS: [RegExp, string][] = [
   [/^(\.\.\.|…)/, "something was left out here; give the whole list"],
   [/^[“”‘’]/, 'this is a typographic quote; write "'],
   [/^\s/, "this is a no-break or other unusual space; write a plain one"],
+  [/^(NaN|-?Infinity)\b/, "JSON has no NaN or Infinity; leave the keyword out"],
   [/^#/, "a comment in JSON starts with //; if this is YAML, name the file .yaml"],
   [
-    /^('|(True|False|None|undefined|NaN|Infinity)\b|[\w$]+\s*:)/,
+    /^('|(True|False|None|undefined)\b|[\w$]+\s*:)/,
     "this is Python's or JavaScript's notation; write the file with json.dumps or JSON.stringify",
   ],
 ];

@@ -23,6 +23,8 @@ export interface Parsed {
   values: Node[];
   /** The keys that their object already had. */
   repeats: Key[];
+  /** How much JSON the aliases of YAML have stood for. */
+  aliased: number;
 }
 
 /** The text cannot be read. `advice` follows the message and the place. */

@@ -11,12 +11,16 @@ import {
   TextFault,
 } from "./tree.js";
 
-/** How much JSON the aliases of one text may stand for. A few lines can stand for gigabytes. */
+/** How much JSON the aliases of one file may stand for. A few lines can stand for gigabytes. */
 const MAX_ALIASED_MIB = 16;
+
+/** The library takes about a hundred times the text in memory. */
+const MAX_TEXT_MIB = 8;
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
 
 const ADVICE: Record<string, string> = {
+  BAD_SCALAR_START: "quote this value or, if this is Markdown, name the file .md",
   BLOCK_AS_IMPLICIT_KEY: "check the indentation, and quote a value that has `: ` in it",
   NON_STRING_KEY: "a key must be plain text, as in JSON",
   RESOURCE_EXHAUSTION: "it nests too deeply",
@@ -25,6 +29,9 @@ const ADVICE: Record<string, string> = {
 
 /** Adds the documents in `text` to `parsed`. The text stands at `base` in its file. */
 export function parseYaml(text: string, base: number, parsed: Parsed): void {
+  if (text.length > MAX_TEXT_MIB * 2 ** 20) {
+    throw new TextFault(`it is no JSON, and YAML is read up to ${MAX_TEXT_MIB} MiB`, "give JSON");
+  }
   const converter = new Converter(base, parsed);
   // The library's own search for repeated keys is quadratic.
   const options = { intAsBigInt: true, stringKeys: true, uniqueKeys: false, prettyErrors: false };
@@ -50,7 +57,6 @@ class Converter {
   readonly #parsed: Parsed;
   /** An anchor has no value while its own content is being read. */
   readonly #anchors = new Map<string, Node | undefined>();
-  #aliased = 0;
 
   constructor(base: number, parsed: Parsed) {
     this.#base = base;
@@ -100,8 +106,8 @@ class Converter {
         ? unlikeJson(`*${anchor} is inside its own anchor; write recursion with $ref`, span)
         : new TextFault("malformed YAML", `no &${anchor} comes before this alias`, span.start);
     }
-    this.#aliased += node.json.length;
-    if (this.#aliased <= MAX_ALIASED_MIB * 2 ** 20) return node;
+    this.#parsed.aliased += node.json.length;
+    if (this.#parsed.aliased <= MAX_ALIASED_MIB * 2 ** 20) return node;
     const message = `YAML aliases expand to more than ${MAX_ALIASED_MIB} MiB`;
     throw new TextFault(message, "share schemas with $ref", span.start);
   }
