@@ -8,7 +8,9 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { check, fit, targets } from "toolshape";
-import { stringify as toYaml } from "yaml";
+import { parse as fromYaml, stringify as toYaml } from "yaml";
+import { blocksOf } from "./manual/pages.mjs";
+import { EVERYTHING, run } from "./mcp/support.mjs";
 
 const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "toolshape-")));
@@ -25,15 +27,15 @@ function save(files) {
 
 /** Runs the command, which must exit with `status`. */
 function toolshape(status, args, { input = "", cwd = ".", workspace = "" } = {}) {
-  const run = spawnSync(process.execPath, [main, ...args], {
+  const ended = spawnSync(process.execPath, [main, ...args], {
     input,
     encoding: "utf8",
     cwd: join(folder, cwd),
     env: { ...process.env, GITHUB_WORKSPACE: workspace },
     maxBuffer: 1 << 26,
   });
-  assert.equal(run.status, status, run.stderr);
-  return run;
+  assert.equal(ended.status, status, ended.stderr);
+  return ended;
 }
 
 const findingsOf = (status, args) =>
@@ -136,11 +138,11 @@ inputSchema:
   const id = (most) => `{"type":"integer","maximum":${most},"multipleOf":0.10000000000000000001}`;
   const properties = `"b":${id("9007199254740993")},"1":${id("144115188075855903")},"null":{"enum":["no","2024-01-01","1",0.5,null],"description":"<<"},"__proto__":${id("9007199254740993")}`;
   const json = `{"name":"t","inputSchema":{"type":"object","properties":{${properties}}}}`;
-  const [fromYaml, fromComments, expected] = [input, `// A tool\n${json}`, json].map(
+  const [ofYaml, ofComments, expected] = [input, `// A tool\n${json}`, json].map(
     (input) => toolshape(0, ["fit", "-", "-t", "mcp"], { input }).stdout,
   );
   assert.match(expected, /9007199254740993/);
-  assert.deepEqual([fromYaml, fromComments], [expected, expected]);
+  assert.deepEqual([ofYaml, ofComments], [expected, expected]);
 });
 
 test("what cannot be read is named with a remedy, and hides no other file", () => {
@@ -155,6 +157,8 @@ test("what cannot be read is named with a remedy, and hides no other file", () =
     "deep.jsonc": [`// Deep\n${"[".repeat(100_000)}`, /nests too deeply/],
     "page.json": ["<!DOCTYPE html>\n<html>", /HTML/],
     "log.json": [`Server: started\n${line(LIST)}`, /starts at line 2.*standard error/],
+    "info.json": [`[INFO] started\n${line(LIST)}`, /starts at line 2.*standard error/],
+    "nan.json": ['{"maximum": -Infinity}', /JSON has no NaN or Infinity/],
     "server.py": ["import mcp\n\ndef main():\n  pass\n", /its command after `--`/],
     "hello.sse": [`data: ${line(HELLO)}\n\n`, /event stream has no reply to tools\/list/],
     "error.sse": ['data: {"jsonrpc":"2.0","error":{"message":"Who?"}}', /JSON-RPC error.*Who\?/],
@@ -257,6 +261,22 @@ test("a finding points at the right one of entries that share a name or have non
   );
 });
 
+test("the proxy logs one line for a cause, and each finding with --verbose", async (context) => {
+  const logOf = async (...flags) => {
+    const args = ["proxy", "-t", "gemini", ...flags, "--", ...EVERYTHING];
+    const clientInfo = { name: "test", version: "1" };
+    const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+    const input = [
+      { jsonrpc: "2.0", id: 1, method: "initialize", params },
+      { jsonrpc: "2.0", id: 2, method: "tools/list" },
+    ].map((message) => `${line(message)}\n`);
+    const { stderr } = await run(context, args, { input: input.join("") });
+    return stderr.match(/^warning\[.*/gm);
+  };
+  const [brief, all] = await Promise.all([logOf(), logOf("--verbose")]);
+  assert.deepEqual(brief, [`${all[0]} (${all.length} places in ${all.length} tools)`]);
+});
+
 test("check reads the declarations that fit writes for every target", () => {
   for (const { name: target } of targets()) {
     for (const chatCompletions of [false, true]) {
@@ -343,6 +363,19 @@ test("annotations and SARIF have each finding once, with its path in the reposit
   );
   const clean = toolshape(0, ["check", "-", "--format", "sarif"], { input: line(SOUND) });
   assert.deepEqual(JSON.parse(clean.stdout).runs[0].results, []);
+});
+
+test("the workflow in docs/check.md fails on a finding, and still writes its SARIF", () => {
+  const { code } = blocksOf("docs/check.md").find(({ language }) => language === "yaml");
+  const { steps } = fromYaml(code).jobs.check;
+  const [annotate, scan] = steps.flatMap(({ run }) => run?.match(/toolshape (.*)/)?.[1] ?? []);
+  save({ "workflow/tools/a.yaml": toYaml(TOOLS) });
+  const outputOf = (command) => toolshape(1, command.split(" "), { cwd: "workflow" }).stdout;
+  assert.match(outputOf(annotate), /^::error .*file=tools\/a\.yaml,/);
+  const [command, file] = scan.split(" > ");
+  assert.ok(JSON.parse(outputOf(command)).runs[0].results.length > 0);
+  assert.equal(steps.at(-1).with.sarif_file, file);
+  for (const step of steps.slice(-2)) assert.match(step.if, /!cancelled\(\)/);
 });
 
 test("no name becomes a command to a terminal or a CI system", () => {

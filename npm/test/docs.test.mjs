@@ -12,6 +12,7 @@ const TARBALL = `npm install /path/to/toolshape/toolshape-${version}.tgz`;
 /** The start of an example, the file that runs it in CI, and what shows that it does. */
 const ELSEWHERE = [
   ["docs/clients.md js", "npm/test/clients/frameworks.test.mjs", /docs\/clients\.md/],
+  ["docs/check.md yaml", "npm/test/check-files.test.mjs", /docs\/check\.md/],
   ["docs/plug-ins.md yaml", "host-tests/gateways/hosts.mjs", /docs\/plug-ins\.md/],
   ["docs/gateways.md rust", "host-tests/src/lib.rs", /docs\/gateways\.md/],
   ["wasmtime serve", "host-tests/gateways/hosts.mjs", /"wasmtime"/],
