@@ -8,7 +8,7 @@ import { join } from "node:path";
 
 const root = join(import.meta.dirname, "../..");
 export const FILTER = join(root, "wit/dist/toolshape-envoy.wasm");
-const HANDLER = join(root, "wit/dist/toolshape-http.wasm");
+const MANUAL = join(root, "docs/plug-ins.md");
 const LOOPBACK = { socket_address: { address: "127.0.0.1", port_value: 0 } };
 const typed = (name, members) => ({ "@type": `type.googleapis.com/${name}`, ...members });
 
@@ -62,9 +62,7 @@ export function listener(name, config, { vm = {}, ...plugin } = {}) {
 
 /** Runs the manual's configuration, whose listener is `toolshape`, with `listeners` beside it. */
 export async function startEnvoy(upstreamPort, listeners, { workers = 2, edit = String } = {}) {
-  const [, manual] = /^```yaml\n(.*?)^```/ms.exec(
-    readFileSync(join(root, "docs/plug-ins.md"), "utf8"),
-  );
+  const [, manual] = /^```yaml\n(.*?)^```/ms.exec(readFileSync(MANUAL, "utf8"));
   const folder = mkdtempSync(join(tmpdir(), "toolshape-"));
   const [file, adminFile] = [join(folder, "envoy.yaml"), join(folder, "admin")];
   const own = manual
@@ -94,11 +92,20 @@ export async function startEnvoy(upstreamPort, listeners, { workers = 2, edit = 
   }
 }
 
-/** The first start compiles the component, and later ones take it from wasmtime's cache. */
+/**
+ * Runs the manual's command, with `flags` in place of its count of reuses. The first start compiles
+ * the component, and later ones take it from wasmtime's cache.
+ */
 export async function startWasmtime(upstreamPort, config, flags = []) {
-  const args = ["serve", "-S", "cli", "--addr", "127.0.0.1:0", ...flags];
-  args.push("--env", `TOOLSHAPE_UPSTREAM=http://127.0.0.1:${upstreamPort}`);
-  args.push("--env", `TOOLSHAPE_CONFIG=${JSON.stringify(config)}`, HANDLER);
+  const [, manual] = /^wasmtime serve (.*?)^```/ms.exec(readFileSync(MANUAL, "utf8"));
+  const own = manual
+    .replace(/--max-instance-reuse-count \d+/, "")
+    .replace(":8080", ":0")
+    .replace(":3000", `:${upstreamPort}`)
+    .match(/(?:[^\s\\']|'.*?')+/g)
+    .map((word) => word.replace(/'.*'/, () => JSON.stringify(config)))
+    .map((word) => (word.endsWith(".wasm") ? join(root, word) : word));
+  const args = ["serve", ...flags, ...own];
   const wasmtime = await start("wasmtime", args, /Serving HTTP on (http:\S+)\/\s/);
   return { ...wasmtime, url: wasmtime.match[1] };
 }

@@ -15,15 +15,15 @@ const ELSEWHERE = [
   ["docs/check.md yaml", "npm/test/check-files.test.mjs", /docs\/check\.md/],
   ["docs/plug-ins.md yaml", "host-tests/gateways/hosts.mjs", /docs\/plug-ins\.md/],
   ["docs/gateways.md rust", "host-tests/src/lib.rs", /docs\/gateways\.md/],
-  ["wasmtime serve", "host-tests/gateways/hosts.mjs", /"wasmtime"/],
+  ["wasmtime serve", "host-tests/gateways/hosts.mjs", /\^wasmtime serve/],
   ["pip install fastmcp wasmtime", "host-tests/python/requirements.txt", /fastmcp.*wasmtime/s],
   ["python examples/python/fit_fastmcp.py", "host-tests/python/test_host.py", /fit_fastmcp\.main/],
   [TARBALL, "npm/test/install/tarball.test.mjs", /"install"/],
   ["npm install git+file:", "npm/test/install/git.test.mjs", /git\+/],
   ["make pack", "npm/test/install/tarball.test.mjs", /"pack"/],
   ["make component", "Makefile", /^test-host: .*\bcomponent\b/m],
-  ["make demo", ".ci/run", /^make demo$/m],
-  ["make test", ".ci/run", /^make .* test /m],
+  ["make demo", "Makefile", /^ci-suites:\n.*\bdemo\b/m],
+  ["make test", "Makefile", /^ci-suites:\n.*\$\(TESTS\)/m],
 ];
 
 function isRunElsewhere(example) {
