@@ -144,7 +144,8 @@ async function bundleCommand() {
 
 /**
  * Each file costs Node a round of resolving and reading, so the root entry's code is in two: what
- * needs the engine, and what other entries use without it. The loaders stay apart, for `imports` to choose.
+ * needs the engine, and what other entries use without it. The loaders stay apart, for the
+ * `imports` of package.json to choose.
  * @param {Iterable<string>} internals
  */
 async function bundleLibrary(internals) {

@@ -45,6 +45,8 @@ export async function assertEveryCommandWorks(project) {
     "schema.graphql": "type Query { title: String }",
     "title.graphql": "query GetTitle { title }",
     "tides.yaml": "openapi: 3.1.0\npaths: { /tides: { get: { operationId: tides } } }",
+    "tool.yaml": "name: tool\ninputSchema: { type: object }",
+    "tool.jsonc": '{ "name": "tool", /* It takes nothing. */ "inputSchema": { "type": "object" } }',
     "shelf.proto": `syntax = "proto3";
       message Book { string title = 1; }
       service Shelf { rpc Add(Book) returns (Book); }`,
@@ -57,6 +59,8 @@ export async function assertEveryCommandWorks(project) {
   ]);
   assert.deepEqual(await names("openapi", "tides.yaml"), ["tides"]);
   assert.deepEqual(await names("protobuf", "shelf.proto"), ["Add"]);
+  for (const file of ["tool.yaml", "tool.jsonc"])
+    assert.deepEqual(await names("fit", file), ["tool"]);
 
   const definition = loadSync(join(project, "shelf.proto"));
   const backend = new Server();
