@@ -74,7 +74,7 @@ test("the README links to every page", () => {
 
 test("every page that the source mentions exists", () => {
   const page = String.raw`docs/[a-z/-]+\.md(#[a-z0-9-]+)?`;
-  const args = ["grep", "-oE", page, "--", ":!core", ":!*/fixtures/*"];
+  const args = ["grep", "-oE", page, "--", ":!core/profiles", ":!*/fixtures/*"];
   const mentions = execFileSync("git", args, { cwd: checkout, encoding: "utf8" })
     .trim()
     .split("\n");
@@ -86,10 +86,9 @@ test("every page that the source mentions exists", () => {
 
 test("every Make target that the manual names exists", () => {
   const makefile = read("Makefile");
-  const named = PAGES.flatMap((page) =>
-    Array.from(read(page).matchAll(/(?:`|^)make ([a-z][a-z -]*)/gm), ([, it]) =>
-      it.trim().split(/ +/),
-    ),
+  const code = PAGES.flatMap((page) => read(page).match(/^```sh$.*?^```$|`make [^`]*`/gms) ?? []);
+  const named = Array.from(code.join("\n").matchAll(/\bmake ([a-z][a-z -]*)/g), ([, it]) =>
+    it.trim().split(/ +/),
   );
   assert.deepEqual(
     named.flat().filter((target) => !makefile.includes(`\n${target}:`)),

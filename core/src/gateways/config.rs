@@ -25,14 +25,23 @@ const OWN_OPTIONS: [&str; 9] = [
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct OwnOptions {
+    /// The upstream's origin, such as `https://api.x.ai`. Default: the request's own host.
     upstream: Option<String>,
+    /// The paths at and below which POSTs are MCP. Default: `["/mcp"]`.
     mcp: Option<Vec<String>>,
+    /// The paths below which POSTs may be for a model. Default: `["/"]`.
     models: Option<Vec<String>>,
+    /// Whether MCP clients see only the three search tools. Default: false.
     search: bool,
+    /// How long a list of tools is trusted. Default: 10,000.
     list_ttl_ms: Option<u64>,
+    /// How much text of lists an instance keeps. Default: 16 MiB.
     cache_bytes: Option<u32>,
+    /// Headers that say nothing about who is calling.
     ignore_headers: Vec<String>,
+    /// How often a model is asked to correct a call. Default: 2.
     retries: Option<u32>,
+    /// Whether a stream's calls are all held until they are judged. Default: false.
     hold_all: bool,
 }
 

@@ -12,7 +12,7 @@ const LANGUAGES: [&str; 7] = ["", "json", "jsonc", "json5", "python", "javascrip
 /// What chat templates put after a call, and the parsers of model servers sometimes leave there.
 const END_TOKENS: [&str; 4] = ["</tool_call>", "<|call|>", "<|tool_call_end|>", "<|im_end|>"];
 
-/// As [`parse`], but if `may_mend` it also reads the slips that `docs/calls.md` lists. A fault's
+/// As [`parse`], but if `may_mend` it also reads the slips that this module respells. A fault's
 /// place is in the text as it was given.
 pub(crate) fn parse_sloppy(text: &str, max_depth: usize, may_mend: bool) -> Result<Parsed, Error> {
     parse(text, max_depth).or_else(|error| mended(text, max_depth, may_mend, error))

@@ -1,4 +1,7 @@
 //! Regular expressions: what a `pattern` is made of, and whether it matches, within a number of steps.
+//!
+//! Two corners differ from ECMA-262. In multiline mode, lines end only at `\n`, `\r` and `\r\n`. A
+//! group in a loop keeps its last capture for a backreference, where ECMA-262 forgets it.
 
 mod cache;
 #[cfg(test)]

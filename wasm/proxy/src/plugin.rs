@@ -18,11 +18,13 @@ use crate::stream::Stream;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct EnvoyOptions {
-    /// Whether Envoy gives the filter a body while its headers are held. By default it never does.
+    /// Whether headers are held until the body is judged. Default: false.
     pub(crate) hold_headers: bool,
-    /// These three are for the filter's own requests, which take no route.
+    /// Where the filter's own requests go. Default: the route's cluster.
     pub(crate) cluster: Option<String>,
+    /// Headers to set on those requests, such as `{ ":path": "/v2/mcp" }`.
     pub(crate) headers: BTreeMap<String, String>,
+    /// How long each of them may take. Default: 600,000.
     pub(crate) timeout_ms: Option<u32>,
 }
 

@@ -23,15 +23,19 @@ fn own_rules() -> impl Iterator<Item = &'static OwnRule> {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[serde(expecting = r#"an object such as {"rule": "typed"}"#)]
 pub(crate) struct Entry {
+    /// A rule's name, or its name and setting, as in `{"max-levels": 5}`.
     #[serde(deserialize_with = "read_rule", serialize_with = "write_rule")]
     pub(crate) rule: Rule,
+    /// `refused`, the default, makes `check` report an error, and `mangled` a warning.
     #[serde(default)]
     pub(crate) effect: Effect,
-    /// It binds only the tools that are declared strict.
+    /// Whether it binds only the tools that are declared strict.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) strict_only: bool,
+    /// Where the rule comes from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     source: Option<String>,
+    /// `measured`, `documented`, `quoted`, `source-code`, `reported` or `inferred`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     confidence: Option<Confidence>,
     /// The date on which the source was last read.

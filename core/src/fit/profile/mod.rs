@@ -54,15 +54,18 @@ impl FromIterator<Target> for Target {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Profile {
+    /// The format: 1.
     version: u64,
+    /// A name for messages. Default: `custom`.
     #[serde(default = "unnamed")]
     name: String,
+    /// What the target is for.
     #[serde(default)]
     summary: String,
-    /// The target whose rules come first.
+    /// A target whose rules come first: a name, a profile or a list.
     #[serde(default, skip_serializing)]
     extends: Option<Value>,
-    /// The names of inherited rules that no longer hold.
+    /// Names of inherited rules that no longer hold. To raise a limit, lift it and add your own.
     #[serde(default, skip_serializing)]
     lift: Vec<String>,
     /// Keywords that inherited rules no longer refuse.
@@ -71,13 +74,17 @@ pub struct Profile {
     /// Keywords of a vendor's own that this document names, which would otherwise pass for typos.
     #[serde(default, skip_serializing)]
     custom_keywords: Vec<String>,
+    /// How null is written, as in the option of `fit`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     nullable: Option<Nullable>,
+    /// The form of declarations: `mcp`, `openai`, `chat-completions`, `anthropic`, `gemini`,
+    /// `gemini-json` or `bedrock`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) declaration: Option<Form>,
     /// The `strict` of each declaration, for vendors that have one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) strict: Option<bool>,
+    /// Further rules, which only narrow what is inherited.
     #[serde(default)]
     pub(crate) rules: Vec<Entry>,
 }

@@ -1,4 +1,4 @@
-//! One file for each rewrite. `docs/extending.md` shows how to add one.
+//! One file for each rewrite. `docs/development.md` shows how to add one.
 
 mod choices;
 mod json_text;

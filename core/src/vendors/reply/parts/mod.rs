@@ -15,7 +15,7 @@ use crate::mcp::scan::quote;
 use crate::vendors::exchange::Context;
 use crate::vendors::node::Node;
 
-/// Without it, a small model often repeats the refused value. `docs/evidence.md` has the trial.
+/// Without it, a small model often repeats the refused value, as `make eval EVAL=--wording` shows.
 const CALL_AGAIN: &str = "Call the tool again, with this corrected.";
 const NOT_RUN: &str = "Not run, because another call of this turn was refused. Send it again.";
 
