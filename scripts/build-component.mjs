@@ -12,11 +12,9 @@ const CRATES = ["toolshape-component", "toolshape-http", "toolshape-wasm-proxy"]
 /** @param {string[]} args */
 const cargo = (...args) => execFileSync("cargo", args, { stdio: "inherit" });
 
-// A gateway loads these from disk, so our own crates are built for speed and not for size. One
-// command builds all three, so that they share the core and are linked side by side.
-const forSpeed = ["toolshape", ...CRATES].map(
-  (crate) => `--config=profile.release.package.${crate}.opt-level=3`,
-);
+// The core has the settings of the npm package's build, so it is compiled once for both. One command
+// builds all three, so that they are linked side by side.
+const forSpeed = CRATES.map((crate) => `--config=profile.release.package.${crate}.opt-level=3`);
 const packages = CRATES.map((crate) => `--package=${crate}`);
 const stripped = CRATES.map((crate) => `--config=profile.release.package.${crate}.strip=true`);
 const trimmed = () => execFileSync("scripts/trim-crates.sh", { encoding: "utf8" }).trim();

@@ -3,7 +3,7 @@
 use crate::fit::options::Options;
 use crate::fit::profile::Compiled;
 use crate::mcp::scan;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 /// The name in `request`, if that is a call.
 pub(super) fn called_in(request: &str) -> Option<String> {
@@ -19,7 +19,7 @@ pub(super) fn list_of(name: &str, response: &str, options: &Options) -> Option<S
     tools.retain(|tool| scan::member(tool, "name").and_then(scan::string).as_deref() == Some(name));
     let tools = format!("[{}]", tools.join(","));
     let stands_alone = Compiled::for_target(&options.target).ok()?.allowed.strict_budget.is_none()
-        && fit(&format!(r#"{{"result":{tools}}}"#), options).ok()?.advertises(name);
+        && fit_listed(&format!(r#"{{"result":{tools}}}"#), options).ok()?.advertises(name);
     let list = format!(r#"{{"tools":{tools}}}"#);
     stands_alone.then(|| scan::splice(response, vec![(result, list.into())]))
 }

@@ -34,7 +34,7 @@ use serde::Deserialize;
 use crate::diagnostic::{Code, Error, Grade};
 use crate::fit::options::Options;
 use crate::fit::profile::target_for_client;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 /// The message filter dropped something that it could neither forward nor answer: a line from the
 /// server that is not JSON-RPC, such as a log line, or a `tools/call` without an id.
@@ -158,7 +158,7 @@ impl Filter {
     /// A filter that fits tools as `options` say.
     pub fn new(options: &Options) -> Result<Self, Error> {
         // A mistake in the options is reported now, not to the first client.
-        fit("[]", options)?;
+        fit_listed("[]", options)?;
         Ok(Self::sharing(Arc::new(options.clone()), SharedCache::default()))
     }
 

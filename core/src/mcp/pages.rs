@@ -9,7 +9,7 @@ use crate::call::Toolset;
 use crate::diagnostic::{Code, Error, ErrorKind, Finding, Grade};
 use crate::fit::options::Options;
 use crate::json;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 /// A tool in a server's `tools/list` result is JSON that cannot be read, such as a number that no
 /// double holds. The message filter leaves it out, and lists the others.
@@ -160,7 +160,7 @@ impl Pages {
         let as_result = |tools: &str| format!(r#"{{"result":{tools}}}"#);
         let fit_page = |tools: &str| match self.pages.last() {
             Some(previous) => previous.toolset.next_page(&as_result(tools)),
-            None => fit(&as_result(tools), options),
+            None => fit_listed(&as_result(tools), options),
         };
         let toolset = Arc::new(match fit_page(result.tools) {
             Err(error) if error.kind() == ErrorKind::InvalidJson => {

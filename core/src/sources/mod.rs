@@ -52,6 +52,12 @@ pub fn fit(input: &str, options: &Options) -> Result<Toolset, Error> {
     Toolset::fit(input, options, open_backend)
 }
 
+/// As [`fit`], for input that is never a catalog. A program that has only the filters then links no
+/// backend.
+pub(crate) fn fit_listed(input: &str, options: &Options) -> Result<Toolset, Error> {
+    Toolset::fit(input, options, |_, _, _| Err(Error::input("a catalog cannot be used here")))
+}
+
 fn open_backend(
     binding: &Json,
     tools: &[Json],

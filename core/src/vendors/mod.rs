@@ -29,7 +29,7 @@ use vendor::Vendor;
 
 use crate::diagnostic::Error;
 use crate::fit::options::Options;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 /// What a [`VendorFilter`] does, besides the [`Options`] that it fits tools with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl std::fmt::Debug for VendorFilter {
 impl VendorFilter {
     /// Fails if `options` are not valid.
     pub fn new(options: &Options, policy: Policy) -> Result<Self, Error> {
-        fit("[]", options)?;
+        fit_listed("[]", options)?;
         let memory = Memory {
             lists: Cache::new(2 << 20),
             outputs: Cache::new(512 << 10),

@@ -10,7 +10,7 @@ use crate::fit::profile::Compiled;
 use crate::fit::tool::input::wrapping;
 use crate::json::{Json, parse};
 use crate::schema::detach::wrapped;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 const NAME: &str = "output";
 
@@ -73,7 +73,7 @@ impl std::fmt::Debug for Output {
 
 impl Output {
     fn new(root: &Json, is_wrapped: bool, options: &Options) -> Result<Self, Error> {
-        let toolset = fit(&format!(r#"{{"name":"{NAME}","inputSchema":{root}}}"#), options)?;
+        let toolset = fit_listed(&format!(r#"{{"name":"{NAME}","inputSchema":{root}}}"#), options)?;
         let mut findings = Vec::from_iter(is_wrapped.then(|| wrapping("").about("")));
         let prefix = if is_wrapped { "/inputSchema/properties/value" } else { "/inputSchema" };
         findings.extend(toolset.findings().iter().map(|finding| relative(finding, prefix)));

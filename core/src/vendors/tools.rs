@@ -15,7 +15,7 @@ use crate::fit::tool::input::STRICT_MARK;
 use crate::json::{Map, Text};
 use crate::mcp::scan::{quote, splice};
 use crate::schema::names::{Alphabet, Names};
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 /// Stands for a tool that is left out, until its comma is taken out too. No JSON text holds it.
 const GAP: &str = "\0";
@@ -190,7 +190,7 @@ impl Tools {
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<Option<Advertised>>, Error> {
         let sources = Vec::from_iter(members.iter().map(|tool| tool.source(tool.mode == mode)));
-        let toolset = fit(&list(&sources), options)?;
+        let toolset = fit_listed(&list(&sources), options)?;
         let listed = Advertised::all(&toolset, options)?.into_iter().map(Some);
         let mut listed = Map::from_iter(toolset.source_names().cloned().zip(listed));
         let (mut fitted, mut own_names) = (Vec::new(), Map::default());

@@ -24,7 +24,7 @@ use super::{Arrival, Decision, Filter, scan};
 use crate::call::{Call, Toolset};
 use crate::diagnostic::Error;
 use crate::fit::options::Options;
-use crate::sources::fit;
+use crate::sources::fit_listed;
 
 const FIXED_TOOLS: &str = include_str!("tools.json");
 const FIND: &str = "find_tools";
@@ -75,7 +75,8 @@ impl Search {
             return Ok(Arc::clone(toolset));
         }
         let target = client_target.map_or_else(|| self.options.target.clone(), Into::into);
-        let toolset = Arc::new(fit(FIXED_TOOLS, &Options { target, ..self.options.clone() })?);
+        let toolset =
+            Arc::new(fit_listed(FIXED_TOOLS, &Options { target, ..self.options.clone() })?);
         fitted.fixed_tools.insert(client_target, Arc::clone(&toolset));
         Ok(toolset)
     }
