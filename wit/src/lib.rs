@@ -8,6 +8,7 @@ mod answers;
 mod compose;
 mod filters;
 mod gateways;
+mod heap;
 mod options;
 #[path = "../../wasm/shared/src/seed.rs"]
 mod seed;
@@ -25,8 +26,3 @@ use bindings::exports::toolshape::core as api;
 struct Component;
 
 bindings::export!(Component with_types_in bindings);
-
-/// Faster and smaller than the standard library's allocator.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

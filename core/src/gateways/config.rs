@@ -167,8 +167,18 @@ impl Paths {
 
     /// Servers differ in which spellings they take for one path, so any such spelling counts.
     pub(super) fn contains(&self, path: &str) -> bool {
+        let is_exactly = |listed: &Vec<String>| {
+            let rest = listed
+                .iter()
+                .try_fold(path, |rest, name| rest.strip_prefix('/')?.strip_prefix(name.as_str()));
+            rest == Some("")
+        };
+        self.0.iter().any(is_exactly) || self.contains_other_spelling(path)
+    }
+
+    fn contains_other_spelling(&self, path: &str) -> bool {
         let path = folded(path);
-        // They also differ in which segments a `..` takes back, so then any may be gone.
+        // Servers also differ in which segments a `..` takes back, so then any may be gone.
         let may_skip = !is_only_a_path(&path) || segments(&path).any(|it| it == "..");
         self.0.iter().any(|listed| {
             let mut sent = segments(&path);

@@ -36,8 +36,13 @@ pub(super) fn is_success(status: u16) -> bool {
     (200..300).contains(&status)
 }
 
+/// Checking is several times faster than a lossy reading, and nearly every value passes.
+pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(value).map_or_else(|_| String::from_utf8_lossy(value), Cow::Borrowed)
+}
+
 fn values<'h>(headers: &'h Headers, name: &str) -> impl Iterator<Item = Cow<'h, str>> {
-    headers.iter().filter(move |it| it.0 == name).map(|it| String::from_utf8_lossy(&it.1))
+    headers.iter().filter(move |it| it.0 == name).map(|it| text(&it.1))
 }
 
 /// The first value, which is empty if there is none.
@@ -55,7 +60,8 @@ pub(super) fn has_only(headers: &Headers, name: &str, value: &str) -> bool {
 }
 
 pub(super) fn has_type(headers: &Headers, word: &str) -> bool {
-    header(headers, "content-type").to_ascii_lowercase().contains(word)
+    let value = header(headers, "content-type");
+    value.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub(super) fn is_compressed(headers: &Headers) -> bool {
@@ -72,9 +78,11 @@ pub(super) fn unreadable_encoding(headers: &Headers) -> Option<&'static str> {
                 && !["utf-8", "utf8"].iter().any(|it| it.eq_ignore_ascii_case(value))
         })
     };
+    let mut with_parameters =
+        values(headers, "content-type").filter(|it| it.bytes().any(|it| it == b'='));
     if is_compressed(headers) {
         Some("a compressed request cannot be checked; send it without Content-Encoding")
-    } else if values(headers, "content-type").any(|it| it.split(';').any(is_other_charset)) {
+    } else if with_parameters.any(|it| it.split(';').any(is_other_charset)) {
         Some("a request in another charset cannot be checked; send it in UTF-8")
     } else {
         None

@@ -44,7 +44,7 @@ impl McpRequest {
         now_ms: u64,
     ) -> (Self, Step) {
         let routing = context.headers.iter().filter(|it| it.0.starts_with("mcp-"));
-        let routing = routing.map(|it| (it.0.clone(), String::from_utf8_lossy(&it.1).into()));
+        let routing = routing.map(|it| (it.0.clone(), http::text(&it.1).into()));
         let routing = Vec::from_iter(routing);
         let judge = |max_age| {
             let mut filter = context.shared.tenants.filter_for(&tenant);

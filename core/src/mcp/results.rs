@@ -63,7 +63,7 @@ impl Filter {
     /// Fits `response` if it has the result of a call, and that needs it.
     pub(super) fn take_result(&mut self, id: &Id, response: &Message<'_>) -> Option<Outcome> {
         let (call, result) = (self.calls.take(id)?, response.result?);
-        let task = result.contains("\"taskId\"").then(|| scan::member(result, "task")).flatten();
+        let task = scan::member(result, "task");
         if let Some(key) = task.and_then(|task| key_of_task(scan::member(task, "taskId")?)) {
             self.calls.insert(key, call.clone());
         }

@@ -113,7 +113,10 @@ fn is_id(value: &str) -> bool {
 /// Other readers change a lone surrogate, or a number such as `1e999`. A response would then match
 /// no request, and pass unchecked.
 fn is_portable_id(value: &str) -> bool {
-    scan::string(value).is_some() || value.parse().is_ok_and(f64::is_finite)
+    // Most are integers, which are far cheaper to read as such.
+    value.parse::<i64>().is_ok()
+        || scan::string(value).is_some()
+        || value.parse().is_ok_and(f64::is_finite)
 }
 
 /// The id to answer with when `text` could not be read as a message.

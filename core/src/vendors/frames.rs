@@ -57,7 +57,8 @@ impl Frames {
     /// The document, or an event that lacks its blank line.
     pub(crate) fn rest(&mut self) -> String {
         (self.scanned, self.line_start) = (0, 0);
-        String::from_utf8_lossy(&std::mem::take(&mut self.buffer)).into_owned()
+        String::from_utf8(std::mem::take(&mut self.buffer))
+            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
     }
 }
 

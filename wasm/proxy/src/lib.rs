@@ -3,7 +3,7 @@
 // A native linker misses the functions that the host gives.
 #![cfg(target_arch = "wasm32")]
 
-#[path = "../../shared/src/heap.rs"]
+#[path = "../../../wit/src/heap.rs"]
 mod heap;
 mod plugin;
 #[path = "../../shared/src/seed.rs"]

@@ -70,7 +70,9 @@ impl HttpContext for Stream {
             Opening::Read(transaction) => transaction,
         };
         let routed = Host.get_property(vec!["xds", "cluster_name"]).unwrap_or_default();
-        let (plugin, cluster) = (Rc::clone(&self.plugin), String::from_utf8_lossy(&routed).into());
+        let cluster =
+            String::from_utf8(routed).unwrap_or_else(|it| it.as_bytes().escape_ascii().to_string());
+        let plugin = Rc::clone(&self.plugin);
         self.reading =
             Some(Reading { plugin, transaction, phase: Phase::Request, cluster, buffered: 0 });
         Host.set_http_request_header("accept-encoding", Some("identity"));
@@ -253,7 +255,7 @@ impl Reading {
     fn finish(&mut self, earlier: String, bytes: &[u8]) -> Ending {
         let passed = earlier + &self.transaction.push_reply(bytes);
         let ending = self.transaction.end_reply();
-        Ending { rest: passed + &ending.rest, ..ending }
+        if passed.is_empty() { ending } else { Ending { rest: passed + &ending.rest, ..ending } }
     }
 
     /// Puts the ending in place of the `buffered` bytes that Envoy holds, or starts its retry.

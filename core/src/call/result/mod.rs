@@ -2,6 +2,7 @@
 
 mod content;
 mod output;
+mod plain;
 
 pub(crate) use output::Output;
 
@@ -33,9 +34,14 @@ pub(crate) struct Fitting<'a> {
 impl Fitting<'_> {
     /// What to send in place of a server's result, unless clients take it as it is.
     pub(crate) fn fit(&self, sent: &Json, findings: &mut Vec<PendingFinding>) -> Option<Json> {
-        if is_interim(sent) {
-            return None;
+        if self.is_plain_text(sent) || is_interim(sent) {
+            None
+        } else {
+            self.reshape(sent, findings)
         }
+    }
+
+    fn reshape(&self, sent: &Json, findings: &mut Vec<PendingFinding>) -> Option<Json> {
         let mut result = members_of(sent);
         if let Some(flag) = result.get_mut(IS_ERROR)
             && let Some(meant) = as_flag(flag)
