@@ -42,20 +42,20 @@ impl wasip2::exports::http::incoming_handler::Guest for Handler {
             Ok(gateway) => gateway,
             Err(mistake) => {
                 log(mistake);
-                return client.fail(&plain(500, "toolshape's configuration is wrong; see its log"));
+                return client.fail(plain(500, "toolshape's configuration is wrong; see its log"));
             }
         };
         match gateway.open(&wire::headers_of(&request)) {
             Opening::Pass(headers) => {
                 if let Err(cause) = pass(&request, &headers, &mut client) {
                     log(&cause);
-                    client.fail(&plain(502, &cause));
+                    client.fail(plain(502, &cause));
                 }
             }
-            Opening::Answer(response) => client.fail(&response),
+            Opening::Answer(response) => client.fail(response),
             Opening::Read(transaction) => {
                 if let Err(cause) = transact(&request, &transaction, &mut client) {
-                    client.fail(&transaction.fail(502, &cause));
+                    client.fail(transaction.fail(502, &cause));
                 }
                 transaction.take_report().warnings.iter().for_each(|line| log(line));
             }
@@ -65,7 +65,7 @@ impl wasip2::exports::http::incoming_handler::Guest for Handler {
 
 fn pass(request: &IncomingRequest, headers: &Headers, client: &mut Client) -> Result<(), Failure> {
     let body = Reader::new(request.consume())?;
-    client.relay(wire::send(headers, body)?)
+    client.relay(wire::send(headers, &[], Some(body))?)
 }
 
 fn transact(
@@ -78,7 +78,7 @@ fn transact(
     let mut step = transaction.take_request(&body, monotonic_clock::now() / 1_000_000);
     loop {
         step = match step {
-            Step::Answer(response) => return client.answer(&response),
+            Step::Answer(response) => return client.answer(response),
             Step::Forward(request) => return fit_reply(send(request)?, transaction, client),
             Step::Ask(request) => {
                 let list = send(request).and_then(|Reply { status, headers, body }| {
@@ -97,14 +97,14 @@ fn fit_reply(
 ) -> Result<(), Failure> {
     let is_held = match transaction.take_reply_head(reply.status, &reply.headers) {
         Handling::Pass => return client.relay(reply),
-        Handling::Replace(response) => return client.answer(&response),
-        Handling::Streamed => false,
+        Handling::Replace(response) => return client.answer(response),
+        Handling::Streamed => is_short(&reply.headers),
         Handling::Whole => true,
     };
     let mut head = Response { status: reply.status, headers: reply.headers, body: Vec::new() };
     head.headers.retain(|it| it.0 != "content-length");
     if !is_held {
-        client.begin(head.status, &head.headers)?;
+        client.begin(head.status, &head.headers, &[])?;
     }
     let mut pass_on = |bytes: Vec<u8>| {
         if is_held {
@@ -124,12 +124,18 @@ fn fit_reply(
         transaction.take_reply_head(reply.status, &reply.headers);
     };
     head.status = status.unwrap_or(head.status);
-    if is_held { client.answer(&head) } else { client.end() }
+    if is_held { client.answer(head) } else { client.end() }
+}
+
+/// Such a reply is whole at the upstream already, so holding it delays nothing.
+fn is_short(headers: &Headers) -> bool {
+    let length = headers.iter().find(|it| it.0 == "content-length");
+    length.is_some_and(|it| str::from_utf8(&it.1).is_ok_and(|it| it.parse::<u16>().is_ok()))
 }
 
 fn send(Request { mut headers, body }: Request) -> Result<Reply, Failure> {
-    headers.push(("content-length".into(), body.len().to_string().into()));
-    wire::send(&headers, [Ok(body)])
+    wire::set_length(&mut headers, &body);
+    wire::send(&headers, &body, None)
 }
 
 fn plain(status: u16, text: &str) -> Response {

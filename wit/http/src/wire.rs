@@ -49,11 +49,19 @@ fn entries(fields: &Fields) -> Headers {
 
 /// The host refuses those that belong to one connection, and they are left out.
 fn fields(headers: &Headers) -> Fields {
-    let fields = Fields::new();
-    for (name, value) in headers.iter().filter(|it| !it.0.starts_with(':') && it.0 != "host") {
-        let _ = fields.append(name, value);
-    }
-    fields
+    let is_field = |name: &str| {
+        !name.starts_with(':')
+            && !matches!(name, "host" | "connection" | "keep-alive" | "transfer-encoding")
+    };
+    let kept = Vec::from_iter(headers.iter().filter(|it| is_field(&it.0)).cloned());
+    // One call to the host is cheaper than one for each, but it does not say which it refuses.
+    Fields::from_list(&kept).unwrap_or_else(|_| {
+        let fields = Fields::new();
+        for (name, value) in &kept {
+            let _ = fields.append(name, value);
+        }
+        fields
+    })
 }
 
 /// The upstream's response, whose body is yet to be read.
@@ -63,9 +71,11 @@ pub(crate) struct Reply {
     pub(crate) body: Reader,
 }
 
+/// The body is `start`, and then what `rest` reads.
 pub(crate) fn send(
     headers: &Headers,
-    body: impl IntoIterator<Item = Result<Vec<u8>, Failure>>,
+    start: &[u8],
+    rest: Option<Reader>,
 ) -> Result<Reply, Failure> {
     let part = |name: &str| {
         headers.iter().find(|it| it.0 == name).and_then(|it| str::from_utf8(&it.1).ok())
@@ -82,15 +92,14 @@ pub(crate) fn send(
 
     let unreached = |code: ErrorCode| format!("the upstream could not be reached: {code}");
     let writer = Writer::new(request.body())?;
+    let unwritten = write_some(&writer.stream, start)?;
     let pending = outgoing_handler::handle(request, None).map_err(unreached)?;
     // An upstream may answer before it has read everything, and then its answer is what counts.
-    let mut chunks = body.into_iter();
-    let is_whole = loop {
-        match chunks.next().transpose()? {
-            Some(bytes) if write(&writer.stream, &bytes).is_ok() => {}
-            next => break next.is_none(),
-        }
-    };
+    let (mut is_whole, mut chunks) =
+        (write(&writer.stream, unwritten).is_ok(), rest.into_iter().flatten());
+    while is_whole && let Some(bytes) = chunks.next() {
+        is_whole = write(&writer.stream, &bytes?).is_ok();
+    }
     if is_whole {
         let _ = writer.finish();
     }
@@ -155,14 +164,33 @@ impl Writer {
     }
 }
 
-pub(crate) fn write(stream: &OutputStream, mut bytes: &[u8]) -> Result<(), Failure> {
-    while !bytes.is_empty() {
-        let room = usize::try_from(stream.check_write().map_err(broken)?).unwrap_or(usize::MAX);
-        let (now, later) = bytes.split_at(room.min(bytes.len()));
-        stream.write(now).and_then(|()| stream.blocking_flush()).map_err(broken)?;
-        bytes = later;
+/// Writes what the stream takes without waiting, and gives the rest. Done before a message's head
+/// is sent, it lets the host send both in one packet, which wakes the other side once.
+fn write_some<'a>(stream: &OutputStream, bytes: &'a [u8]) -> Result<&'a [u8], Failure> {
+    if bytes.is_empty() {
+        return Ok(bytes);
     }
-    Ok(())
+    let room = usize::try_from(stream.check_write().map_err(broken)?).unwrap_or(usize::MAX);
+    let (now, later) = bytes.split_at(room.min(bytes.len()));
+    stream.write(now).map_err(broken)?;
+    Ok(later)
+}
+
+/// Writes all of `bytes`, and flushes them with what was written before.
+pub(crate) fn write(stream: &OutputStream, mut bytes: &[u8]) -> Result<(), Failure> {
+    loop {
+        bytes = write_some(stream, bytes)?;
+        stream.blocking_flush().map_err(broken)?;
+        if bytes.is_empty() {
+            return Ok(());
+        }
+    }
+}
+
+/// Says how long the body is, in place of what the headers said.
+pub(crate) fn set_length(headers: &mut Headers, body: &[u8]) {
+    headers.retain(|it| it.0 != "content-length");
+    headers.push(("content-length".into(), body.len().to_string().into()));
 }
 
 fn broken(error: StreamError) -> Failure {
@@ -183,13 +211,21 @@ impl Client {
         Self { out: Some(out), writer: None }
     }
 
-    pub(crate) fn begin(&mut self, status: u16, headers: &Headers) -> Result<(), Failure> {
+    /// Sends the head, and `start` as the first of the body.
+    pub(crate) fn begin(
+        &mut self,
+        status: u16,
+        headers: &Headers,
+        start: &[u8],
+    ) -> Result<(), Failure> {
         let response = OutgoingResponse::new(fields(headers));
         response.set_status_code(status).map_err(|()| format!("{status} is no HTTP status"))?;
-        let out = self.out.take().ok_or(TAKEN)?;
-        self.writer = Some(Writer::new(response.body())?);
-        ResponseOutparam::set(out, Ok(response));
-        Ok(())
+        let writer = Writer::new(response.body())?;
+        let unwritten = write_some(&writer.stream, start)?;
+        ResponseOutparam::set(self.out.take().ok_or(TAKEN)?, Ok(response));
+        self.writer = Some(writer);
+        // The host may close a stream that has no body to carry, as for `HEAD`.
+        if start.is_empty() { Ok(()) } else { self.write(unwritten) }
     }
 
     pub(crate) fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
@@ -201,19 +237,19 @@ impl Client {
     }
 
     pub(crate) fn relay(&mut self, mut reply: Reply) -> Result<(), Failure> {
-        self.begin(reply.status, &reply.headers)?;
+        self.begin(reply.status, &reply.headers, &[])?;
         reply.body.try_for_each(|bytes| self.write(&bytes?))?;
         self.end()
     }
 
-    pub(crate) fn answer(&mut self, response: &Response) -> Result<(), Failure> {
-        self.begin(response.status, &response.headers)?;
-        self.write(&response.body)?;
+    pub(crate) fn answer(&mut self, mut response: Response) -> Result<(), Failure> {
+        set_length(&mut response.headers, &response.body);
+        self.begin(response.status, &response.headers, &response.body)?;
         self.end()
     }
 
     /// Answers, or else breaks off the response that has begun.
-    pub(crate) fn fail(mut self, response: &Response) {
+    pub(crate) fn fail(mut self, response: Response) {
         let _ = self.answer(response);
     }
 }
