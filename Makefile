@@ -220,8 +220,10 @@ test-corpus: quick component
 	cargo test $(HOST) --test component golden::the_plain
 	node --test --test-reporter dot host-tests/node/golden.test.mjs
 
+bench-component: export TOOLSHAPE_FLOOR := $(abspath $(or $(CARGO_TARGET_DIR),target))/floor.wasm
 bench-component: $(COMPONENT_IS_OPTIMISED)
-	cargo bench --package toolshape-host --bench call
+	node host-tests/benches/floor.mjs $(TOOLSHAPE_FLOOR)
+	cargo bench $(HOST) --config host-tests/benches/timed.toml --bench call
 
 .PHONY: lint-rust lint-host lint-web
 lint: lint-rust lint-host lint-web

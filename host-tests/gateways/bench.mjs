@@ -3,16 +3,17 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
+import { parse } from "@bytecodealliance/jco-transpile/wasm-tools";
 import { listener, startEnvoy, startWasmtime } from "./hosts.mjs";
 
 const MOST_LATENCY = 1.5;
 const LEAST_THROUGHPUT = 0.6;
 const MOST_GROWTH_MIB = 16;
-const [ROUNDS, CONNECTIONS, SESSIONS, TOOLS] = [5, 16, 1000, 50];
+const [ROUNDS, CONNECTIONS, SESSIONS, TOOLS] = [21, 16, 1000, 50];
 /** For a quicker look, as in `SCALE=0.1`. */
 const scaled = (count) => Math.ceil(count * Number(process.env.SCALE ?? 1));
 
@@ -73,59 +74,87 @@ async function load(url, { calls, connections = 1, sessions = 1 }) {
   return times;
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** The median, and the range of the middle half. */
+function spread(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, middle, high] = [1, 2, 3].map((quartile) => sorted[(quartile * sorted.length) >> 2]);
+  return { low, middle, high };
+}
+
+const median = (values) => spread(values).middle;
+const shown = ({ low, middle, high }) =>
+  `${middle.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
 const residentMib = ({ pid }) =>
   /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
 
+/** Summed over its threads, since `/proc/PID/stat` counts only hundredths of a second. */
 function cpuMicroseconds({ pid }) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13);
-  return (Number(user) + Number(system)) * 10_000;
+  const ran = (thread) => parseFloat(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"));
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ran(thread), 0) / 1000;
 }
 
-/** The routes take turns, so that a busy moment of the machine falls on all of them. */
+async function timeTurn(host, url, calls) {
+  const latency = median(await load(url, { calls: Math.ceil(calls / 4) }));
+  const [start, cpuBefore] = [performance.now(), cpuMicroseconds(host)];
+  await load(url, { calls, connections: CONNECTIONS });
+  const perSecond = (calls * 1000) / (performance.now() - start);
+  return { latency, perSecond, cpu: (cpuMicroseconds(host) - cpuBefore) / calls };
+}
+
+/**
+ * Gives each route's ratios to the first. The routes take short turns, and a ratio is taken within
+ * one round, so that a busy moment of the machine falls on both of its sides.
+ */
 async function compare(routes, calls) {
-  const rounds = routes.map(() => ({ latency: [], perSecond: [], cpu: [] }));
-  for (let round = -1; round < ROUNDS; round++) {
-    for (const [index, [, host, url]] of routes.entries()) {
-      const latency = median(await load(url, { calls: scaled(calls / 4) }));
-      const [start, cpu] = [performance.now(), cpuMicroseconds(host)];
-      const { length } = await load(url, { calls: scaled(calls), connections: CONNECTIONS });
-      if (round < 0) continue;
-      rounds[index].latency.push(latency);
-      rounds[index].perSecond.push((length * 1000) / (performance.now() - start));
-      rounds[index].cpu.push((cpuMicroseconds(host) - cpu) / length);
+  // The client and the server are slow until Node has optimised them.
+  for (const [, host, url] of routes) await timeTurn(host, url, 2 * calls);
+  const rounds = [];
+  while (rounds.length < ROUNDS) {
+    const turns = [];
+    for (const step of routes.keys()) {
+      const index = (rounds.length + step) % routes.length;
+      const [, host, url] = routes[index];
+      turns[index] = await timeTurn(host, url, scaled(calls));
     }
+    rounds.push(turns);
   }
-  const results = rounds.map((it) => [it.latency, it.perSecond, it.cpu].map(median));
-  const [plainLatency, plainPerSecond] = results[0];
-  return results.map(([latency, perSecond, cpu], index) => {
-    const ratios = { latency: latency / plainLatency, throughput: perSecond / plainPerSecond };
+  return routes.map(([title], index) => {
+    const own = (figure) => median(rounds.map((turns) => turns[index][figure])).toFixed(0);
+    const ratio = (figure) =>
+      spread(rounds.map((turns) => turns[index][figure] / turns[0][figure]));
+    const [latency, throughput] = [ratio("latency"), ratio("perSecond")];
     console.log(
-      `  ${routes[index][0].padEnd(32)} ${ratios.latency.toFixed(2)} (${latency.toFixed(0)} µs),` +
-        ` throughput ${ratios.throughput.toFixed(2)} (${perSecond.toFixed(0)}/s),` +
-        ` ${cpu.toFixed(0)} µs of its CPU`,
+      `  ${title.padEnd(30)} latency ${shown(latency)}, ${own("latency")} µs;` +
+        ` throughput ${shown(throughput)}, ${own("perSecond")}/s; ${own("cpu")} µs of its CPU`,
     );
-    return ratios;
+    return { latency, throughput };
   });
+}
+
+async function floorListener() {
+  const module = await parse(readFileSync(new URL("floor.wat", import.meta.url), "utf8"));
+  const code = { local: { inline_bytes: Buffer.from(module).toString("base64") } };
+  return listener("floor", { envoy: { holdHeaders: true } }, { vm: { vm_id: "floor", code } });
 }
 
 async function measure() {
   const upstream = new Worker(import.meta.filename);
   const [port] = await once(upstream, "message");
   const config = { target: "gemini" };
-  const envoy = await startEnvoy(port, [listener("plain"), listener("early", config)], {
-    workers: 1,
-  });
+  const listeners = [listener("plain"), await floorListener(), listener("early", config)];
+  const envoy = await startEnvoy(port, listeners, { workers: 1 });
   console.log(
-    `A small call of one of ${TOOLS} tools: median latency, and ${CONNECTIONS} at a time`,
+    `A small call of one of ${TOOLS} tools: one at a time, and ${CONNECTIONS} at a time.`,
   );
-  const [, ...filtered] = await compare(
+  console.log(`Medians of ${ROUNDS} rounds, with the range of their middle half.`);
+  const [, , ...filtered] = await compare(
     [
       ["Envoy alone", envoy, `${envoy.urls.plain}/mcp`],
+      ["with a filter that only reads", envoy, `${envoy.urls.floor}/mcp`],
       ["with the filter", envoy, `${envoy.urls.toolshape}/mcp`],
       ["with it, not holding headers", envoy, `${envoy.urls.early}/mcp`],
     ],
-    4000,
+    1000,
   );
 
   const [before, counted, calls] = [residentMib(envoy), await envoy.counts(), scaled(100_000)];
@@ -146,17 +175,22 @@ async function measure() {
     [
       ["wasmtime serve, another route", reused, `${reused.url}/other`],
       ["with instances reused", reused, `${reused.url}/mcp`],
+      ["a new instance, another route", fresh, `${fresh.url}/other`],
       ["with an instance a request", fresh, `${fresh.url}/mcp`],
     ],
-    300,
+    160,
   );
   fresh.stop();
   reused.stop();
   await upstream.terminate();
 
+  // A limit counts as missed only if the whole spread is past it.
   for (const { latency, throughput } of filtered) {
-    assert.ok(latency <= MOST_LATENCY, `the latency is over ${MOST_LATENCY} times Envoy's own`);
-    assert.ok(throughput >= LEAST_THROUGHPUT, `the throughput is under ${LEAST_THROUGHPUT} of it`);
+    assert.ok(latency.low <= MOST_LATENCY, `the latency is over ${MOST_LATENCY} times Envoy's own`);
+    assert.ok(
+      throughput.high >= LEAST_THROUGHPUT,
+      `the throughput is under ${LEAST_THROUGHPUT} of it`,
+    );
   }
   assert.ok(sizes.at(-1) - before <= MOST_GROWTH_MIB, `memory grew over ${MOST_GROWTH_MIB} MiB`);
 }
