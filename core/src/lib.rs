@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(
-    not(all(feature = "graphql", feature = "openapi", feature = "protobuf")),
-    allow(unused, reason = "some shared code serves only these sources")
+    not(all(feature = "diff", feature = "graphql", feature = "openapi", feature = "protobuf")),
+    allow(unused, reason = "some shared code serves only these features")
 )]
 
 // The layers, lowest first. Each imports only those before it.
@@ -20,6 +20,9 @@ mod fit;
 mod call;
 
 mod sources;
+
+#[cfg(feature = "diff")]
+pub mod diff;
 
 mod mcp;
 

@@ -182,7 +182,7 @@ impl From<Map<Json>> for Json {
 
 impl From<serde_json::Number> for Json {
     fn from(number: serde_json::Number) -> Self {
-        Self::Number(Number(number.to_string().into()))
+        Self::Number(Number::of(number))
     }
 }
 

@@ -45,6 +45,11 @@ impl<'a> Decimal<'a> {
 }
 
 impl Number {
+    /// `value` must display as a JSON number.
+    pub(crate) fn of(value: impl ToString) -> Self {
+        Self(value.to_string().into())
+    }
+
     pub(crate) fn text(&self) -> &Text {
         &self.0
     }

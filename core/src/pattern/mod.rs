@@ -7,6 +7,8 @@ mod cache;
 #[cfg(test)]
 mod differential;
 mod engine;
+#[cfg(feature = "diff")]
+mod example;
 mod foreign;
 mod portable;
 mod spelling;
@@ -14,6 +16,8 @@ mod syntax;
 
 use std::sync::atomic::AtomicU64;
 
+#[cfg(feature = "diff")]
+pub(crate) use example::{Variant, example};
 pub(crate) use foreign::respelled;
 pub(crate) use syntax::Construct;
 

@@ -43,7 +43,7 @@ pub(crate) use node::{Node, Operand};
 pub use null::Nullable;
 #[cfg(feature = "graphql")]
 pub(crate) use read::read_option;
-pub(crate) use read::{Root, read};
+pub(crate) use read::{Root, read, read_unchecked};
 pub(crate) use recursion::Recursion;
 pub(crate) use sketch::{Detail, Named};
 pub(crate) use terms::Terms;

@@ -49,6 +49,16 @@ pub(crate) fn read(
     read_with(schema, field, tool, limits, crate::pattern::support)
 }
 
+/// As [`read`], without compiling patterns or saying what was respelled.
+pub(crate) fn read_unchecked(
+    schema: &Json,
+    field: Text,
+    tool: &Map<Json>,
+    limits: &Limits,
+) -> Result<Tree, PendingFinding> {
+    read_with(schema, field, tool, limits, |_, _| Support::Matchable).map(|(tree, _)| tree)
+}
+
 /// Reads a schema that a generator's options hold. Its patterns must be ECMA-262, which keeps the
 /// validator out of the generators' wasm module.
 #[cfg(feature = "graphql")]

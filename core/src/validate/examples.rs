@@ -16,7 +16,7 @@ impl Validation<'_> {
 }
 
 /// The later ones are for a `pattern` that takes only part of the format.
-fn usual(format: &str) -> &'static [&'static str] {
+pub(crate) fn usual(format: &str) -> &'static [&'static str] {
     match format {
         "date-time" => &[
             "2025-01-31T09:30:00Z",

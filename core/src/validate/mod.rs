@@ -30,6 +30,7 @@ pub(crate) use applied::Applied;
 pub(crate) use budget::{Budget, PatternDialect};
 pub(crate) use compile::{Compiler, Validator};
 pub(crate) use declared::Declared;
+pub(crate) use examples::usual as usual_examples;
 pub(crate) use spellings::Spellings;
 pub(crate) use validators::Validators;
 pub(crate) use violation::{Kind, LISTED, Violation};

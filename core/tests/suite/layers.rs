@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "diagnostic",
     "json",
     "pattern",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 12] = [
     "fit",
     "call",
     "sources",
+    "diff",
     "mcp",
     "vendors",
     "api",

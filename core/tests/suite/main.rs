@@ -5,6 +5,8 @@
 
 mod bounded;
 mod compose;
+#[cfg(feature = "diff")]
+mod diff;
 mod engine;
 mod filter;
 mod gateway;

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addCall } from "./commands/call.js";
 import { addCheck } from "./commands/check.js";
+import { addDiff } from "./commands/diff.js";
 import { addFit } from "./commands/fit.js";
 import { addGraphQL } from "./commands/graphql.js";
 import { addOpenAPI } from "./commands/openapi.js";
@@ -15,6 +16,7 @@ import { description, version } from "./version.js";
 const COMMANDS: ((program: Command) => void)[] = [
   addFit,
   addCheck,
+  addDiff,
   addCall,
   addTargets,
   addGraphQL,

@@ -1,8 +1,9 @@
-//! The npm package's second wasm module, which makes catalogs and searches them. Calls to their
-//! tools need only the first.
+//! The npm package's second wasm module, which makes catalogs, searches and compares them. Calls to
+//! their tools need only the first.
 
 #![allow(unreachable_pub, reason = "wasm-bindgen exports only what is `pub`")]
 
+mod diff;
 mod graphql;
 mod protobuf;
 mod search;

@@ -1,0 +1,214 @@
+//! A schema as a list of cases, each without a reference, an `allOf` or a union.
+
+use super::budget::Budget;
+use super::side::Side;
+use crate::json::{Json, Number, Set, Text};
+use crate::schema::{Id, Keyword, Node, Operand, Types};
+
+const MAX_CASES: usize = 5000;
+
+/// The nodes that apply to a value once a branch of each union is chosen. Null is no case.
+#[derive(Clone)]
+pub(super) struct Case<'a> {
+    pub(super) side: &'a Side<'a>,
+    pub(super) types: Types,
+    pub(super) ids: Vec<Id>,
+    /// Each node with a `oneOf`, and the branch that was chosen of it.
+    pub(super) chosen: Vec<(Id, Id)>,
+}
+
+#[derive(Clone, Copy)]
+enum Pending {
+    Node(Id),
+    Union(Id, Keyword),
+}
+
+impl<'a> Case<'a> {
+    /// The cases of the values of `types` that all of `ids` take. `None` if there are too many.
+    pub(super) fn all(
+        side: &'a Side<'a>,
+        ids: &[Id],
+        types: Types,
+        budget: &Budget,
+    ) -> Option<Vec<Self>> {
+        let empty = Self { side, types: types - Types::NULL, ids: Vec::new(), chosen: Vec::new() };
+        let pending: Vec<_> = ids.iter().rev().copied().map(Pending::Node).collect();
+        let (mut open, mut done) = (vec![(empty, pending)], Vec::new());
+        while let Some((mut case, mut pending)) = open.pop() {
+            budget.spend(1 + case.ids.len() / 16).filter(|()| done.len() < MAX_CASES)?;
+            match pending.pop() {
+                _ if case.types == Types::NONE => {}
+                None => done.push(case),
+                Some(Pending::Node(id)) => {
+                    if !case.ids.contains(&id) {
+                        case.add(id, &mut pending);
+                    }
+                    open.push((case, pending));
+                }
+                Some(Pending::Union(holder, keyword)) => {
+                    for &branch in side.tree[holder].list(keyword).iter().rev() {
+                        budget.spend(1 + case.ids.len() + pending.len())?;
+                        let mut case = case.clone();
+                        case.chosen.extend((keyword == Keyword::OneOf).then_some((holder, branch)));
+                        open.push((case, [&pending[..], &[Pending::Node(branch)]].concat()));
+                    }
+                }
+            }
+        }
+        Some(done)
+    }
+
+    fn add(&mut self, id: Id, pending: &mut Vec<Pending>) {
+        let node = &self.side.tree[id];
+        self.ids.push(id);
+        self.types = self.types & node.admits;
+        if matches!(node.data(Keyword::MultipleOf), Some(Json::Number(step)) if step.is_whole()) {
+            self.types = self.types - (Types::NUMBER - Types::INTEGER);
+        }
+        for (keyword, operand) in node.entries.iter().rev() {
+            match keyword {
+                Keyword::AnyOf | Keyword::OneOf => pending.push(Pending::Union(id, *keyword)),
+                Keyword::Ref | Keyword::AllOf => {
+                    operand.each_child(|part| pending.push(Pending::Node(part)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn of_type(&self, types: Types) -> Self {
+        Self { types: self.types & types, ..self.clone() }
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &'a Node> {
+        self.ids.iter().map(|&id| &self.side.tree[id])
+    }
+
+    /// Each node that has `keyword`, with its operand.
+    pub(super) fn entries(&self, keyword: Keyword) -> Vec<(Id, &'a Operand)> {
+        self.ids.iter().filter_map(|&id| Some((id, self.side.tree[id].get(keyword)?))).collect()
+    }
+
+    pub(super) fn data(&self, keyword: Keyword) -> Vec<&'a Json> {
+        self.nodes().filter_map(|node| node.data(keyword)).collect()
+    }
+
+    pub(super) fn numbers(&self, keyword: Keyword) -> Vec<&'a Number> {
+        let number = |it: &'a Json| if let Json::Number(it) = it { Some(it) } else { None };
+        self.data(keyword).into_iter().filter_map(number).collect()
+    }
+
+    pub(super) fn subschemas(&self, keyword: Keyword) -> Vec<Id> {
+        self.nodes().filter_map(|node| node.one(keyword)).collect()
+    }
+
+    /// The least and the most characters, items or members, given the keywords for one of those.
+    pub(super) fn sizes(&self, [least, most]: [Keyword; 2]) -> (usize, usize) {
+        let counts = |keyword| self.numbers(keyword).into_iter().map(|it| it.to_f64() as usize);
+        (counts(least).max().unwrap_or(0), counts(most).min().unwrap_or(usize::MAX))
+    }
+
+    pub(super) fn is_unique(&self) -> bool {
+        self.data(Keyword::UniqueItems).contains(&&Json::Bool(true))
+    }
+
+    /// A list that has all its values, if it has a `const` or an `enum`.
+    pub(super) fn choices(&self) -> Option<&'a [Json]> {
+        self.nodes().filter_map(Node::choices).min_by_key(|choices| choices.len())
+    }
+
+    pub(super) fn declared(&self) -> Set<&'a Text> {
+        self.nodes().flat_map(Node::properties).map(|(name, _)| name).collect()
+    }
+
+    pub(super) fn required(&self) -> Set<&'a Text> {
+        self.nodes().flat_map(Node::required).collect()
+    }
+
+    /// Each property that asks for another, with that other.
+    pub(super) fn dependencies(&self) -> Set<(&'a Text, &'a Text)> {
+        let mut pairs = Set::default();
+        for (given, names) in
+            self.data(Keyword::DependentRequired).into_iter().filter_map(Json::as_object).flatten()
+        {
+            let names = names.as_array().unwrap_or_default().iter().filter_map(Json::as_text);
+            pairs.extend(names.map(|name| (given, name)));
+        }
+        pairs
+    }
+
+    pub(super) fn key_patterns(&self) -> Set<&'a Text> {
+        let tables = self.nodes().filter_map(|node| node.named(Keyword::PatternProperties));
+        tables.flat_map(|table| table.keys()).collect()
+    }
+
+    /// The schemas of a property. A node whose patterns may cover the name adds none.
+    pub(super) fn property(&self, name: &str) -> Vec<Id> {
+        let rest = |node: &Node| {
+            node.one(Keyword::AdditionalProperties)
+                .filter(|_| !node.has(Keyword::PatternProperties))
+        };
+        let ids = self.nodes().filter_map(|node| node.property(name).or_else(|| rest(node)));
+        self.or_unevaluated(ids.collect(), Keyword::UnevaluatedProperties)
+    }
+
+    /// The schemas of an undeclared key that matches `pattern` or, without one, matches none.
+    pub(super) fn undeclared(&self, pattern: Option<&Text>) -> Vec<Id> {
+        let matched = |node: &Node| node.named(Keyword::PatternProperties)?.get(pattern?).copied();
+        let rest = |node: &Node| node.one(Keyword::AdditionalProperties);
+        let ids = self.nodes().filter_map(|node| matched(node).or_else(|| rest(node)));
+        self.or_unevaluated(ids.collect(), Keyword::UnevaluatedProperties)
+    }
+
+    pub(super) fn item(&self, index: usize) -> Vec<Id> {
+        let ids = self.nodes().filter_map(|node| node.item(index));
+        self.or_unevaluated(ids.collect(), Keyword::UnevaluatedItems)
+    }
+
+    /// How many items have a schema of their own.
+    pub(super) fn prefix(&self) -> usize {
+        self.nodes().map(|node| node.list(Keyword::PrefixItems).len()).max().unwrap_or(0)
+    }
+
+    fn or_unevaluated(&self, ids: Vec<Id>, keyword: Keyword) -> Vec<Id> {
+        if ids.is_empty() { self.subschemas(keyword) } else { ids }
+    }
+
+    /// Whether no value is of both, as far as their types and choices and those of their required
+    /// properties tell. With `only_tags`, a property counts only if both list its values.
+    pub(super) fn excludes(&self, other: &Self, only_tags: bool, budget: &Budget) -> Option<bool> {
+        if self.types & other.types != Types::OBJECT {
+            return self.shares_no_value(other, budget);
+        }
+        let required = [self, other].map(Self::required);
+        budget.spend(1 + required.iter().map(Set::len).sum::<usize>())?;
+        'names: for name in required.into_iter().flatten() {
+            let [own, others] = [self, other].map(|it| (it.side, it.property(name)));
+            if (own.0.admitted(&own.1) & others.0.admitted(&others.1)).meets(Types::NULL) {
+                continue;
+            }
+            let others = Self::all(others.0, &others.1, Types::ALL, budget)?;
+            let own = Self::all(own.0, &own.1, Types::ALL, budget)?;
+            let are_tags =
+                |all: &[Self]| !all.is_empty() && all.iter().all(|it| it.choices().is_some());
+            if only_tags && !(are_tags(&own) && are_tags(&others)) {
+                continue;
+            }
+            for (own, other) in own.iter().flat_map(|own| others.iter().map(move |it| (own, it))) {
+                if !own.shares_no_value(other, budget)? {
+                    continue 'names;
+                }
+            }
+            return Some(true);
+        }
+        Some(false)
+    }
+
+    fn shares_no_value(&self, other: &Self, budget: &Budget) -> Option<bool> {
+        let Some((own, others)) = self.choices().zip(other.choices()) else {
+            return budget.spend(1).map(|()| !self.types.meets(other.types));
+        };
+        budget.spend(1 + own.len().saturating_mul(others.len()) / 16)?;
+        Some(!own.iter().any(|it| others.contains(it)))
+    }
+}

@@ -1,0 +1,78 @@
+//! One of the two schemas, and the verdicts of its subschemas.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
+use super::budget::Budget;
+use super::judge::{Judge, Verdicts};
+use super::samples::Samples;
+use crate::json::Json;
+use crate::schema::{Id, Keyword, Node, Tree, Types};
+
+const STEPS_PER_VERDICT: usize = 50;
+
+pub(super) struct Side<'a> {
+    pub(super) tree: Tree,
+    /// For finding examples.
+    pub(super) budget: Budget,
+    pub(super) samples: Samples,
+    /// For a node's constraint, a node that has no other. It tells whether that one refuses a value.
+    lone_constraints: HashMap<(Id, Keyword), Id>,
+    judge: &'a dyn Judge,
+    verdicts: OnceCell<Option<Verdicts>>,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(mut tree: Tree, budget: Budget, judge: &'a dyn Judge) -> Self {
+        use Keyword as K;
+        let mut lone = Vec::new();
+        for (id, node) in tree.nodes() {
+            for keyword in [K::Pattern, K::Not, K::If, K::OneOf, K::DependentSchemas] {
+                let with = |operand| Node::any(node.place).with(keyword, operand);
+                lone.extend(node.get(keyword).cloned().map(|it| ((id, keyword), with(it))));
+            }
+        }
+        let lone_constraints = lone.into_iter().map(|(key, node)| (key, tree.add(node))).collect();
+        let (samples, verdicts) = Default::default();
+        Self { tree, budget, samples, lone_constraints, judge, verdicts }
+    }
+
+    pub(super) fn takes(&self, ids: &[Id], value: &Json) -> bool {
+        self.verdict(ids, value) == Some(true)
+    }
+
+    pub(super) fn refuses(&self, ids: &[Id], value: &Json) -> bool {
+        self.verdict(ids, value) == Some(false)
+    }
+
+    /// Whether the node refuses the value, and for this keyword if that can be told.
+    pub(super) fn refuses_for(&self, id: Id, keyword: Keyword, value: &Json) -> bool {
+        self.refuses(&[*self.lone_constraints.get(&(id, keyword)).unwrap_or(&id)], value)
+    }
+
+    /// Every type that a value of all of `ids` may have. For null it is exact.
+    pub(super) fn admitted(&self, ids: &[Id]) -> Types {
+        ids.iter().fold(Types::ALL, |types, &id| types & self.tree[id].admits)
+    }
+
+    /// Whether all of `ids` take the value, if that can be told.
+    pub(super) fn verdict(&self, ids: &[Id], value: &Json) -> Option<bool> {
+        let has_type = self.admitted(ids).meets(Types::of(value));
+        let is_simple = |&id: &Id| self.tree[id].is_any() || self.tree[id].is_only(Keyword::Type);
+        if !has_type || value.is_null() || ids.iter().all(is_simple) {
+            return Some(has_type);
+        }
+        self.budget.spend(STEPS_PER_VERDICT + value.size() * ids.len() / 16)?;
+        let verdicts = self.verdicts.get_or_init(|| {
+            let schema = self.tree.write_dispatcher(self.tree.nodes().map(|(id, _)| id));
+            self.judge.compile("parts", &format!(r#"{{"name":"parts","inputSchema":{schema}}}"#))
+        });
+        let question = Json::object(ids.iter().map(|id| (id.to_text(), value.clone())));
+        match verdicts.as_ref()?(&question.to_string()) {
+            Ok(()) => Some(true),
+            // A limit that was met, say, is no verdict of the schema's.
+            Err(keyword) => (Keyword::named(&keyword) != Keyword::Extension).then_some(false),
+        }
+    }
+}
