@@ -154,6 +154,8 @@ test("mutations of real tools are found, and Ajv agrees with each example", { sk
   t.diagnostic(JSON.stringify(counts));
   const all = counts.breaking + counts["may-break"] + counts.other;
   assert.ok(all > 100 && counts.breaking >= 0.97 * all, JSON.stringify(counts));
+  // A few mutations narrow nothing, as a length does beside an enum.
+  assert.ok(counts.other <= 0.005 * all, JSON.stringify(counts));
 });
 
 test("no break between two schemas of the official suite passes as safe", { skip }, (t) => {

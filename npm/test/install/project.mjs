@@ -50,6 +50,7 @@ export const EXERCISED = {
   openapi: "/tides?at=a%20b",
   protobuf: { title: "Emma" },
   search: [1],
+  diff: { n: 6 },
   adapter: "a_b",
   output: 7,
   clients: ["a_b", "a_b"],

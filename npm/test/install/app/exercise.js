@@ -3,6 +3,7 @@
 import { fit, fitOutput } from "toolshape";
 import { toolshapeMiddleware } from "toolshape/ai";
 import { compose } from "toolshape/compose";
+import { diff } from "toolshape/diff";
 import { fitFetch } from "toolshape/fetch";
 import { fromGraphQL } from "toolshape/graphql";
 import { withToolshape } from "toolshape/mcp";
@@ -31,6 +32,8 @@ const tides = () =>
       "openapi: 3.1.0\npaths: { /tides: { get: { parameters: [{ name: at, in: query, schema: { type: string } }] } } }",
   });
 
+const counting = (maximum) => ({ name: "count", inputSchema: { properties: { n: { maximum } } } });
+
 export function exercise() {
   const labels = { type: "object", additionalProperties: { type: "string" } };
   const inputSchema = compose(
@@ -50,6 +53,7 @@ export function exercise() {
       "shelves",
       2,
     ),
+    diff: diff(...[9, 5].map(counting))[0].example,
     adapter: listedThroughAdapter({ name: "a.b", inputSchema }).name,
     output: fitOutput({ type: "integer" }).parse({ value: 7 }).value,
     clients: namesSentToModels({ name: "a.b", type: "function", inputSchema }),

@@ -9,6 +9,7 @@ export type * as openapi from "toolshape/openapi";
 
 import { fromProtobuf } from "toolshape/protobuf";
 
+export type * as diff from "toolshape/diff";
 export type * as search from "toolshape/search";
 export type * as tokens from "toolshape/tokens";
 
