@@ -55,9 +55,9 @@ check: $(NODE_MODULES)
 test: $(TESTS)
 
 # For .ci/run: the checks that need the optimised builds, and what they would stop to install.
-.PHONY: ci-suites browsers test-tools
+.PHONY: ci-suites browsers test-tools compile-tests
 ci-suites:
-	@echo $(filter-out test-rust test-crate,$(TESTS) judge test-decoders $(INSTALL_TESTS) lint-web demo)
+	@echo $(filter-out test-crate,$(TESTS) judge test-decoders $(INSTALL_TESTS) lint-web demo)
 
 browsers:
 	scripts/browser.sh chromium
@@ -67,6 +67,9 @@ test-tools: $(INSTALL_TOOLS) $(CLIENTS) $(OPENAPI_PEERS)
 	scripts/python-tools.sh
 	scripts/github-openapi.sh
 	evidence/setup.sh decoders
+
+compile-tests: | tools
+	cargo test --no-run
 
 # Everything that ships.
 build: package $(COMPONENT_IS_OPTIMISED)
