@@ -89,35 +89,28 @@ has_wasm_bindgen() {
 }
 
 # The crate also has a test runner, whose web server and TLS client take most of the time to build.
-# This builds the command's own source file without them.
-install_wasm_bindgen_alone() (
+# So the command's own source file is built without them, if cargo unpacks it where it does today.
+install_wasm_bindgen() (
+  crate=wasm-bindgen-cli@$bindgen_version
+  flags=(--debug --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version")
+  export CARGO_PROFILE_DEV_DEBUG=false
   project=$(mktemp -d)
   trap 'rm -rf "$project"' EXIT
-  cd "$project" && mkdir src || exit
-  # It downloads and unpacks the crate.
-  cargo info --quiet "wasm-bindgen-cli@$bindgen_version" >/dev/null || exit
-  unpacked=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"wasm-bindgen-cli-$bindgen_version")
-  cp "${unpacked[0]}/src/wasm_bindgen.rs" src/cli.rs || exit
-  echo 'mod cli; fn main() -> anyhow::Result<()> { cli::run_cli_with_args(std::env::args_os()) }' >src/main.rs
-  cat >Cargo.toml <<EOF
-[package]
-name = "wasm-bindgen"
-version = "$bindgen_version"
-edition = "2024"
-
+  mkdir "$project/src"
+  echo 'mod cli; fn main() -> anyhow::Result<()> { cli::run_cli_with_args(std::env::args_os()) }' \
+    >"$project/src/main.rs"
+  cat >"$project/Cargo.toml" <<EOF
+package = { name = "wasm-bindgen", version = "$bindgen_version", edition = "2024" }
+[workspace]
 [dependencies]
 anyhow = "1"
 clap = { version = "4", features = ["derive"] }
 wasm-bindgen-cli-support = "=$bindgen_version"
 EOF
-  cargo install --path . "$@"
-)
-
-install_wasm_bindgen() (
-  export CARGO_PROFILE_DEV_DEBUG=false
-  flags=(--debug --bin wasm-bindgen --root "$cache/wasm-bindgen-$bindgen_version")
-  install_wasm_bindgen_alone "${flags[@]}" ||
-    cargo install wasm-bindgen-cli --version "$bindgen_version" "${flags[@]}"
+  cargo info --quiet "$crate" >/dev/null &&
+    cp "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"${crate/@/-}/src/wasm_bindgen.rs" "$project/src/cli.rs" &&
+    cargo install --path "$project" "${flags[@]}" ||
+    cargo install "$crate" "${flags[@]}"
 )
 
 if [ "${1:-}" = node ]; then
