@@ -12,7 +12,7 @@ function codesIn(file) {
   const codes = Array.from(source.matchAll(DECLARATION), ([, comment, name, grade]) => ({
     name,
     group: name.startsWith("repair-") ? "repair" : grade.toLowerCase(),
-    meaning: firstSentence(prose(comment)).replace(/^A repair: (.)/, (_, it) => it.toUpperCase()),
+    meaning: firstSentence(prose(comment)),
   }));
   if (codes.length !== source.split("Code::new(").length - 1) {
     throw new Error(`core/src/${file}: make each Code a constant with a doc comment`);
@@ -32,15 +32,13 @@ export function findings() {
       ["Code", "Meaning"],
       groups[group].map(({ name, meaning }) => [code(name), meaning]),
     );
-  const named = ([grade, meaning]) => {
-    const names = groups[grade.slice(1, -1)].map(({ name }) => code(name));
-    return [grade, meaning, names.join(", ")];
-  };
+  const listed = (group) => groups[group].map(({ name }) => code(name)).join(", ");
+  const named = ([grade, meaning]) => [grade, meaning, listed(grade.slice(1, -1))];
   const harmless = members("npm/src/types.ts", "type Grade", { except: ["warning", "error"] });
   return [
     ["## Errors", explained("error")],
     ["## Warnings", explained("warning")],
-    ["## Repairs", explained("repair")],
+    ["## Repairs", `A call's [repairs](../calls.md#repair) have these codes: ${listed("repair")}.`],
     ["## Changes that need nothing from you"],
     [table(["Grade", "Meaning", "Codes"], harmless.map(named))],
   ]
