@@ -224,8 +224,9 @@ impl Client {
         let unwritten = write_some(&writer.stream, start)?;
         ResponseOutparam::set(self.out.take().ok_or(TAKEN)?, Ok(response));
         self.writer = Some(writer);
-        // The host may close a stream that has no body to carry, as for `HEAD`.
-        if start.is_empty() { Ok(()) } else { self.write(unwritten) }
+        // The host may close the stream as soon as it has all the bytes that the head announces.
+        self.write(unwritten)
+            .or_else(|cause| if unwritten.is_empty() { Ok(()) } else { Err(cause) })
     }
 
     pub(crate) fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
