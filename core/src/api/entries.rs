@@ -24,7 +24,7 @@ pub fn entries(input: &str, options: &Options) -> Result<String, Error> {
                     out.key("schemaPointer").string(&origin.schema_pointer);
                     out.key("kind").string(match origin.kind {
                         Kind::Mcp => "mcp",
-                        Kind::Function | Kind::Unmarked | Kind::BuiltIn => "vendor",
+                        Kind::Function | Kind::BuiltIn => "vendor",
                         Kind::Output => "output",
                     });
                     out.key("json").string(&entry.to_string());

@@ -11,8 +11,7 @@ use crate::fit::options::Options;
 use crate::fit::profile::declaration::Form;
 use crate::fit::profile::{Compiled, Effect};
 use crate::fit::rules::{Rule, Subschemas};
-use crate::fit::tool::declared::Kind;
-use crate::fit::tool::input::{Input, SourceTool, on_server, repeated_name, unmarked};
+use crate::fit::tool::input::{Input, SourceTool, on_server, repeated_name};
 use crate::json::{Json, Set, text};
 use crate::schema::{self, BARE_PROPERTIES, Root, SCHEMA_MENDED};
 use whole::{Request, Whole};
@@ -27,9 +26,11 @@ const LIST_INCOMPLETE: Code = Code::new("list-incomplete", Grade::Error);
 /// and a `warning` where it would mangle or drop something. `input` is as for [`fit`](crate::fit).
 pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
     let target = Compiled::for_target(&options.target)?;
-    let inputs = Input::read_all(input, &options.limits)?;
+    let mut inputs = Input::read_all(input, &options.limits)?;
+    if matches!(target.profile.declaration, Some(Form::Gemini | Form::GeminiJson)) {
+        inputs.iter_mut().for_each(Input::read_bare_names_as_functions);
+    }
     let has_budget = target.allowed.strict_budget.is_some();
-    let is_gemini = matches!(target.profile.declaration, Some(Form::Gemini | Form::GeminiJson));
     let (strict_rules, other_rules) =
         (graded_rules(&target, options, true), graded_rules(&target, options, !has_budget));
     let mut request = Request::new(target.allowed.strict_budget);
@@ -40,9 +41,6 @@ pub fn check(input: &str, options: &Options) -> Result<Vec<Finding>, Error> {
             match tool {
                 Ok(tool) if !names.insert(tool.name) => {
                     findings.push(repeated_name().about(tool.name))
-                }
-                Ok(tool) if origin.kind == Kind::Unmarked && !is_gemini => {
-                    findings.push(unmarked().about(tool.name))
                 }
                 Ok(tool) => {
                     findings.extend(mistyped_fields(&tool));

@@ -39,9 +39,6 @@ pub(crate) enum Kind {
     /// It is taken as it stands, and may be no tool at all.
     Mcp,
     Function,
-    /// One of a list in which none has more than a name and a description. These are Gemini's
-    /// functions without arguments, or else MCP tools that lack their schemas.
-    Unmarked,
     /// The schema of a structured output, or a bare schema. It may have any root.
     Output,
     /// A vendor's own tool, such as a web search, which has no schema.
@@ -105,16 +102,9 @@ impl Declared {
             // Gemini's functions have no mark, so one without a schema is known by its company.
             let has = |key: &str| items.iter().any(|item| item.get(key).is_some());
             let is_vendors_list = !has("inputSchema") && ARGUMENTS.iter().any(|key| has(key));
-            let is_unmarked = !FUNCTIONS.contains(&holder) && items.iter().all(is_only_named);
             if holder.is_empty() || holder == "tools" || FUNCTIONS.contains(&holder) {
                 for (index, item) in items.iter().enumerate() {
-                    let pointer = format!("{pointer}/{index}");
-                    match item.as_object().filter(|_| is_unmarked) {
-                        Some(it) => {
-                            self.push(function(it, None, holder).0, Kind::Unmarked, &pointer, None)
-                        }
-                        None => self.find(item, &pointer, holder, is_vendors_list),
-                    }
+                    self.find(item, &format!("{pointer}/{index}"), holder, is_vendors_list);
                 }
             }
             return;
@@ -175,6 +165,18 @@ impl Declared {
                 pointer,
                 None,
             );
+        }
+    }
+
+    /// Gemini declares a function without arguments by its name and description alone.
+    pub(super) fn read_bare_names_as_functions(&mut self) {
+        let is_by_server = self.origins.iter().any(|it| it.pointer.starts_with("/result"));
+        if !is_by_server && self.tools.iter().all(is_only_named) {
+            for tool in &mut self.tools {
+                if let Some(members) = tool.as_object() {
+                    *tool = function(members, None, "").0;
+                }
+            }
         }
     }
 

@@ -33,14 +33,6 @@ pub(crate) fn repeated_name() -> PendingFinding {
     TOOL_REPEATED.at("/name", "an earlier tool has this name; give each its own")
 }
 
-/// Why a tool of [`Kind::Unmarked`] fails the check of a target other than Gemini's.
-pub(crate) fn unmarked() -> PendingFinding {
-    TOOL_INVALID.at(
-        "/inputSchema",
-        "is missing; give {\"type\": \"object\"} or, if these are Gemini's declarations, check them for that target",
-    )
-}
-
 /// The newest format of catalog that this build reads.
 const CATALOG_VERSION: f64 = 1.0;
 /// How deep a schema can start: in a server's document, in a declaration, and in Bedrock's `json`.
@@ -126,6 +118,12 @@ impl Input {
             ));
         }
         Ok(input)
+    }
+
+    /// For `check` alone. Such a list may also be MCP tools whose schemas were forgotten, and
+    /// fitting those to empty ones would lose their arguments.
+    pub(crate) fn read_bare_names_as_functions(&mut self) {
+        self.declared.read_bare_names_as_functions();
     }
 
     /// Gives each output the root that a tool needs. `check` judges them as they are.

@@ -111,19 +111,26 @@ fn gemini_takes_the_numbers_that_its_schema_writes_as_strings() {
 }
 
 #[test]
-fn a_list_of_bare_names_passes_only_as_geminis_declarations() {
+fn tools_without_schemas_are_never_fitted_and_pass_only_as_geminis_declarations() {
     let tools = json!([{ "name": "now", "description": "The time" }, { "name": "ping" }]);
-    for input in [json!({ "tools": tools }), tools] {
-        let ping = json!({ "name": "ping", "inputSchema": { "type": "object", "properties": {} } });
-        assert_eq!(parse(fit(&input).tools())[1], ping);
-        for target in target_names() {
-            let findings = toolshape::check(&input.to_string(), &options(&target)).unwrap();
-            let is_gemini = ["gemini", "gemini-json", "vertex"].contains(&target.as_str());
-            let expected = if is_gemini { &[][..] } else { &["tool-invalid"; 2] };
+    let (list, reply) = (json!({ "tools": tools }), json!({ "result": { "tools": tools } }));
+    for target in target_names() {
+        let is_gemini = ["gemini", "gemini-json", "vertex"].contains(&target.as_str());
+        for (input, passes) in [(&tools, is_gemini), (&list, is_gemini), (&reply, false)] {
+            let text = input.to_string();
+            let toolset = toolshape::fit(&text, &options(&target)).unwrap();
+            assert_eq!(parse(toolset.tools()), json!([]), "{target}");
+            let codes = Vec::from_iter(toolset.findings().iter().map(|it| &*it.code));
+            assert_eq!(codes, ["tool-invalid"; 2], "{target}");
+
+            let findings = toolshape::check(&text, &options(&target)).unwrap();
+            let expected = if passes { &[][..] } else { &["tool-invalid"; 2] };
             assert_eq!(Vec::from_iter(findings.iter().map(|it| &*it.code)), expected, "{target}");
         }
     }
-    assert_eq!(codes(&json!([{ "name": "a", "annotations": {} }])), ["tool-invalid"]);
+    let misspelt = json!([{ "name": "a", "inputschema": schema() }]).to_string();
+    assert_eq!(toolshape::check(&misspelt, &options("gemini")).unwrap()[0].code, "tool-invalid");
+    assert_eq!(codes(&json!({ "functionDeclarations": tools })), [""; 0]);
 }
 
 #[test]

@@ -35,7 +35,11 @@ function entryFinder(entries: Entry[]): (finding: Finding) => Entry | undefined 
     else if (leftOut.get(key)?.push(entry) === undefined) leftOut.set(key, [entry]);
   }
   for (const queue of leftOut.values()) queue.reverse();
-  return ({ code, tool }) => leftOut.get(`${code} ${tool}`)?.pop() ?? checked.get(tool);
+  // Gemini's targets check a function that has no schema, though its entry has a fault.
+  return ({ code, tool }) =>
+    leftOut.get(`${code} ${tool}`)?.pop() ??
+    checked.get(tool) ??
+    leftOut.get(`tool-invalid ${tool}`)?.at(-1);
 }
 
 function pathOf({ code, pointer }: Finding, entry: Entry | undefined, root: Node): string[] {
