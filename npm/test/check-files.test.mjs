@@ -191,6 +191,46 @@ test("what cannot be read is named with a remedy, and hides no other file", () =
   );
 });
 
+test("no tool of a Markdown page goes unchecked in a block quote, or for a misspelt key", () => {
+  const quoted = (text) => text.replace(/^(?=.)/gm, "> ");
+  const misspelt = line({ name: "misspelt", "input-schema": { type: "object" } });
+  const text = [
+    fenced("json", line(SOUND)),
+    quoted(fenced("json", pretty(FLAWED))),
+    quoted(quoted(fenced("yaml", toYaml({ ...FLAWED, name: "deeper" })))),
+    fenced("json", misspelt),
+  ].join("\n");
+  const findings = findingsOf(1, ["-t", "gemini", ...save({ "quoted.md": text })]);
+  assert.deepEqual(
+    findings.map((it) => [it.tool, textAt(text, it).slice(0, 7)]),
+    [
+      ["flawed", '"const"'],
+      ["deeper", "const: "],
+      ["misspelt", '{"name"'],
+    ],
+  );
+});
+
+test("a key is found twice whatever stands before its colon", () => {
+  const keys = ['"a"', '"a" \r\n\t', '"a\\\\"', '"a\\":"', '":"', '""'];
+  const text = (key) => `{"name":"t","inputSchema":{"type":"object"},"_meta":{${key}:1,${key}:2}}`;
+  const files = save(Object.fromEntries(keys.map((key, n) => [`keys/${n}.json`, text(key)])));
+  assert.deepEqual(
+    findingsOf(0, ["-t", "mcp", "keys"]).map(({ code, file }) => [code, file]),
+    files.map((file) => ["key-repeated", file]),
+  );
+});
+
+test("tools without schemas are not fitted, and Gemini's findings point at them", () => {
+  const text = pretty({ tools: [{ name: "now" }, { name: "a b" }] });
+  const [file] = save({ "bare.json": text });
+  const { stdout, stderr } = toolshape(1, ["fit", file, "-t", "gemini"]);
+  assert.deepEqual(JSON.parse(stdout).tools, []);
+  assert.match(stderr, /tool-invalid/);
+  const [finding] = findingsOf(1, ["-t", "gemini", file]);
+  assert.deepEqual([finding.code, textAt(text, finding)], ["tool-name", '"name": "a b"']);
+});
+
 test("a repeated key is a warning, which fails the check only on request", () => {
   const files = save({
     "twice/a.json": '{"name": "a\\\\", "inputSchema": {"type": "object"},\n "n\\u0061me": "a"}',
@@ -347,6 +387,12 @@ test("annotations and SARIF have each finding once, with its path in the reposit
     assert.ok([shortDescription, fullDescription, help, message].every(({ text }) => text));
     assert.equal(Object.keys(partialFingerprints).length, 1);
   }
+  const { fullDescription, help } = tool.driver.rules.find(({ id }) => id === "only-keywords");
+  assert.match(fullDescription.text, /does not take `const`/);
+  assert.match(
+    help.text,
+    /^gemini has the rule \{"only-keywords":\["\w+",.* Source: \S.*, read on \d/,
+  );
   assert.deepEqual(results.at(-1).locations, [
     {
       physicalLocation: {

@@ -107,7 +107,7 @@ function keywordOf({ message, pointer }: Finding): string {
 }
 
 /** The message, with the keyword that it is about. */
-function spelledOut(finding: Finding): string {
+export function spelledOut(finding: Finding): string {
   const keyword = keywordOf(finding);
   return keyword ? finding.message.replace(THIS_KEYWORD, () => `\`${keyword}\``) : finding.message;
 }

@@ -6,43 +6,24 @@ import { pathToFileURL } from "node:url";
 import { say } from "../output.js";
 import { version } from "../version.js";
 import type { Alert } from "./alerts.js";
+import { rulesOf } from "./sarif-rules.js";
 
 /** GitHub refuses a run that has more. */
 const MAX_RESULTS = 25_000;
-
-const HELP =
-  "`toolshape fit FILE --target TARGET` rewrites tools to keep a target's rules, and " +
-  "`toolshape targets TARGET` prints each rule with its source.";
-
-/** The rules that are about the file, and not about a target. */
-const FILE_RULES = new Map([
-  ["input-unreadable", "The file cannot be read as tools. The message names the cause."],
-  ["key-repeated", "An object has a key twice, and only its last value counts. Remove one."],
-]);
 
 export function sarifOf(all: Alert[]): object {
   const alerts = all.slice(0, MAX_RESULTS);
   if (all.length > MAX_RESULTS) {
     say(`warning: the SARIF has the first ${MAX_RESULTS} of ${all.length} results, GitHub's limit`);
   }
-  const codes = [...new Set(alerts.map(({ code }) => code))].sort();
-  const driver = { name: "toolshape", version, semanticVersion: version, rules: codes.map(ruleOf) };
+  const rules = rulesOf(alerts);
+  const codes = rules.map(({ id }) => id);
+  const driver = { name: "toolshape", version, semanticVersion: version, rules };
   const results = alerts.map((alert) => resultOf(alert, codes.indexOf(alert.code)));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
     runs: [{ tool: { driver }, columnKind: "utf16CodeUnits", results }],
-  };
-}
-
-function ruleOf(code: string): object {
-  const own = FILE_RULES.get(code);
-  const description = `A target would refuse, mangle or drop a part of a tool, under the rule ${code}.`;
-  return {
-    id: code,
-    shortDescription: { text: `Tool definition: ${code}` },
-    fullDescription: { text: own ?? description },
-    help: { text: own ?? HELP },
   };
 }
 

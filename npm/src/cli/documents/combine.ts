@@ -3,7 +3,8 @@
 import { arrayNode, type Node, objectNode, TextFault } from "./tree.js";
 
 /** A key that only a tool or a list of functions is likely to have, in JSON or YAML. */
-export const TOOL_SIGN = /\b(input_?schema|parameters\w{0,12}|function(_?declarations)?)["']?\s*:/i;
+export const TOOL_SIGN =
+  /\b(input[-_ ]?schema|parameters\w{0,12}|function(_?declarations)?)["']?\s*:/i;
 
 const member = (node: Node | undefined, name: string): Node | undefined => node?.members?.get(name);
 const isMessage = (node: Node): boolean => member(node, "jsonrpc") !== undefined;

@@ -54,25 +54,41 @@ async function treeOfJson(text: string): Promise<Node | undefined> {
 
 /** Anything but JSON gives `undefined`, and so does a JSON-RPC batch, which the core does not take. */
 function inspectJson(text: string): "plain" | "may repeat keys" | undefined {
-  const pending: unknown[] = [];
+  let root: unknown;
   try {
-    pending.push(JSON.parse(text));
+    root = JSON.parse(text);
   } catch {
     return undefined;
   }
-  const [root] = pending;
   if (Array.isArray(root) && root[0]?.jsonrpc !== undefined) return undefined;
-  // The text has more keys than the value if one is repeated.
-  let unmatchedKeys = 0;
-  for (const [token] of text.matchAll(/\\.|"\s*:/g)) if (token[0] === '"') unmatchedKeys++;
+  return keysInText(text) === keysInValue(root) ? "plain" : "may repeat keys";
+}
+
+/** Counts the colons that follow a quote. A string that starts with one counts too. */
+function keysInText(json: string): number {
+  let keys = 0;
+  for (let colon = json.indexOf(":"); colon !== -1; colon = json.indexOf(":", colon + 1)) {
+    let quote = colon - 1;
+    while (json.charCodeAt(quote) <= 0x20) quote--;
+    if (json[quote] !== '"') continue;
+    let backslashes = 0;
+    while (json[quote - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) keys++;
+  }
+  return keys;
+}
+
+function keysInValue(root: unknown): number {
+  let keys = 0;
+  const pending = [root];
   while (pending.length > 0) {
     const value = pending.pop();
     if (typeof value !== "object" || value === null) continue;
-    const members = Object.values(value);
-    if (!Array.isArray(value)) unmatchedKeys -= members.length;
-    for (const member of members) pending.push(member);
+    const members = Array.isArray(value) ? value : Object.values(value);
+    if (members !== value) keys += members.length;
+    for (const member of members) if (typeof member === "object") pending.push(member);
   }
-  return unmatchedKeys === 0 ? "plain" : "may repeat keys";
+  return keys;
 }
 
 async function parse(text: string, name: string): Promise<[root: Node, repeats: Key[]]> {

@@ -11,7 +11,8 @@ export interface Block {
 
 const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
 const EVENT_FIELD = /^(?:(?:event|data|id|retry)?(?::|$))/;
-const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)/;
+const QUOTE_MARKS = /^[ \t]*>[ \t>]*/gm;
+const FENCE = /^[\s>]*(`{3,}|~{3,})\s*([\w-]*)/;
 const YAML = /^ya?ml$/i;
 
 const blanked = (text: string): string => text.replace(/[^\r\n]/g, " ");
@@ -51,6 +52,8 @@ interface Fence {
   marks: string;
   indent: number;
   language: string;
+  /** It is inside a block quote. */
+  isQuoted: boolean;
   /** Where the next line starts. */
   end: number;
 }
@@ -58,8 +61,9 @@ interface Fence {
 /** The code blocks that may be JSON or YAML. */
 export function fencesIn({ text, start }: Block): Block[] {
   const blocks: Block[] = [];
-  const add = ({ language, end }: Fence, until: number): void => {
-    const code = text.slice(end, until);
+  const add = ({ language, isQuoted, end }: Fence, until: number): void => {
+    const lines = text.slice(end, until);
+    const code = isQuoted ? lines.replace(QUOTE_MARKS, blanked) : lines;
     const isJson = /^(nd)?json/i.test(language) || /^\s*[{[]/.test(code);
     const syntax = YAML.test(language) ? "yaml" : isJson ? "json" : undefined;
     if (syntax || !language) blocks.push({ text: code, start: start + end, syntax });
@@ -69,10 +73,12 @@ export function fencesIn({ text, start }: Block): Block[] {
     const [, marks, language = ""] = FENCE.exec(line) ?? [];
     if (marks === undefined) continue;
     const indent = line.indexOf(marks);
+    const isQuoted = line.slice(0, indent).includes(">");
     if (open === undefined) {
       const isInSentence = line.includes("`", indent + marks.length);
-      if (!isInSentence) open = { marks, indent, language, end: index + whole.length };
-    } else if (line.trim() === marks && marks.startsWith(open.marks)) {
+      if (!isInSentence) open = { marks, indent, language, isQuoted, end: index + whole.length };
+    } else if (line.slice(indent).trim() === marks && marks.startsWith(open.marks)) {
+      if (isQuoted !== open.isQuoted) continue;
       // One that is indented further in YAML belongs to a description.
       if (indent > open.indent && YAML.test(open.language)) continue;
       add(open, index);
