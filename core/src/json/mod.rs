@@ -139,9 +139,7 @@ impl Json {
         match self {
             Self::Null => serde_json::Value::Null,
             Self::Bool(value) => (*value).into(),
-            Self::Number(number) => {
-                number.0.parse().map(serde_json::Value::Number).unwrap_or_default()
-            }
+            Self::Number(number) => number.to_serde().into(),
             Self::String(text) => text.as_str().into(),
             Self::Array(items) => items.iter().map(Self::to_serde).collect(),
             Self::Object(members) => {

@@ -50,6 +50,14 @@ impl Number {
         Self(value.to_string().into())
     }
 
+    /// An integer if it is written as one and has 64 bits at most, and else the nearest double.
+    pub(crate) fn to_serde(&self) -> serde_json::Number {
+        let text = self.text();
+        let signed = || text.parse::<i64>().ok().filter(|_| text != "-0").map(Into::into);
+        let integer = text.parse::<u64>().ok().map(Into::into).or_else(signed);
+        integer.or_else(|| serde_json::Number::from_f64(self.to_f64())).unwrap_or_else(|| 0.into())
+    }
+
     pub(crate) fn text(&self) -> &Text {
         &self.0
     }
@@ -77,6 +85,15 @@ impl Number {
     #[inline]
     pub(super) fn is_short_integer(&self) -> bool {
         self.0.len() <= 15 && self.is_plain_integer()
+    }
+
+    /// Whether it has as few digits, no exponent, and a fraction that does not end in a zero.
+    #[inline]
+    pub(super) fn is_short_fraction(&self) -> bool {
+        let bytes = self.0.as_bytes();
+        bytes.len() <= 15
+            && bytes.last() != Some(&b'0')
+            && bytes.iter().rfind(|byte| !byte.is_ascii_digit()) == Some(&b'.')
     }
 
     pub(crate) fn is_whole(&self) -> bool {

@@ -15,6 +15,7 @@ macro_rules! keywords {
         impl Keyword {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
 
+            #[cfg_attr(hot_paths, optimize(speed))]
             pub(crate) fn named(name: &str) -> Self {
                 match name {
                     $($name => Self::$variant,)*
@@ -123,7 +124,7 @@ impl Keyword {
     }
 
     /// What the value of a keyword that holds data must be, if it is not that.
-    pub(super) fn unmet_by(self, value: &Json) -> Option<&'static str> {
+    pub(crate) fn unmet_by(self, value: &Json) -> Option<&'static str> {
         use Keyword as K;
         let is_names = |value: &Json| {
             value.as_array().is_some_and(|names| names.iter().all(|name| name.as_str().is_some()))

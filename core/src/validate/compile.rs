@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use jsonschema::{Draft, PatternOptions, Registry, ValidationError};
+use jsonschema::{Draft, PatternOptions, Registry};
 use serde_json::Value;
 
 use super::Budget;
 use super::instance::{Instance, Pass};
-use super::keywords::{Check, EXACT_CONST, EXACT_ENUM};
+use super::keywords::Check;
 use super::prepare::prepare;
 use crate::json::{Json, Set, Step, Text, parse};
 use crate::pattern::{KeyPattern, Pattern, Verdict};
@@ -50,7 +50,7 @@ impl Compiler {
     /// On wasm, `jsonschema` compiles the root's metaschema anew for every validator, and that of
     /// 2020-12 takes longer than most tools. Ours were checked when they were read, so they are
     /// reached through a root of draft 4, whose metaschema is the smallest. The optimised wasm builds
-    /// leave even that check out: see `scripts/trim-crates.sh`.
+    /// leave even that check out: see `scripts/trim/edits.mjs`.
     fn compile(&self, schema: &Value) -> Result<Compiled, String> {
         const URI: &str = "urn:toolshape:schema";
         let registry = Registry::new()
@@ -101,46 +101,26 @@ thread_local! {
 impl Validator {
     /// False once the budget is exhausted.
     #[inline]
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn is_valid(&self, value: &Json, budget: &Budget) -> bool {
         let pass = Pass::new(budget, &self.key_patterns);
-        let mut is_valid = self.with_exact(budget, |it| it.is_valid(pass.of(value))) == Some(true);
+        let takes_value = |compiled: &Compiled| compiled.is_valid(pass.of(value));
+        let mut is_valid = match &self.kept {
+            Some(compiled) => takes_value(compiled),
+            None => self.variant(&Set::default(), budget).is_some_and(|it| takes_value(&it)),
+        };
         // A match that was left to the server may have caused the refusal, as under `not`. The relaxed
         // schema reads on where the last one gave up, and may meet more such patterns.
         let mut known = 0;
         while !is_valid && pass.undecided.borrow().len() > known {
             let undecided: Set<Text> = pass.undecided.borrow().iter().cloned().collect();
             known = undecided.len();
-            is_valid =
-                self.variant(&undecided, budget).is_some_and(|it| it.is_valid(pass.of(value)));
+            is_valid = self.variant(&undecided, budget).is_some_and(|it| takes_value(&it));
         }
         if let Some(path) = pass.exhausted_on.get().and_then(|address| path_to(address, value)) {
             budget.exhausted_at.get_or_init(|| path);
         }
         budget.spend(1) && is_valid
-    }
-
-    /// Why `value` is invalid. Ask it only of keywords that hold no subschema: the crate collects
-    /// every error of every branch of a union, at every level, and cannot be stopped.
-    ///
-    /// Patterns, bounds, `multipleOf`, `enum` and `const` may come as `ValidationErrorKind::Custom`,
-    /// so ask [`keyword_of`] what failed, and take its value from the schema. An error's `instance`
-    /// is not filled in.
-    pub(crate) fn errors(&self, value: &Json, budget: &Budget) -> Vec<ValidationError<'static>> {
-        let pass = Pass::new(budget, &self.key_patterns);
-        let collect =
-            |it: &Compiled| it.iter_errors(pass.of(value)).map(ValidationError::to_owned).collect();
-        self.with_exact(budget, collect).filter(|_| budget.spend(1)).unwrap_or_default()
-    }
-
-    fn with_exact<T>(&self, budget: &Budget, work: impl FnOnce(&Compiled) -> T) -> Option<T> {
-        let variant;
-        Some(work(match &self.kept {
-            Some(compiled) => compiled,
-            None => {
-                variant = self.variant(&Set::default(), budget)?;
-                &variant
-            }
-        }))
     }
 
     #[cold]
@@ -187,15 +167,6 @@ fn path_to(address: usize, value: &Json) -> Option<Vec<Step>> {
     };
     path.insert(0, step);
     Some(path)
-}
-
-/// The JSON Schema keyword that failed.
-pub(crate) fn keyword_of<'a>(error: &'a ValidationError<'_>) -> &'a str {
-    match error.kind().keyword() {
-        EXACT_ENUM => "enum",
-        EXACT_CONST => "const",
-        keyword => keyword,
-    }
 }
 
 /// Whether a pattern of `patternProperties` surely matches `key`. False if that is left to the

@@ -3,11 +3,8 @@
 //! `jsonschema` says which constraints a value breaks. This file chooses where to ask it: in the
 //! invalid parts that would rank first, and in the one branch of a union that was meant.
 
-use jsonschema::error::ValidationErrorKind;
-
-use super::compile::keyword_of;
-use super::validators::constraints;
-use super::{Applied, Kind, LISTED, Step, Validation, Violation};
+use super::validators::{constraint_key, constraints};
+use super::{Applied, Kind, LISTED, STEPS_PER_VERDICT, Step, Validation, Violation};
 use crate::json::{Json, Map, Text};
 use crate::schema::{Detail, Id, Keyword, Node, Operand, Types};
 
@@ -101,6 +98,7 @@ impl Search<'_, '_> {
                 .report_with(kind, &validation.declared(ids, false, &Json::object([])).possible);
         }
         self.constraints(&applied, value, validation.admitted(ids).meets(Types::NULL));
+        value.as_object().into_iter().for_each(|members| self.missing(&applied, members));
         applied.nodes.iter().for_each(|&(id, _)| self.conditions(&applied, id, value));
         for &(keyword, branches) in &applied.unions {
             self.union(keyword, branches, value);
@@ -133,43 +131,57 @@ impl Search<'_, '_> {
         Some(Kind::Type { expected, as_text: false })
     }
 
-    /// The library's errors for all keywords that need no subschema.
+    /// The broken keywords that need no subschema.
     #[inline(never)]
     fn constraints(&mut self, applied: &Applied<'_>, value: &Json, takes_null: bool) {
         let Validation { tree, validators, compiler, budget, .. } = self.validation;
-        let asked = applied.nodes.iter().filter(|(_, node)| {
-            constraints(node).next().is_some() && !(node.nullable && value.is_null())
-        });
-        let nodes: Map<&Node> = asked.map(|&(id, node)| (id.to_text(), node)).collect();
-        if nodes.is_empty() {
-            return;
+        let holds = |id, keyword| {
+            let envelope = Json::object([(constraint_key(id, keyword), value.clone())]);
+            let validator = validators.constraints(tree, compiler);
+            budget.spend(STEPS_PER_VERDICT)
+                && validator.is_none_or(|it| it.is_valid(&envelope, budget))
+        };
+        let asked = applied.nodes.iter().filter(|(_, node)| !(node.nullable && value.is_null()));
+        for &(id, node) in asked {
+            for (keyword, operand) in constraints(node).filter(|&(it, _)| !holds(id, it)) {
+                let plain = || Kind::Constraint(keyword, operand.clone());
+                self.report(match (keyword, operand) {
+                    (Keyword::Enum, Json::Array(values)) => one_of(values.iter()),
+                    // Beside null, a type array must write a constant as an enum. Both read alike.
+                    (Keyword::Const, only) if takes_null => one_of([only]),
+                    (Keyword::Pattern | Keyword::Format, _) => {
+                        self.format(applied, keyword, operand).unwrap_or_else(plain)
+                    }
+                    _ => plain(),
+                });
+            }
         }
-        let envelope = Json::object(nodes.keys().map(|id| (id.clone(), value.clone())));
-        let errors = validators.constraints(tree, compiler).map(|it| it.errors(&envelope, budget));
-        let mut missing = 0;
-        for error in errors.unwrap_or_default() {
-            let id = error.instance_path().as_str().trim_start_matches('/');
-            let Some(node) = nodes.get(id) else { continue };
-            let keyword = Keyword::named(keyword_of(&error));
-            match (error.kind(), keyword, node.data(keyword)) {
-                (ValidationErrorKind::Required { .. }, ..) if missing == SHOWN => {}
-                (ValidationErrorKind::Required { property }, ..) => {
-                    let name = Text::from(property.as_str().unwrap_or_default());
-                    let given = required_by(node, &name, value);
-                    self.at(Step::Key(name), |search| {
-                        search.report_with(Kind::Missing { given }, applied)
-                    });
-                    missing += 1;
+    }
+
+    /// The first few properties that an object lacks.
+    #[inline(never)]
+    fn missing(&mut self, applied: &Applied<'_>, members: &Map<Json>) {
+        let (validation, mut count) = (self.validation, 0);
+        for node in applied.nodes() {
+            let lists = node.data(Keyword::DependentRequired).and_then(Json::as_object);
+            let always = node.data(Keyword::Required).map(|names| (None, names));
+            let dependent = lists.into_iter().flatten().map(|(given, names)| (Some(given), names));
+            for (given, names) in always.into_iter().chain(dependent) {
+                let names = names.as_array().unwrap_or_default();
+                if !validation.spend(2 + 2 * names.len() as u64)
+                    || given.is_some_and(|it| !members.contains_key(it))
+                {
+                    continue;
                 }
-                (_, Keyword::Enum, Some(Json::Array(values))) => self.report(one_of(values.iter())),
-                // Beside null, a type array must write a constant as an enum. Both read alike.
-                (_, Keyword::Const, Some(only)) if takes_null => self.report(one_of([only])),
-                (_, Keyword::Pattern | Keyword::Format, Some(operand)) => {
-                    let plain = || Kind::Constraint(keyword, operand.clone());
-                    self.report(self.format(applied, keyword, operand).unwrap_or_else(plain));
+                for name in names.iter().filter_map(Json::as_text) {
+                    if count < SHOWN && !members.contains_key(name) {
+                        count += 1;
+                        let given = given.filter(|_| node.required().all(|it| it != name)).cloned();
+                        self.at(Step::Key(name.clone()), |search| {
+                            search.report_with(Kind::Missing { given }, applied)
+                        });
+                    }
                 }
-                (_, _, Some(operand)) => self.report(Kind::Constraint(keyword, operand.clone())),
-                (_, _, None) => {}
             }
         }
     }
@@ -344,16 +356,6 @@ impl Search<'_, '_> {
             }
         });
     }
-}
-
-/// The property whose presence makes `name` required, unless it always is.
-fn required_by(node: &Node, name: &Text, value: &Json) -> Option<Text> {
-    let lists = node.data(Keyword::DependentRequired)?.as_object()?;
-    let name_in_list = Json::String(name.clone());
-    let (given, _) = lists.iter().find(|(given, names)| {
-        value.get(given).is_some() && names.as_array().is_some_and(|it| it.contains(&name_in_list))
-    })?;
-    node.required().all(|required| required != name).then(|| given.clone())
 }
 
 fn one_of<'a>(values: impl IntoIterator<Item = &'a Json>) -> Kind {

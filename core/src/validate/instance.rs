@@ -128,7 +128,7 @@ impl JsonNumber for &Number {
     }
 
     fn to_number(&self) -> Cow<'_, serde_json::Number> {
-        Cow::Owned(self.text().parse().unwrap_or_else(|_| 0.into()))
+        Cow::Owned(self.to_serde())
     }
 
     fn is_integer(&self) -> bool {
@@ -202,9 +202,8 @@ impl<'a> validated::Node<'a, Instance> for Metered<'a, Json> {
             }
     }
 
-    /// Only errors ask for it, and each would keep a copy that nobody reads.
+    /// Only errors need it, and the crate is never asked for those.
     fn to_value(&self) -> Cow<'a, Value> {
-        self.pass.spend(100);
         Cow::Owned(Value::Null)
     }
 

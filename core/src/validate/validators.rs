@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::{Compiler, Spellings, Validator};
-use crate::json::{Json, Set, Text, text};
+use crate::json::{Json, Map, Set, Text, text};
 use crate::schema::{Id, Keyword, Node, Operand, Style, Tree};
 
 /// How many subschemas the validator may be inside at once. It recurses for each of them, on a
@@ -41,13 +41,18 @@ impl Validators {
         self.subschemas.get_or_init(compile).as_ref()
     }
 
-    /// As [`Self::subschemas`], but with only the [`constraints`] of each. Its errors are few and
-    /// flat, where those of a whole schema have every branch of every union, at every level.
+    /// For an object that holds a value under the [`constraint_key`] of any of the [`constraints`].
     pub(super) fn constraints(&self, tree: &Tree, compiler: &Compiler) -> Option<&Validator> {
         let compile = || {
-            let schema = |id: Id| (id.to_text(), Json::object(constraints(&tree[id])));
-            let properties = Json::object(self.reachable(tree).into_iter().map(schema));
-            compiler.compile_text(&Json::object([(text!("properties"), properties)]).to_string())
+            let mut properties = Map::default();
+            for id in self.reachable(tree) {
+                for (keyword, operand) in constraints(&tree[id]) {
+                    let schema = Json::object([(keyword.text(), operand.clone())]);
+                    properties.insert(constraint_key(id, keyword), schema);
+                }
+            }
+            let schema = Json::object([(text!("properties"), properties.into())]);
+            compiler.compile_text(&schema.to_string())
         };
         self.constraints.get_or_init(|| compile().ok()).as_ref()
     }
@@ -86,15 +91,19 @@ impl Validators {
     }
 }
 
-/// The keywords of a node that need no subschema, other than `type`.
-pub(super) fn constraints(node: &Node) -> impl Iterator<Item = (Text, Json)> {
+/// The keywords of a node that need no subschema, other than `type` and those that require properties.
+pub(super) fn constraints(node: &Node) -> impl Iterator<Item = (Keyword, &Json)> {
     use Keyword as K;
     node.assertions().filter_map(|entry| match entry {
-        (K::Type | K::MinContains | K::MaxContains, _) => None,
-        (K::ContentEncoding | K::ContentMediaType, _) => None,
-        (keyword, Operand::Data(value)) => Some((keyword.text(), value.clone())),
+        (K::Type | K::Required | K::DependentRequired, _) => None,
+        (K::MinContains | K::MaxContains | K::ContentEncoding | K::ContentMediaType, _) => None,
+        (keyword, Operand::Data(value)) => Some((*keyword, value)),
         _ => None,
     })
+}
+
+pub(super) fn constraint_key(id: Id, keyword: Keyword) -> Text {
+    format!("{} {}", id.to_text(), keyword.name()).into()
 }
 
 /// The longest chain of subschemas from `id` that all apply to one value.

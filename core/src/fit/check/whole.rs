@@ -129,9 +129,9 @@ impl<'a> Whole<'a> {
 }
 
 fn metaschema_violation(schema: &Json) -> Option<RuleViolation> {
-    let (pointer, cause) = metaschema::first_violation(schema)?;
+    let (pointer, expected) = metaschema::first_violation(schema)?;
     Some((
         format!("/inputSchema{pointer}"),
-        format!("is not valid in JSON Schema 2020-12: {cause}"),
+        format!("is not valid in JSON Schema 2020-12: it must be {expected}"),
     ))
 }

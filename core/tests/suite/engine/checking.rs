@@ -59,7 +59,7 @@ fn gemini_takes_names_of_128_characters() {
 }
 
 #[test]
-fn the_metaschema_judges_numbers_by_their_digits() {
+fn the_metaschema_names_the_place_and_judges_numbers_by_their_digits() {
     let found = |x: &str| {
         let tool =
             format!(r#"{{"name":"t","inputSchema":{{"type":"object","properties":{{"x":{x}}}}}}}"#);
@@ -68,12 +68,22 @@ fn the_metaschema_judges_numbers_by_their_digits() {
         Vec::from_iter(invalid.map(|it| format!("{} {}", it.pointer, it.message))).join("; ")
     };
     assert_eq!(found(r#"{"multipleOf":0.01,"maxLength":18446744073709551616}"#), "");
-    for (x, place, cause) in [
-        (r#"{"multipleOf":-0.5}"#, "multipleOf", "value is not greater than 0"),
-        (r#"{"not":{"minLength":-1}}"#, "not/minLength", "value is less than 0"),
-        (r#"{"required":["a","a"]}"#, "required", "value has non-unique elements"),
+    for (x, place, expected) in [
+        (r#"{"multipleOf":-0.5}"#, "multipleOf", "a number above 0"),
+        (r#"{"not":{"minLength":-1}}"#, "not/minLength", "an integer of 0 or more"),
+        (r#"{"required":["a","a"]}"#, "required", "free of repeated names"),
+        (r#"{"items":[{}]}"#, "items", "a schema"),
+        (r#"{"anyOf":[]}"#, "anyOf", "a list of one or more schemas"),
+        (r#"{"anyOf":[{},7]}"#, "anyOf/1", "a schema"),
+        (r#"{"$defs":{"a/b":{"readOnly":{}}}}"#, "$defs/a~1b/readOnly", "true or false"),
+        (r#"{"dependencies":{"a":["b"],"c":{"title":1}}}"#, "dependencies/c/title", "a string"),
+        (r##"{"$id":"a#b"}"##, "$id", "a URI without a fragment"),
+        (r#"{"exclusiveMinimum":true}"#, "exclusiveMinimum", "a number"),
     ] {
         let said = "is not valid in JSON Schema 2020-12";
-        assert_eq!(found(x), format!("/inputSchema/properties/x/{place} {said}: {cause}"));
+        assert_eq!(
+            found(x),
+            format!("/inputSchema/properties/x/{place} {said}: it must be {expected}")
+        );
     }
 }
