@@ -1,7 +1,7 @@
 // The link between a JavaScript toolset and its state in wasm. `wasm/src/store.rs` has the reasons.
 
 import { engine, type Wasm } from "./engine.js";
-import { post } from "./inbox.js";
+import { post, postList } from "./inbox.js";
 import type { Finding } from "./types.js";
 
 let lastId = 0;
@@ -15,18 +15,19 @@ const releaser =
 /** Keeps what is needed to fit a toolset again, after it was dropped or the instance replaced. */
 export class Handle {
   readonly #id = ++lastId;
-  readonly #input: string;
+  readonly #input: string | string[];
   readonly #options: unknown;
   #isRegistered = false;
 
-  constructor(input: string, options: unknown) {
+  /** `input` is JSON text, or that of each tool in a list. */
+  constructor(input: string | string[], options: unknown) {
     this.#input = input;
     this.#options = options;
   }
 
   /** Returns the tools to advertise, as JSON text. */
   fit(): string {
-    return engine.enter((wasm) => wasm.fit(this.#id, post(wasm, this.#input), this.#options));
+    return engine.enter((wasm) => wasm.fit(this.#id, this.#post(wasm), this.#options));
   }
 
   /** Returns JSON text. */
@@ -43,8 +44,12 @@ export class Handle {
     return engine.enter((wasm) => method(wasm, this.#id) ?? this.#refitAndAsk(wasm, method));
   }
 
+  #post(wasm: Wasm): number {
+    return typeof this.#input === "string" ? post(wasm, this.#input) : postList(wasm, this.#input);
+  }
+
   #refitAndAsk<T>(wasm: Wasm, method: (wasm: Wasm, id: number) => T | undefined): T {
-    wasm.refit(this.#id, post(wasm, this.#input), this.#options);
+    wasm.refit(this.#id, this.#post(wasm), this.#options);
     // Not sooner, because registrations pile up for as long as a synchronous loop runs.
     if (!this.#isRegistered) releaser?.register(this, this.#id);
     this.#isRegistered = true;

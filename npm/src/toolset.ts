@@ -134,7 +134,12 @@ export function fitForSender(
   options: FitOptions<string> | undefined,
   canWrite: CanWrite,
 ): Toolset {
-  const handle = new Handle(documentText(input, "the tools"), plainOptions(options));
+  // Each tool gets a string of its own. In one long string, a single character beyond Latin-1 would
+  // make V8 write and copy all of them in two bytes a character.
+  const json = Array.isArray(input)
+    ? Array.from(input, (tool) => stringify(tool, "the tools"))
+    : documentText(input, "the tools");
+  const handle = new Handle(json, plainOptions(options));
   let findings: Finding[] | undefined;
   return {
     tools: JSON.parse(handle.fit()),

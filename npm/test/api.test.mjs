@@ -19,6 +19,19 @@ test("every form of input gives the same tools", () => {
   assert.deepEqual(fit(tools[0]).tools, fit(tools).tools.slice(0, 1));
 });
 
+test("a list of tools comes through whole, whatever its characters and gaps", () => {
+  for (const length of [0, 10, 200_000]) {
+    const wordy = ["é", "請", "🧾"].map((it, index) => ({
+      name: `tool_${index}`,
+      description: it.repeat(length),
+      inputSchema: { type: "object" },
+    }));
+    assert.deepEqual(fit(wordy, { target: "mcp" }).tools, wordy);
+  }
+  assert.deepEqual(fit([]).tools, []);
+  assert.deepEqual(fit([undefined, ...tools]).findings, fit({ tools: [null, ...tools] }).findings);
+});
+
 test("a call comes back as the source expects it, on every target", () => {
   const args = { id: 7, priority: 1, assignee: null, fields: { équipe: "請求 🧾" } };
   for (const { name: target } of targets()) {

@@ -29,6 +29,8 @@ pub(crate) struct Parsed {
     pub(crate) has_unusual_numbers: bool,
     /// Whether the text had to be respelled before it was JSON.
     pub(crate) was_sloppy: bool,
+    /// How many arrays and objects nest in `value`.
+    pub(crate) depth: usize,
     /// Where the first array or object beyond the depth limit opens.
     too_deep: Option<usize>,
 }
@@ -55,6 +57,7 @@ pub(crate) fn parse_leniently(text: &str, max_depth: usize) -> Result<Parsed, Er
 
 /// `surrogate_at` is the offset of the first lone surrogate that was replaced in `text`.
 #[inline]
+#[cfg_attr(hot_paths, optimize(speed))]
 fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Parsed, Error> {
     let source = ArcStr::from(text);
     let ambiguity = surrogate_at.map(|_| (Ambiguity::LoneSurrogate, Vec::new()));
@@ -62,11 +65,12 @@ fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Par
         source: &source,
         tokens: Jiter::new(source.as_bytes()),
         members: Vec::new(),
+        least_room: max_depth,
         ambiguous_at: surrogate_at.unwrap_or(usize::MAX),
         parsed: Parsed { ambiguity, ..Parsed::default() },
     };
     match parser.document(max_depth) {
-        Ok(value) => Ok(Parsed { value, ..parser.parsed }),
+        Ok(value) => Ok(Parsed { value, depth: max_depth - parser.least_room, ..parser.parsed }),
         Err(JiterError { error_type, index }) => {
             drop(parser);
             if let Some((mended, first)) = without_lone_surrogates(&source) {
@@ -114,6 +118,8 @@ struct Parser<'a> {
     tokens: Jiter<'a>,
     /// The members of all open objects, so that each map is allocated once, at its size.
     members: Vec<(Text, Json)>,
+    /// How many more levels could have nested at the deepest place so far.
+    least_room: usize,
     /// The offset of `parsed.ambiguity`. Each container around it adds its step to the path.
     ambiguous_at: usize,
     parsed: Parsed,
@@ -146,11 +152,12 @@ impl Parser<'_> {
     }
 
     #[inline]
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn number(&mut self, peek: Peek) -> Result<Json, JiterError> {
         let start = self.tokens.current_index();
         self.tokens.known_number_bytes(peek)?;
         let number = Number(self.source.substr(start..self.tokens.current_index()));
-        if !number.is_short_integer() {
+        if !number.is_short_integer() && !number.is_short_fraction() {
             if (number.is_unsafe() || number.0.len() > 20) && !number.is_in_range() {
                 let error_type = JiterErrorType::JsonError(jiter::JsonErrorType::NumberOutOfRange);
                 return Err(JiterError { error_type, index: start });
@@ -161,7 +168,9 @@ impl Parser<'_> {
     }
 
     #[inline]
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn array(&mut self, room: usize) -> Result<Json, JiterError> {
+        self.least_room = self.least_room.min(room);
         let mut items = Vec::new();
         let mut next = self.tokens.known_array()?;
         while let Some(peek) = next {
@@ -179,7 +188,9 @@ impl Parser<'_> {
     }
 
     #[inline]
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn object(&mut self, room: usize) -> Result<Json, JiterError> {
+        self.least_room = self.least_room.min(room);
         let (start, opening) = (self.members.len(), self.tokens.current_index());
         let mut from = opening;
         let mut next = self.tokens.known_object()?.map(|key| share(self.source, key));
@@ -247,6 +258,7 @@ impl Parser<'_> {
 
 /// `part` as a slice of `source` if it lies there; a string with escapes is a copy instead.
 #[inline]
+#[cfg_attr(hot_paths, optimize(speed))]
 fn share(source: &ArcStr, part: &str) -> Text {
     source.try_substr_from(part).unwrap_or_else(|| part.into())
 }
@@ -259,6 +271,14 @@ mod tests {
     fn keeps_order_digits_and_escapes() {
         let text = r#"{"z":123456789012345678901234567890,"__proto__":[1.50,"a\n\"é"],"a":{}}"#;
         assert_eq!(parse(text, 2).unwrap().value.to_string(), text);
+    }
+
+    #[test]
+    fn tells_how_deep_the_value_is() {
+        for text in ["1", "[]", r#"[[1],{"a":[{}]},[]]"#] {
+            let parsed = parse(text, 8).unwrap();
+            assert_eq!(parsed.depth, parsed.value.depth());
+        }
     }
 
     #[test]

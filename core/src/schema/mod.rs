@@ -103,6 +103,11 @@ impl Index<Id> for Tree {
 }
 
 impl Tree {
+    /// An empty tree that a usual tool fills without growing it.
+    fn with_room() -> Self {
+        Self { nodes: Vec::with_capacity(16), places: Vec::with_capacity(8), ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, mut node: Node) -> Id {
         node.admits = self.admitted(&node);
         self.nodes.push(node);

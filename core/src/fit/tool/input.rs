@@ -6,7 +6,7 @@ use serde::Deserialize;
 pub(crate) use super::declared::STRICT_MARK;
 use super::declared::{Declared, Kind, MAX_STEPS, Origin, stray_schema};
 use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding, over_limit};
-use crate::json::{Json, Map, Text, join_pointer, parse_leniently, text};
+use crate::json::{Json, Map, Parsed, Text, join_pointer, parse_leniently, text};
 use crate::schema::detach::wrapped;
 
 /// An entry in the list is not a tool: it is no object, or lacks a `name` or an `inputSchema`. It
@@ -44,6 +44,8 @@ pub(crate) struct Input {
     /// Its name, if the input named its servers.
     pub(crate) server: Option<Text>,
     declared: Declared,
+    /// That of the document, or more. A shallow one spares us a look at each tool's.
+    depth: usize,
     /// It is a page of a list, and not the last.
     pub(crate) has_next_page: bool,
     /// Those of a catalog.
@@ -75,26 +77,29 @@ impl Input {
     /// One for each server, in the order given.
     pub(crate) fn read_all(text: &str, limits: &Limits) -> Result<Vec<Self>, Error> {
         limits.admit(text.len())?;
-        let parse = |text: &str| parse_leniently(text, limits.depth + ENVELOPE).map(|it| it.value);
-        let document = parse(text)?;
+        let parse = |text: &str| parse_leniently(text, limits.depth + ENVELOPE);
+        let Parsed { value: document, depth, .. } = parse(text)?;
         let has_own =
             ["tools", "inputSchema", "result"].iter().any(|it| document.get(it).is_some());
         let Some(servers) = document.get("servers").filter(|_| !has_own) else {
-            return Ok(vec![Self::read(&document, None)?]);
+            return Ok(vec![Self::read(&document, depth, None)?]);
         };
         let servers = servers.as_object().filter(|servers| !servers.contains_key(""));
         let servers = servers.ok_or_else(|| {
             Error::input("`servers` must be an object that has each server's tools under its name")
         })?;
         let read = |(name, tools): (&Text, &Json)| {
-            let document = tools.as_str().map_or_else(|| Ok(tools.clone()), parse);
-            let input = document.and_then(|document| Self::read(&document, Some(name.clone())));
+            let server = Some(name.clone());
+            let input = match tools.as_str() {
+                Some(text) => parse(text).and_then(|it| Self::read(&it.value, it.depth, server)),
+                None => Self::read(tools, depth, server),
+            };
             input.map_err(|error| Error::new(error.kind(), format!("server `{name}`: {error}")))
         };
         servers.iter().map(read).collect()
     }
 
-    fn read(document: &Json, server: Option<Text>) -> Result<Self, Error> {
+    fn read(document: &Json, depth: usize, server: Option<Text>) -> Result<Self, Error> {
         if let Some(error) = document.get("error").filter(|_| document.get("jsonrpc").is_some()) {
             return Err(Error::input(format!(
                 "the input is a JSON-RPC error, and holds no tools: {error}"
@@ -106,8 +111,14 @@ impl Input {
             Some(result) => Declared::by_server(result, "/result"),
             None => Declared::anywhere(document),
         };
-        let mut input =
-            Self { server, declared, has_next_page: false, findings: Vec::new(), backend: None };
+        let mut input = Self {
+            server,
+            declared,
+            depth,
+            has_next_page: false,
+            findings: Vec::new(),
+            backend: None,
+        };
         if body.get("inputSchema").is_none() && body.get("tools").and_then(Json::as_array).is_some()
         {
             input.has_next_page = body.get("nextCursor").is_some_and(|cursor| !cursor.is_null());
@@ -209,7 +220,9 @@ impl Input {
                 };
                 return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));
             };
-            let is_too_deep = |(_, member): &(&Text, &Json)| member.depth() > limits.depth;
+            let is_too_deep = |(_, member): &(&Text, &Json)| {
+                self.depth + ENVELOPE > limits.depth && member.depth() > limits.depth
+            };
             match members.iter().find(is_too_deep) {
                 Some((key, _)) => {
                     let cause = format!("nests more than {} levels deep", limits.depth);
