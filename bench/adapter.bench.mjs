@@ -8,6 +8,7 @@ import { InMemoryTransport, McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { withToolshape } from "toolshape/mcp";
 import { z } from "zod";
+import { median, ratios, report } from "./race.mjs";
 
 const CALLS = Number(process.env.CALLS ?? 10_000);
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
@@ -58,8 +59,6 @@ async function time({ client, target }, calls) {
   return performance.now() - start;
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 async function compare(title, open, measuresMemory) {
   const runs = [];
   for (const target of Object.keys(ARGUMENTS)) {
@@ -82,10 +81,9 @@ async function compare(title, open, measuresMemory) {
   }
   console.log(`${CALLS} calls ${title}, against the same server without the adapter`);
   for (const { client, target, times, memory } of runs) {
-    const ratio = median(times.map((spent, round) => spent / runs[0].times[round]));
     const each = ((median(times) * 1000) / CALLS).toFixed(1);
     const held = measuresMemory ? `; the server's MiB after each round: ${memory.join(" ")}` : "";
-    console.log(`  ${target.padEnd(14)} ${ratio.toFixed(3)} (${each} µs a call)${held}`);
+    report(target, ratios(times, runs[0].times), { note: `${each} µs a call${held}` });
     await client.close();
   }
 }

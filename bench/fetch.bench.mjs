@@ -3,9 +3,9 @@
 
 import { readFileSync } from "node:fs";
 import { fitFetch } from "toolshape/fetch";
+import { median, race, ratios, report } from "./race.mjs";
 
 const REQUESTS = Number(process.env.REQUESTS ?? 200);
-const ROUNDS = 7;
 
 const tracker = readFileSync(new URL("../examples/tracker.json", import.meta.url), "utf8");
 const [{ description, inputSchema }] = JSON.parse(tracker).tools;
@@ -53,12 +53,10 @@ const BODIES = {
   },
 };
 
-/** The time of one job in microseconds. */
-async function time(job) {
-  const start = performance.now();
+/** @type {(job: () => unknown) => () => Promise<void>} */
+const repeated = (job) => async () => {
   for (let index = 0; index < REQUESTS; index++) await job();
-  return ((performance.now() - start) * 1000) / REQUESTS;
-}
+};
 
 console.log("A warm request through fitFetch, against JSON.parse and JSON.stringify");
 for (const [path, value] of Object.entries(BODIES)) {
@@ -70,11 +68,13 @@ for (const [path, value] of Object.entries(BODIES)) {
       return Response.json({});
     },
   });
-  let [ours, peer] = [Infinity, Infinity];
-  for (let round = 0; round < ROUNDS; round++) {
-    ours = Math.min(ours, await time(() => fetch(path, { method: "POST", body })));
-    peer = Math.min(peer, await time(() => JSON.stringify(JSON.parse(body))));
-  }
-  const figures = `${ours.toFixed(0)} µs against ${peer.toFixed(0)} µs, ${body.length} bytes`;
-  console.log(`  ${path.padEnd(34)} ${(ours / peer).toFixed(2)} (${figures})`);
+  const { ours, peer } = await race(
+    {
+      ours: repeated(() => fetch(path, { method: "POST", body })),
+      peer: repeated(() => JSON.stringify(JSON.parse(body))),
+    },
+    { warmUp: 2, rounds: 9 },
+  );
+  const note = `${((median(ours) * 1000) / REQUESTS).toFixed(0)} µs, ${body.length} bytes`;
+  report(path, ratios(ours, peer), { note });
 }

@@ -1,12 +1,10 @@
 // Time from a schema and its operations to tools, beside the time that graphql-js takes only to
-// build that schema and validate those operations. Runs alternate, so that noise hits both alike.
+// build that schema and validate those operations.
 
 import { buildSchema, parse, validate, version } from "graphql";
 import { fromGraphQL } from "toolshape/graphql";
 import { corpusIsMissing, readSet } from "../npm/test/graphql/sets.mjs";
-
-const WARM_UP = 5;
-const RUNS = 21;
+import { median, race, ratios, report } from "./race.mjs";
 
 function withToolshape({ schema, operations }) {
   return fromGraphQL({ schema, operations }).tools.length;
@@ -18,30 +16,21 @@ function withGraphQLJs({ schema, operations }) {
     .length;
 }
 
-function time(contender, set) {
-  const start = performance.now();
-  const handled = contender(set);
-  const elapsed = performance.now() - start;
-  const expected = Object.keys(set.operations).length;
+function run(contender, set) {
+  const [handled, expected] = [contender(set), Object.keys(set.operations).length];
   if (handled !== expected) throw new Error(`${contender.name} took ${handled} of ${expected}`);
-  return elapsed;
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 if (corpusIsMissing) {
   console.log(`graphql: skipped, ${corpusIsMissing}`);
 } else {
+  console.log(`fromGraphQL, against graphql-js ${version}`);
   for (const name of ["github", "saleor"]) {
     const set = readSet(name);
-    const pairs = Array.from({ length: WARM_UP + RUNS }, () => [
-      time(withToolshape, set),
-      time(withGraphQLJs, set),
-    ]).slice(WARM_UP);
-    const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-    console.log(
-      `graphql, ${name}: toolshape ${ours.toFixed(1)} ms, graphql-js ${version} ` +
-        `${theirs.toFixed(1)} ms; ${(ours / theirs).toFixed(2)} times its time`,
-    );
+    const { ours, peer } = await race({
+      ours: () => run(withToolshape, set),
+      peer: () => run(withGraphQLJs, set),
+    });
+    report(name, ratios(ours, peer), { note: `${median(ours).toFixed(0)} ms` });
   }
 }

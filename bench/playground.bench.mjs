@@ -4,19 +4,20 @@
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { withPage } from "../web-demo/test/site.js";
+import { median, quantile, report } from "./race.mjs";
 
 const KEYS = Number(process.env.KEYS ?? 60);
 const corpus = fileURLToPath(new URL("../../shared/corpus/tools/", import.meta.url));
 const SERVERS = { "most bytes": "coingecko.json", "most tools": "github.json" };
 
-/** Sorted, in milliseconds. */
+/** In milliseconds. */
 async function delays(page) {
   await page.getByRole("textbox", { name: /^Source: / }).focus();
   for (let key = 0; key < KEYS; key++) {
     await page.keyboard.press("Space");
     await page.waitForTimeout(key % 4 === 0 ? 300 : 80);
   }
-  return (await page.evaluate(() => window.delays.splice(0))).sort((a, b) => a - b);
+  return page.evaluate(() => window.delays.splice(0));
 }
 
 async function measure(page) {
@@ -35,11 +36,13 @@ async function measure(page) {
     await page.locator("input[type=file]").setInputFiles(corpus + file);
     await page.getByRole("heading", { name }).waitFor();
     const large = await delays(page);
-    const ratio = (share) => {
-      const [ours, base] = [large, small].map((times) => times[Math.floor(times.length * share)]);
-      return `${(ours / base).toFixed(2)}× (${ours.toFixed(0)} ms)`;
-    };
-    console.log(`  ${label}: median ${ratio(0.5)}, 95th percentile ${ratio(0.95)}`);
+    const [usual, slowest] = [median(large), quantile(large, 0.95)].map((it) => it.toFixed(0));
+    const note = `${usual} ms, and ${slowest} ms at the 95th percentile`;
+    report(
+      label,
+      large.map((delay) => delay / median(small)),
+      { note },
+    );
   }
 }
 

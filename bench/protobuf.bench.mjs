@@ -1,14 +1,13 @@
 // Time from a call's JSON text to the bytes of its request, with validation, beside the time that
-// @bufbuild/protobuf takes for `fromJson` and `toBinary`. Runs alternate, so noise hits both alike.
+// @bufbuild/protobuf takes for `fromJson` and `toBinary`.
 
 import assert from "node:assert/strict";
 import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { fit } from "toolshape";
 import { fromProtobuf } from "toolshape/protobuf";
 import { corpusIsMissing, describe, readCorpus } from "../npm/test/protobuf/sets.mjs";
+import { median, race, ratios, report } from "./race.mjs";
 
-const WARM_UP = 5;
-const RUNS = 21;
 const BYTES_PER_RUN = 400_000;
 
 const CALLS = {
@@ -36,16 +35,6 @@ const CALLS = {
   },
 };
 
-/** Microseconds for one call. */
-function time(encode, text) {
-  const calls = Math.ceil(BYTES_PER_RUN / (text.length + 100));
-  const start = performance.now();
-  for (let call = 0; call < calls; call++) encode(text);
-  return ((performance.now() - start) * 1000) / calls;
-}
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 if (corpusIsMissing) {
   console.log(`protobuf: skipped, ${corpusIsMissing}`);
 } else {
@@ -53,6 +42,7 @@ if (corpusIsMissing) {
   const catalog = fromProtobuf({ files: readCorpus(), services, encoding: "binary" });
   const toolset = fit(catalog, { target: "mcp" });
   const { tools } = describe(catalog);
+  console.log("A call to binary protobuf, against @bufbuild/protobuf");
   for (const [name, args] of Object.entries(CALLS)) {
     const { input } = tools.find(({ tool }) => tool.name === name).method;
     const contenders = [
@@ -61,12 +51,12 @@ if (corpusIsMissing) {
     ];
     const text = JSON.stringify(args);
     assert.deepEqual(contenders[0](text), contenders[1](text));
-    const run = () => contenders.map((encode) => time(encode, text));
-    const pairs = Array.from({ length: WARM_UP + RUNS }, run).slice(WARM_UP);
-    const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-    console.log(
-      `protobuf, ${name} (${text.length} bytes): toolshape ${ours.toFixed(1)} µs, ` +
-        `@bufbuild/protobuf ${theirs.toFixed(1)} µs; ${(ours / theirs).toFixed(2)} times its time`,
-    );
+    const calls = Math.ceil(BYTES_PER_RUN / (text.length + 100));
+    const [withToolshape, withPeer] = contenders.map((encode) => () => {
+      for (let call = 0; call < calls; call++) encode(text);
+    });
+    const { ours, peer } = await race({ ours: withToolshape, peer: withPeer });
+    const note = `${((median(ours) * 1000) / calls).toFixed(1)} µs`;
+    report(`${name}, ${text.length} bytes`, ratios(ours, peer), { note });
   }
 }

@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { fit } from "toolshape";
 import { fromGraphQL } from "toolshape/graphql";
+import { median, ratios, report } from "./race.mjs";
 
 const ROUNDS = 5;
 
@@ -86,11 +87,11 @@ function measure(name, size) {
   const job = make(size);
   globalThis.gc();
   const before = process.memoryUsage().rss;
-  let [milliseconds, bytes] = [Infinity, 0];
+  let [milliseconds, bytes] = [[], 0];
   for (let round = 0; round < ROUNDS; round++) {
     const start = performance.now();
     job();
-    milliseconds = Math.min(milliseconds, performance.now() - start);
+    milliseconds.push(performance.now() - start);
     bytes ||= process.memoryUsage().rss - before;
   }
   return { milliseconds, bytes };
@@ -108,10 +109,9 @@ if (chosen) {
   console.log("Ten times the size, against the usual size");
   for (const [name, [usual]] of Object.entries(DIMENSIONS)) {
     const [small, large] = [measureApart(name, usual), measureApart(name, usual * 10)];
-    const ratio = (key) => (large[key] / small[key]).toFixed(1);
-    const figures = `${large.milliseconds.toFixed(0)} ms, ${(large.bytes / 1e6).toFixed(0)} MB`;
-    console.log(
-      `  ${name.padEnd(15)} time ${ratio("milliseconds")}, memory ${ratio("bytes")} (${figures})`,
-    );
+    const [time, megabytes] = [median(large.milliseconds), large.bytes / 1e6];
+    const memory = (large.bytes / small.bytes).toFixed(1);
+    const note = `${time.toFixed(0)} ms; ${memory} times the memory, ${megabytes.toFixed(0)} MB`;
+    report(name, ratios(large.milliseconds, small.milliseconds), { note });
   }
 }

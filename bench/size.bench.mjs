@@ -3,7 +3,7 @@
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { FUNCTION_NAMES, Reader, readModule } from "../scripts/wasm-reader.mjs";
+import { FUNCTION_NAMES, Reader, readModule } from "../scripts/wasm-format.mjs";
 
 const MODULES = {
   toolshape: "toolshape_wasm",
