@@ -8,8 +8,9 @@ export BINDGEN_VERSION := $(shell sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Carg
 CACHED_TOOLS := rust node wasm-pack wasm-bindgen-$(BINDGEN_VERSION)
 export PATH := $(subst /bin ,/bin:,$(CACHED_TOOLS:%=$(TOOLSHAPE_CACHE)/%/bin) )$(CURDIR)/node_modules/.bin:$(PATH)
 
-RUST_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-wasm.sh scripts/shrink-wasm.sh \
-	scripts/trim-crates.sh scripts/name-by-likeness.mjs scripts/wasm-reader.mjs \
+CARGO_SETTINGS := Cargo.toml Cargo.lock $(wildcard .cargo/*.toml scripts/trim/*) scripts/optimised.sh \
+	scripts/wasm-format.mjs
+RUST_SOURCES := $(CARGO_SETTINGS) scripts/build-wasm.sh scripts/shrink-wasm.sh scripts/name-by-likeness.mjs \
 	$(shell find core wasm \( -name tests -o -path wasm/proxy \) -prune -o -type f -print)
 TS_SOURCES := package.json npm/tsconfig.json scripts/bundle.mjs scripts/write-loaders.mjs \
 	$(shell find npm/src -type f)
@@ -26,7 +27,7 @@ SITE := web-demo/dist/index.html
 SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/public -type f)
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
-COMPONENT_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml scripts/build-component.mjs scripts/trim-crates.sh \
+COMPONENT_SOURCES := $(CARGO_SETTINGS) scripts/build-component.mjs \
 	$(shell find core wit wasm/proxy wasm/shared \( -name tests -o -name dist \) -prune -o -type f -print)
 # One step builds the component and the two plug-ins beside it.
 COMPONENT := wit/dist/toolshape.wasm
@@ -75,7 +76,7 @@ compile-tests: | tools
 build: package $(COMPONENT_IS_OPTIMISED)
 	@$(MAKE) --silent $(SITE)
 
-bench: package $(OPENAPI_PEERS)
+bench: package $(OPENAPI_PEERS) $(CLIENTS)
 	@$(MAKE) --silent $(SITE)
 	@export CHROMIUM=$$(scripts/browser.sh chromium) GITHUB_OPENAPI=$$(scripts/github-openapi.sh); \
 		for benchmark in bench/*.bench.mjs; do node --expose-gc $$benchmark || exit; done
@@ -97,6 +98,11 @@ pack:
 
 test-rust: | tools
 	cargo test
+
+# The same against the crates as the optimised builds have them. Run it after changing scripts/trim.
+.PHONY: test-trimmed
+test-trimmed: | tools
+	trimmed=$$(scripts/trim/crates.mjs) && cargo test --config "$$trimmed"
 
 test-node: quick
 	tsc --project npm/test/types

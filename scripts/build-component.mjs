@@ -9,17 +9,17 @@ const TARGET = "wasm32-unknown-unknown";
 const COMPONENT = "wit/dist/toolshape.wasm";
 const CRATES = ["toolshape-component", "toolshape-http", "toolshape-wasm-proxy"];
 
-/** @param {string[]} args */
-const cargo = (...args) => execFileSync("cargo", args, { stdio: "inherit" });
+/** @type {(command: string, ...args: string[]) => void} */
+const run = (command, ...args) => void execFileSync(command, args, { stdio: "inherit" });
 
-// The core has the settings of the npm package's build, so it is compiled once for both. One command
-// builds all three, so that they are linked side by side.
+// The dependencies have the settings of the npm package's build, so they are compiled once for both.
+// One command builds all three, so that they are linked side by side.
 const forSpeed = CRATES.map((crate) => `--config=profile.release.package.${crate}.opt-level=3`);
 const packages = CRATES.map((crate) => `--package=${crate}`);
 const stripped = CRATES.map((crate) => `--config=profile.release.package.${crate}.strip=true`);
-const trimmed = () => execFileSync("scripts/trim-crates.sh", { encoding: "utf8" }).trim();
-const config = profile === "release" ? [...forSpeed, ...stripped, `--config=${trimmed()}`] : [];
-cargo("build", ...packages, "--target", TARGET, "--profile", profile, ...config);
+const build = ["build", ...packages, "--target", TARGET, "--profile", profile];
+if (profile === "release") run("scripts/optimised.sh", "cargo", ...build, ...forSpeed, ...stripped);
+else run("cargo", ...build);
 const folder = `${process.env.CARGO_TARGET_DIR ?? "target"}/${TARGET}/${profile}`;
 
 mkdirSync("wit/dist", { recursive: true });
@@ -31,4 +31,4 @@ const handler = `${folder}/handler.wasm`;
 writeFileSync(handler, await wrap("toolshape_http"));
 writeFileSync(COMPONENT, await wrap("toolshape_component"));
 const plug = ["--quiet", "--package=toolshape-plug", "--profile=host"];
-cargo("run", ...plug, "--", handler, COMPONENT, "wit/dist/toolshape-http.wasm");
+run("cargo", "run", ...plug, "--", handler, COMPONENT, "wit/dist/toolshape-http.wasm");

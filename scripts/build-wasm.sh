@@ -5,12 +5,16 @@ set -euo pipefail
 
 out=npm/wasm
 
+# Usage: build PROFILE [CARGO_FLAG...]. WRAPPER, if set, is what runs each wasm-pack.
 build() {
   # wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
-  local flags=(--target web --mode no-install --no-opt --no-pack --out-dir "$PWD/$out" "$@")
-  wasm-pack --log-level warn build wasm/generators --out-name generators "${flags[@]}"
-  wasm-pack --log-level warn build wasm/openapi --out-name openapi "${flags[@]}"
-  wasm-pack --log-level warn build wasm --out-name toolshape "${flags[@]}"
+  local flags=("$1" --target web --mode no-install --no-opt --no-pack --out-dir "$PWD/$out")
+  # Cargo is asked for all three each time, so the first run links them side by side.
+  local packages=(--package={toolshape-wasm,toolshape-wasm-generators,toolshape-wasm-openapi})
+  for module in wasm:toolshape wasm/generators:generators wasm/openapi:openapi; do
+    ${WRAPPER:-} wasm-pack --log-level warn build "${module%:*}" --out-name "${module#*:}" \
+      "${flags[@]}" -- "${packages[@]}" "${@:2}"
+  done
   # This one ignores everything, which would make npm leave the module out of the package.
   rm -f $out/.gitignore
 }
@@ -30,7 +34,7 @@ fingerprint() {
 
 rm -rf $out
 if [ "$1" != release ]; then
-  build --profile "$1"
+  build "--profile=$1"
   exit
 fi
 
@@ -41,11 +45,11 @@ kept=$store/$(fingerprint "${@:2}")
 if [ -d "$kept" ]; then
   cp -R "$kept" $out
 else
-  trimmed=$(scripts/trim-crates.sh)
-  build --release -- --config "$trimmed"
-  for module in "$out"/*.wasm; do
-    scripts/shrink-wasm.sh "$module" "$module"
-  done
+  # The core is built for the least size, except for its hot paths. Small functions are still inlined.
+  core=--config=profile.release.package.toolshape
+  WRAPPER=scripts/optimised.sh build --release \
+    "$core.opt-level='z'" "$core.rustflags=['-Cllvm-args=-inline-threshold=35','--cfg=hot_paths']"
+  printf '%s\n' "$out"/*.wasm | xargs -P 3 -I {} scripts/shrink-wasm.sh {} {}
   rm -rf "$store"
   mkdir -p "$store"
   cp -R $out "$kept.partial"

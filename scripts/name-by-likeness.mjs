@@ -2,16 +2,16 @@
 // sorting by name puts alike ones side by side. Gzip finds only what repeats within 32 kB.
 
 import { appendFileSync, readFileSync } from "node:fs";
-import { FUNCTION_NAMES, readModule } from "./wasm-reader.mjs";
+import { FUNCTION_NAMES, leb128, readModule } from "./wasm-format.mjs";
 
-const RUN_BYTES = 8;
+const RUN_BYTES = 6;
 /** How many functions may share a run that still says something about likeness. */
 const MOST_SHARERS = 200;
 /** Half of gzip's window, so that the next function's end can still see their start. */
 const RECENT_BYTES = 16_000;
 
 /**
- * The hashes of a quarter of a function's runs of bytes.
+ * The hashes of half of a function's runs of bytes.
  * @param {Buffer} body
  * @returns {number[]}
  */
@@ -21,7 +21,7 @@ function sampleRuns(body) {
     let hash = 0;
     for (let at = start; at < start + RUN_BYTES; at++)
       hash = Math.imul(hash ^ body[at], 0x9e3779b1);
-    if (hash >>> 30 === 0) runs.add(hash);
+    if (hash < 0) runs.add(hash);
   }
   return [...runs];
 }
@@ -37,7 +37,7 @@ function orderByLikeness(bodies) {
   for (const [index, own] of runs.entries()) for (const run of own) sharers.get(run).push(index);
 
   const [recentRuns, likeness] = [new Map(), new Float64Array(bodies.length)];
-  const sizes = runs.map((own) => (own.length + 4) ** 0.7);
+  const sizes = runs.map((own) => (own.length + 8) ** 0.7);
   const countRecent = (/** @type {number} */ index, /** @type {1 | -1} */ change) => {
     for (const run of runs[index]) {
       const [others, before] = [sharers.get(run), recentRuns.get(run) ?? 0];
@@ -63,8 +63,6 @@ function orderByLikeness(bodies) {
   return order;
 }
 
-/** @type {(value: number) => number[]} */
-const leb128 = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...leb128(value >>> 7)]);
 /** @type {(bytes: number[] | Buffer) => number[]} */
 const withLength = (bytes) => [...leb128(bytes.length), ...bytes];
 

@@ -20,19 +20,21 @@ from_conda() {
   micromamba create --quiet --yes --prefix "$cache/$1" --channel conda-forge "${@:2}"
 }
 
+# The optimised builds compile the standard library, and so need its source.
 has_rust() {
   has cargo &&
+    [ -d "$(rustc --print sysroot)/lib/rustlib/src" ] &&
     [ -d "$(rustc --print target-libdir --target $target 2>/dev/null)" ] &&
     [ "$(rustc --version | cut -d. -f2)" -ge "$least_rust" ]
 }
 
 install_rust() {
   if has micromamba; then
-    from_conda rust "rust=$rust_version" "rust-std-$target=$rust_version"
+    from_conda rust "rust=$rust_version" "rust-std-$target=$rust_version" "rust-src=$rust_version"
   elif has rustup; then
     # A toolchain of its own, so that the user's default stays as it is.
     RUSTUP_HOME=$cache/rustup rustup toolchain install $rust_version --no-self-update \
-      --profile minimal --component clippy,rustfmt --target $target
+      --profile minimal --component clippy,rustfmt,rust-src --target $target
     ln -sfn "$cache"/rustup/toolchains/$rust_version-* "$cache/rust"
   else
     echo "Rust is needed. Install rustup (https://rustup.rs) or micromamba, then try again." >&2

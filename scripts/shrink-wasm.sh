@@ -4,7 +4,8 @@
 # make the copies of a generic function differ, and so give a larger download.
 set -euo pipefail
 
-wasm-opt "$1" -o "$2" --strip-debug --optimize-stack-ir \
+# Alignments are only hints, and gzip pays for each that differs.
+wasm-opt "$1" -o "$2" --strip-debug --optimize-stack-ir --optimize-instructions --dealign \
   --duplicate-function-elimination --remove-unused-module-elements --memory-packing \
   --remove-unused-names --remove-unused-brs --vacuum --reorder-locals
 node "$(dirname "$0")/name-by-likeness.mjs" "$2"

@@ -3,6 +3,8 @@
     not(all(feature = "diff", feature = "graphql", feature = "openapi", feature = "protobuf")),
     allow(unused, reason = "some shared code serves only these features")
 )]
+// The npm package builds this crate for size, and sets `hot_paths` to exempt the functions so marked.
+#![cfg_attr(hot_paths, feature(optimize_attribute))]
 
 // The layers, lowest first. Each imports only those before it.
 mod diagnostic;

@@ -8,8 +8,8 @@ const skip = !isOptimised && !process.env.CI && "the wasm is not optimised; run 
 
 // Each would exceed its budget if it came to link the libraries that only another needs.
 for (const [module, most] of Object.entries({
-  toolshape: 1_400_000,
-  generators: 1_100_000,
+  toolshape: 1_000_000,
+  generators: 1_000_000,
   openapi: 300_000,
 })) {
   test(`${module}.wasm has at most ${most} bytes gzipped`, { skip }, () => {

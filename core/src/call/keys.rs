@@ -21,6 +21,7 @@ pub(super) fn may_be_misspelt(validation: &Validation<'_>, value: &Json) -> bool
 }
 
 #[inline]
+#[cfg_attr(hot_paths, optimize(speed))]
 fn has_near_key(spellings: &Spellings, value: &Json, looks: &mut u64) -> bool {
     match value {
         Json::Array(items) => {

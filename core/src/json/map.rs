@@ -25,6 +25,7 @@ impl<V> Map<V> {
     }
 
     /// As [`Self::from_members`], with the first name that is repeated.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn with_first_repeat(members: Vec<(Text, V)>) -> (Self, Option<Text>) {
         let repeats = |(at, (name, _)): (usize, &(Text, V))| {
             members.iter().take(at).any(|(earlier, _)| earlier == name)
@@ -53,6 +54,7 @@ impl<V> Map<V> {
         self.members.is_empty()
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         match &self.index {
             Some(index) => index.get(name).copied(),
@@ -82,6 +84,7 @@ impl<V> Map<V> {
     }
 
     /// A new name goes last. A known one keeps its place, and its old value is returned.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn insert(&mut self, name: Text, value: V) -> Option<V> {
         if let Some(old) = self.get_mut(&name) {
             return Some(std::mem::replace(old, value));

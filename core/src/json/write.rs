@@ -23,11 +23,13 @@ impl Writer {
     }
 
     /// Appends text that already is one JSON value.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn raw(&mut self, json: &str) {
         self.separate();
         self.bytes.extend_from_slice(json.as_bytes());
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn string(&mut self, text: &str) {
         self.separate();
         if needs_escapes(text) {
@@ -80,6 +82,7 @@ impl Writer {
 }
 
 /// It looks at whole blocks without a branch, so that the compiler can use SIMD.
+#[cfg_attr(hot_paths, optimize(speed))]
 fn needs_escapes(text: &str) -> bool {
     let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
     let (blocks, rest) = text.as_bytes().as_chunks::<16>();

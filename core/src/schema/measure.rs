@@ -39,6 +39,7 @@ impl Measure {
 }
 
 impl Tree {
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn measure(&self, root: Id) -> Measure {
         let mut measure = Measure::default();
         let mut definitions: HashSet<Id> = HashSet::default();

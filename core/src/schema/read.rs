@@ -83,7 +83,7 @@ fn read_with(
     pattern_support: fn(&str, bool) -> Support,
 ) -> Result<(Tree, Findings), PendingFinding> {
     let Root { ref schema, is_bare_map, wrapper, was_wrapped } = Root::of(schema, &field, limits);
-    let (mut tree, mut findings) = (Tree::default(), Findings::default());
+    let (mut tree, mut findings) = (Tree::with_room(), Findings::default());
     let member = tree.place(Place::TOOL, field);
     let root = wrapper.map_or(member, |key| tree.place(member, key));
     if was_wrapped {
@@ -149,6 +149,7 @@ impl Reader<'_> {
         Ok(self.tree.add(node))
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn node(
         &mut self,
         schema: &Json,
@@ -246,6 +247,7 @@ impl Reader<'_> {
     }
 
     /// `key` is how the source spells `keyword`.
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn entry(
         &mut self,
         node: &mut Node,

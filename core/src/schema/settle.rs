@@ -35,6 +35,7 @@ impl Tree {
         })
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn settle_node(
         &mut self,
         id: Id,
@@ -90,6 +91,7 @@ impl Tree {
     }
 
     /// [`Node::admits`], from that of the node's parts.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn admitted(&self, node: &Node) -> Types {
         let takes_null = |id: &Id| self[*id].admits.meets(Types::NULL);
         let null_if = |holds: bool| if holds { Types::ALL } else { Types::ALL - Types::NULL };

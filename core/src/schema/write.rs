@@ -146,6 +146,7 @@ impl<'a> SchemaWriter<'a> {
         self.plain(node, out);
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn plain(&mut self, node: &Node, out: &mut Writer) {
         let is_alone = node.entries.len() == 1 && !node.nullable;
         if self.style.bare_references && node.has(Keyword::Ref) && !is_alone {
@@ -195,6 +196,7 @@ impl<'a> SchemaWriter<'a> {
         });
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn entry(&mut self, node: &Node, keyword: Keyword, operand: &Operand, out: &mut Writer) {
         let is_idle = keyword.is_annotation()
             || matches!(keyword, Keyword::ContentEncoding | Keyword::ContentMediaType);

@@ -4,7 +4,7 @@
 //! the host's garbage, which then takes longer than our own work.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::arch::wasm32::memory_size;
+use std::arch::wasm32::{memory_size, unreachable};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -23,7 +23,11 @@ struct Heap {
 }
 
 impl Heap {
+    /// Running out of memory traps here, which lets the compiler drop the check in every caller.
     fn after_allocating(&self, block: *mut u8) -> *mut u8 {
+        if block.is_null() {
+            unreachable();
+        }
         if memory_size::<0>() != self.pages.load(Relaxed) {
             self.grow_ahead();
         }

@@ -18,6 +18,7 @@ const ANNOTATION_MOVED: Code = Code::new("annotation-moved", Grade::Exact);
 impl Pass<'_> {
     /// Keeps the annotations that the target takes, and puts the draft's hints in its description.
     /// Gives that description's parts if it may have to be written again.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn annotate(&mut self, draft: &mut Draft, at: Position) -> Option<Description> {
         let (place, trim) = (draft.node.place, self.allowance.trim);
         let (is_encoded, keeps_references) =

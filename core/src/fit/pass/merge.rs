@@ -14,6 +14,7 @@ const ALL_OF_MERGED: Code = Code::new("all-of-merged", Grade::Exact);
 
 impl Pass<'_> {
     /// The node without `allOf` or a union of one. Null is left to its `admits`.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn flatten(&mut self, id: Id) -> Node {
         let mut node = Node { nullable: false, was_boolean: false, ..self.tree[id].clone() };
         let is_wrapper = |(keyword, operand): &mut (Keyword, Operand)| match operand {

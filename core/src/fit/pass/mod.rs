@@ -235,6 +235,7 @@ impl<'a> Pass<'a> {
         self.provisional.extend(finished.provisional.map(|description| (id, description)));
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn finish(&mut self, mut draft: Draft, at: Position) -> Finished {
         if draft.node.nullable && self.omits_null() {
             draft =

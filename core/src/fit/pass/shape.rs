@@ -83,6 +83,7 @@ impl Pass<'_> {
 
     /// Offers a flattened node to each rewrite. `types` are those that a valid value may have, null
     /// aside unless it is the only one. What none takes is a plain string, number or boolean.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn rewrite(&mut self, mut node: Node, types: Types, at: Position) -> Draft {
         for rewrite in self.rewrites {
             match (rewrite.apply)(self, node, types, at) {

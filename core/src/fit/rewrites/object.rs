@@ -389,6 +389,7 @@ impl Layout<'_> {
     }
 }
 
+#[cfg_attr(hot_paths, optimize(speed))]
 fn object(pass: &mut Pass<'_>, node: Node, mut at: Position) -> Draft {
     let (allowed, is_root) = (pass.allowed, at.level == 0);
     let mut members = pass.members(&node, &mut at);

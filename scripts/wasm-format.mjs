@@ -49,3 +49,7 @@ export function readModule(module) {
   const bodies = new Reader(sections.get(CODE_SECTION)).list((code) => code.take());
   return { bodies, data: sections.get(DATA_SECTION) };
 }
+
+/** @type {(value: number) => number[]} The bytes of a number, as wasm writes it. */
+export const leb128 = (value) =>
+  value < 128 ? [value] : [(value % 128) + 128, ...leb128(value >>> 7)];
