@@ -61,6 +61,7 @@ export async function assertEveryCommandWorks(project) {
   assert.deepEqual(await names("protobuf", "shelf.proto"), ["Add"]);
   for (const file of ["tool.yaml", "tool.jsonc"])
     assert.deepEqual(await names("fit", file), ["tool"]);
+  assert.match(await toolshape("diff", "--json", "tool.yaml", "tool.jsonc"), /^\[\]$/m);
 
   const definition = loadSync(join(project, "shelf.proto"));
   const backend = new Server();
