@@ -99,11 +99,6 @@ pack:
 test-rust: | tools
 	cargo test
 
-# The same against the crates as the optimised builds have them. Run it after changing scripts/trim.
-.PHONY: test-trimmed
-test-trimmed: | tools
-	trimmed=$$(scripts/trim/crates.mjs) && cargo test --config "$$trimmed"
-
 test-node: quick
 	tsc --project npm/test/types
 	node --test npm/test/*.test.mjs

@@ -1,5 +1,5 @@
 // What the optimised wasm builds change in each crate, and why no answer depends on it.
-// `make test-trimmed` runs the native tests with these edits.
+// npm/test/trimmed-crates.test.mjs goes through these places in the built package.
 
 import { PACKED_TABLES } from "./unicode-tables.mjs";
 
