@@ -142,14 +142,40 @@ impl<'a> Case<'a> {
         tables.flat_map(|table| table.keys()).collect()
     }
 
-    /// The schemas of a property. A node whose patterns may cover the name adds none.
+    /// The schemas of a property. A pattern that may or may not match the name adds none.
     pub(super) fn property(&self, name: &str) -> Vec<Id> {
-        let rest = |node: &Node| {
-            node.one(Keyword::AdditionalProperties)
-                .filter(|_| !node.has(Keyword::PatternProperties))
-        };
-        let ids = self.nodes().filter_map(|node| node.property(name).or_else(|| rest(node)));
-        self.or_unevaluated(ids.collect(), Keyword::UnevaluatedProperties)
+        let mut ids = Vec::new();
+        for node in self.nodes() {
+            let mut is_covered = node.property(name).is_some();
+            ids.extend(node.property(name));
+            for (pattern, &id) in node.named(Keyword::PatternProperties).into_iter().flatten() {
+                let matches = self.side.key_matches(pattern, name);
+                is_covered |= matches != Some(false);
+                ids.extend((matches == Some(true)).then_some(id));
+                if self.side.budget.spend(0).is_none() {
+                    break;
+                }
+            }
+            ids.extend(node.one(Keyword::AdditionalProperties).filter(|_| !is_covered));
+        }
+        self.or_unevaluated(ids, Keyword::UnevaluatedProperties)
+    }
+
+    /// The properties that it requires, or that its conditions declare or require.
+    pub(super) fn mentioned(&self, budget: &Budget) -> Option<Set<&'a Text>> {
+        let (tree, mut conditions) = (&self.side.tree, Vec::new());
+        for keyword in [Keyword::If, Keyword::DependentSchemas] {
+            for (_, operand) in self.entries(keyword) {
+                operand.each_child(|id| conditions.push(id));
+            }
+        }
+        let mut names = self.required();
+        names.extend(self.dependencies().into_iter().flat_map(|(given, name)| [given, name]));
+        for id in tree.reachable(conditions, |keyword| keyword.is_in_place()) {
+            names.extend(tree[id].properties().map(|(name, _)| name).chain(tree[id].required()));
+            budget.spend(1 + names.len() / 16)?;
+        }
+        Some(names)
     }
 
     /// The schemas of an undeclared key that matches `pattern` or, without one, matches none.

@@ -39,7 +39,7 @@ impl Walk<'_> {
             };
             self.budget.spend((1 + names(sent) + names(received)).saturating_mul(cost))?;
             self.demands(sent, received, &mut gaps);
-            self.declared(sent, received, is_at_root, &mut gaps, &mut parts);
+            self.declared(sent, received, is_at_root, &mut gaps, &mut parts)?;
             self.undeclared(sent, received, &mut gaps, &mut parts);
         }
         parts.retain(|part| !self.takes_anything(&part.received) || !part.sent.is_empty());
@@ -81,8 +81,9 @@ impl Walk<'_> {
         is_at_root: bool,
         gaps: &mut Vec<Gap>,
         parts: &mut Vec<Part>,
-    ) {
+    ) -> Option<()> {
         let (own, others, required) = (sent.declared(), received.declared(), sent.required());
+        let mentioned = sent.mentioned(self.budget)?;
         // A record that says nothing of other keys is taken to be sent without any. Otherwise
         // every new optional property would be a break.
         let is_record = (is_at_root || !own.is_empty())
@@ -95,7 +96,7 @@ impl Walk<'_> {
                 continue;
             }
             if others.contains(name) {
-                if own.contains(name) || required.contains(name) || !is_record {
+                if own.contains(name) || mentioned.contains(name) || !is_record {
                     parts.push(part);
                 }
                 continue;
@@ -112,6 +113,8 @@ impl Walk<'_> {
             gaps.push(Gap::new(code, message, probe).about(name));
             parts.extend((!is_refused && !self.takes_anything(&part.received)).then_some(part));
         }
+        // Once its verdicts have run out, the receiver may have patterns that were not applied.
+        if received.key_patterns().is_empty() { Some(()) } else { self.received.budget.spend(0) }
     }
 
     fn undeclared(

@@ -1,14 +1,14 @@
 //! One of the two schemas, and the verdicts of its subschemas.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
 
 use super::budget::Budget;
 use super::judge::{Judge, Verdicts};
 use super::samples::Samples;
-use crate::json::Json;
-use crate::schema::{Id, Keyword, Node, Tree, Types};
+use crate::json::{Json, Text};
+use crate::schema::{Id, Keyword, Node, Operand, Tree, Types};
 
 const STEPS_PER_VERDICT: usize = 50;
 
@@ -19,6 +19,9 @@ pub(super) struct Side<'a> {
     pub(super) samples: Samples,
     /// For a node's constraint, a node that has no other. It tells whether that one refuses a value.
     lone_constraints: HashMap<(Id, Keyword), Id>,
+    /// For each pattern of `patternProperties`, a node that takes the strings that match it.
+    key_patterns: HashMap<Text, Id>,
+    matched_keys: RefCell<HashMap<(Id, Text), Option<bool>>>,
     judge: &'a dyn Judge,
     verdicts: OnceCell<Option<Verdicts>>,
 }
@@ -26,16 +29,38 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     pub(super) fn new(mut tree: Tree, budget: Budget, judge: &'a dyn Judge) -> Self {
         use Keyword as K;
-        let mut lone = Vec::new();
+        let (mut lone, mut patterns) = (Vec::new(), Vec::new());
         for (id, node) in tree.nodes() {
             for keyword in [K::Pattern, K::Not, K::If, K::OneOf, K::DependentSchemas] {
                 let with = |operand| Node::any(node.place).with(keyword, operand);
                 lone.extend(node.get(keyword).cloned().map(|it| ((id, keyword), with(it))));
             }
+            for pattern in node.named(K::PatternProperties).into_iter().flat_map(|it| it.keys()) {
+                let operand = Operand::Data(Json::String(pattern.clone()));
+                patterns.push((pattern.clone(), Node::any(node.place).with(K::Pattern, operand)));
+            }
         }
         let lone_constraints = lone.into_iter().map(|(key, node)| (key, tree.add(node))).collect();
-        let (samples, verdicts) = Default::default();
-        Self { tree, budget, samples, lone_constraints, judge, verdicts }
+        let key_patterns = patterns.into_iter().map(|(key, node)| (key, tree.add(node))).collect();
+        let (samples, matched_keys, verdicts) = Default::default();
+        Self {
+            tree,
+            budget,
+            samples,
+            lone_constraints,
+            key_patterns,
+            matched_keys,
+            judge,
+            verdicts,
+        }
+    }
+
+    /// Whether a pattern of `patternProperties` matches `key`, if that can be told.
+    pub(super) fn key_matches(&self, pattern: &Text, key: &str) -> Option<bool> {
+        let (id, key) = (*self.key_patterns.get(pattern)?, Text::from(key));
+        self.budget.spend(1)?;
+        let mut known = self.matched_keys.borrow_mut();
+        *known.entry((id, key.clone())).or_insert_with(|| self.verdict(&[id], &Json::String(key)))
     }
 
     pub(super) fn takes(&self, ids: &[Id], value: &Json) -> bool {

@@ -63,3 +63,42 @@ fn work_is_bounded_and_what_it_leaves_is_reported() {
         assert!(changes(&old, &new)[0].severity < Severity::Safe, "{length}");
     }
 }
+
+#[test]
+fn a_declared_property_is_also_held_to_patterns() {
+    let schema = |beside: Value| json!({"properties": {"ab": {"type": "string"}}, "additionalProperties": false, "allOf": [beside]});
+    let edits = [
+        [
+            json!({"patternProperties": {"^a": {}}}),
+            json!({"patternProperties": {"^a": {"maxLength": 1}}}),
+        ],
+        [
+            json!({"patternProperties": {"^x": {"type": "string"}}}),
+            json!({"patternProperties": {"^x": {"type": "string"}}, "additionalProperties": false}),
+        ],
+    ];
+    for [old, new] in edits.map(|it| it.map(schema)) {
+        let found = changes(&old, &new);
+        assert_eq!((found[0].severity, found[0].path.as_str()), (Severity::Breaking, "$.ab"));
+    }
+    let unmatched = |most: u32| schema(json!({"patternProperties": {"^x": {"maxLength": most}}}));
+    assert!(changes(&unmatched(2), &unmatched(1)).is_empty());
+}
+
+#[test]
+fn a_property_that_only_a_condition_named_is_not_new() {
+    let text = json!({"properties": {"z": {"type": "string"}}});
+    for mut old in [
+        json!({"if": {"required": ["k"]}, "then": text}),
+        json!({"dependentSchemas": {"k": text}}),
+        json!({"dependentRequired": {"k": ["z"]}}),
+    ] {
+        old["properties"] = json!({"k": {"type": "string"}});
+        let mut new = old.clone();
+        new["properties"]["y"] = json!({"type": "integer"});
+        assert_eq!(changes(&old, &new)[0].severity, Severity::Safe, "{new}");
+        new["properties"]["z"] = json!({"type": "integer"});
+        let found = changes(&old, &new);
+        assert_eq!((found[0].severity, found[0].path.as_str()), (Severity::Breaking, "$.z"));
+    }
+}
