@@ -187,12 +187,16 @@ fn within(primitive: Primitive, value: Option<i128>) -> Result<Scalar<'static>, 
     }
 }
 
+fn is_json_number(text: &str) -> bool {
+    crate::json::parse(text, 0).is_ok_and(|it| matches!(it.value, Json::Number(_)))
+}
+
 fn read_float(primitive: Primitive, value: &Json) -> Result<Scalar<'static>, Mismatch> {
     let digits = match value {
         Json::Number(number) => number.text().as_str(),
         Json::String(text) => match NON_FINITE.iter().find(|(name, _)| name == text) {
             Some(&(_, value)) => return Ok(Scalar::Float(value)),
-            None if text.parse::<serde_json::Number>().is_ok() => text,
+            None if is_json_number(text) => text,
             None => "",
         },
         _ => "",
