@@ -5,15 +5,17 @@ set -euo pipefail
 
 out=npm/wasm
 
-# Usage: build PROFILE [CARGO_FLAG...]. WRAPPER, if set, is what runs each wasm-pack.
+# Usage: build PROFILE [CARGO_FLAG...]. WRAPPER, if set, is what runs each command.
 build() {
+  # Cargo links the three side by side. wasm-pack must be given one at a time, since it takes
+  # whichever module cargo names last.
+  ${WRAPPER:-} cargo build --lib --target wasm32-unknown-unknown "$@" \
+    --package={toolshape-wasm,toolshape-wasm-generators,toolshape-wasm-openapi}
   # wasm-pack would download tools of its own. It gets those that setup.sh and npm installed.
   local flags=("$1" --target web --mode no-install --no-opt --no-pack --out-dir "$PWD/$out")
-  # Cargo is asked for all three each time, so the first run links them side by side.
-  local packages=(--package={toolshape-wasm,toolshape-wasm-generators,toolshape-wasm-openapi})
   for module in wasm:toolshape wasm/generators:generators wasm/openapi:openapi; do
     ${WRAPPER:-} wasm-pack --log-level warn build "${module%:*}" --out-name "${module#*:}" \
-      "${flags[@]}" -- "${packages[@]}" "${@:2}"
+      "${flags[@]}" -- "${@:2}"
   done
   # This one ignores everything, which would make npm leave the module out of the package.
   rm -f $out/.gitignore
