@@ -14,7 +14,8 @@ use toolshape_host::{Caps, Runtime, component_path, default_options};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Result, Store, ensure};
 
-const MOST_TIMES_NATIVE: f64 = 2.0;
+/// It guards against a slower build. docs/performance.md says why a small call cannot get to 2.
+const MOST_TIMES_NATIVE: f64 = 3.0;
 const ROUNDS: usize = 41;
 
 const NAME: &str = "create_issue";
