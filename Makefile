@@ -68,6 +68,8 @@ test-tools: $(INSTALL_TOOLS) $(CLIENTS) $(OPENAPI_PEERS)
 	scripts/python-tools.sh
 	scripts/github-openapi.sh
 	evidence/setup.sh decoders
+	@# Its first run installs its packages, which two suites would otherwise do at once.
+	$(if $(wildcard $(JUDGE)),$(JUDGE) rules)
 
 compile-tests: | tools
 	cargo test --no-run

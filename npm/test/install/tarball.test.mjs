@@ -176,7 +176,9 @@ test("Chromium", async (context) => {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
   context.after(() => browser.close());
   const address = { host: "127.0.0.1", port: 0 };
-  const config = { root: project, logLevel: "warn", server: address, preview: address };
+  // Vite writes into the object that it is given, so each use gets its own.
+  const config = () =>
+    structuredClone({ root: project, logLevel: "warn", server: address, preview: address });
   const inBrowser = { early: "not-initialized", failedInit: "CompileError", ...EXERCISED };
 
   async function outcomeFrom(server) {
@@ -191,14 +193,17 @@ test("Chromium", async (context) => {
   }
 
   await context.test("through Vite's build, which emits each module once", async () => {
-    await vite.build(config);
+    await vite.build(config());
     const assets = readdirSync(join(project, "dist/assets"));
     assert.equal(assets.filter((name) => name.endsWith(".wasm")).length, 3);
-    assert.deepEqual(await outcomeFrom(await vite.preview(config)), inBrowser);
+    assert.deepEqual(await outcomeFrom(await vite.preview(config())), inBrowser);
   });
 
   await context.test("through Vite's development server", async () => {
-    const server = await vite.createServer({ ...config, optimizeDeps: { entries: "index.html" } });
+    const server = await vite.createServer({
+      ...config(),
+      optimizeDeps: { entries: "index.html" },
+    });
     assert.deepEqual(await outcomeFrom(await server.listen()), inBrowser);
   });
 
@@ -206,7 +211,7 @@ test("Chromium", async (context) => {
     const outDir = emptyFolder();
     writeFileSync(join(outDir, "index.html"), '<script src="main.js"></script>');
     await withWebpack("browser.js", "web", outDir);
-    const server = await vite.preview({ ...config, build: { outDir } });
+    const server = await vite.preview({ ...config(), build: { outDir } });
     assert.deepEqual(await outcomeFrom(server), inBrowser);
   });
 
@@ -215,7 +220,7 @@ test("Chromium", async (context) => {
     mkdirSync(outDir);
     writeFileSync(join(outDir, "index.html"), '<script src="browser-by-url.js"></script>');
     await bundle("browser-by-url.js", { outdir: outDir, loader: { ".wasm": "file" } });
-    const server = await vite.preview({ ...config, build: { outDir } });
+    const server = await vite.preview({ ...config(), build: { outDir } });
     assert.deepEqual(await outcomeFrom(server), { asksForOther: true, ...EXERCISED });
   });
 
@@ -224,8 +229,8 @@ test("Chromium", async (context) => {
     mkdirSync(root);
     const page = '<script type="module" src="../browser-lazy.js"></script>';
     writeFileSync(join(root, "index.html"), page);
-    await vite.build({ ...config, root });
-    const { early, ...outcome } = await outcomeFrom(await vite.preview({ ...config, root }));
+    await vite.build({ ...config(), root });
+    const { early, ...outcome } = await outcomeFrom(await vite.preview({ ...config(), root }));
     assert.match(early, /call `await init\(\)` after importing them/);
     assert.deepEqual(outcome, { modulesAtFirst: 1, tool: "GetTitle" });
   });
