@@ -119,7 +119,7 @@ test("a prefix of 18 is a length, in the page and in each line", async ({ app, p
   }
   await app.choose("Proxy");
   const words = execFileSync("sh", ["-c", `printf '%s\n' ${await app.line.textContent()}`]);
-  const flags = String(words).split("\n").slice(3, 7);
+  const flags = String(words).split("\n").slice(2, 6);
   expect(JSON.parse(command(JSON.stringify(tool(name)), ...flags)).tools[0].name).toBe(advertised);
 });
 
