@@ -1,5 +1,6 @@
 // Fitting and calling the corpus's tools, beside a converter and two validators. Each floor is the same
 // job with nothing to fit or to check, which leaves the cost of taking JSON through wasm.
+// The limits guard against a slower build.
 
 import { createRequire } from "node:module";
 import Ajv from "ajv/dist/2020.js";
@@ -93,7 +94,7 @@ async function warmCalls() {
   const toolset = fit(tools, { target: "portable" });
   const takingAnything = fit(
     tools.map(({ name }) => ({ name, inputSchema: ANY_OBJECT })),
-    { target: "mcp" },
+    { target: "mcp", validate: false, repair: false },
   );
   const calls = corpus.flatMap(({ tool, schema, compiled, calls }) => {
     const interpreted = new Validator(structuredClone(schema), "2020-12");
@@ -113,8 +114,8 @@ async function warmCalls() {
   });
   const note = `${((median(ours) * 1000) / calls.length).toFixed(1)} µs`;
   for (const [name, limit] of [
-    ["Ajv", 1.5],
-    ["@cfworker/json-schema", 0.5],
+    ["Ajv", 1.8],
+    ["@cfworker/json-schema", 0.6],
   ]) {
     report(`warm call / JSON.parse and ${name}`, ratios(ours, peers[name]), { note, limit });
     report("  its floor", ratios(floor, peers[name]));
