@@ -14,7 +14,7 @@ use toolshape_host::{Caps, Runtime, component_path, default_options};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Result, Store, ensure};
 
-/// It guards against a slower build. docs/performance.md says why a small call cannot get to 2.
+/// It guards against a slower build. docs/performance.md says what keeps the ratio above 2.
 const MOST_TIMES_NATIVE: f64 = 3.0;
 const ROUNDS: usize = 41;
 
