@@ -8,6 +8,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { parse } from "@bytecodealliance/jco-transpile/wasm-tools";
+import { median, quantile } from "../../bench/race.mjs";
 import { listener, startEnvoy, startWasmtime } from "./hosts.mjs";
 
 const MOST_LATENCY = 1.5;
@@ -76,12 +77,10 @@ async function load(url, { calls, connections = 1, sessions = 1 }) {
 
 /** The median, and the range of the middle half. */
 function spread(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  const [low, middle, high] = [1, 2, 3].map((quartile) => sorted[(quartile * sorted.length) >> 2]);
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantile(values, share));
   return { low, middle, high };
 }
 
-const median = (values) => spread(values).middle;
 const shown = ({ low, middle, high }) =>
   `${middle.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
 const residentMib = ({ pid }) =>
