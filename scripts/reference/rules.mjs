@@ -26,22 +26,10 @@ function ownRules() {
   return Array.from(source.matchAll(declaration), ([, comment, name]) => [name, comment]);
 }
 
-const kindOf = ({ rule }) => (typeof rule === "string" ? rule : Object.keys(rule)[0]);
-
-/** The targets that have a kind of rule or, if they are fewer, those that lack it. */
-function holders(profiles, kind) {
-  const has = ({ rules }) => rules.some((rule) => kindOf(rule) === kind);
-  const names = (test) => profiles.filter(test).map(({ name }) => name);
-  const [having, lacking] = [names(has), names((it) => !has(it))];
-  if (having.length <= lacking.length) return having.join(", ") || "None";
-  return lacking.length === 0 ? "All" : `All but ${lacking.join(", ")}`;
-}
-
 export function rules() {
-  const profiles = targets();
   const rows = [...sharedRules(), ...ownRules()].map(([kind, comment]) => {
     if (!comment) throw new Error(`the rule ${kind} needs a doc comment`);
-    return [code(kind), prose(comment), holders(profiles, kind)];
+    return [code(kind), prose(comment)];
   });
-  return table(["Rule", "Setting, and what it demands", "Targets"], rows);
+  return table(["Rule", "What it demands"], rows);
 }

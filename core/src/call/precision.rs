@@ -10,8 +10,9 @@ use crate::json::{Json, Number, Set, Text, parse};
 use crate::schema::{Id, Types};
 use crate::validate::{Kind, Step, Validation, Violation};
 
-/// In a call's `repairs`: an integer is beyond 2^53, where a double no longer holds every integer.
-/// The JSON text of the arguments has every digit that toolshape was given.
+/// A call has an integer beyond 2^53. This is listed in its `repairs`, since a double no longer
+/// holds every integer there. The JSON text of the arguments has every digit that toolshape was
+/// given.
 const UNSAFE_INTEGER: Code = Code::new("unsafe-integer", Grade::Warning);
 
 /// No refusal shows more.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::diagnostic::{Code, Error, Grade, PendingFinding};
 
-/// A tool's schema is past one of the `limits`, which the message names. The tool is left out.
+/// A schema exceeds one of the `limits`. The message names it, and the tool is left out.
 const OVER_LIMIT: Code = Code::new("over-limit", Grade::Error);
 
 /// The deepest nesting that can be allowed: recursion to it fits in a WebAssembly host's stack.

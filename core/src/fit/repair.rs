@@ -26,7 +26,7 @@ pub(crate) const SLOPPY_TEXT_MESSAGE: &str = "text that was nearly JSON was read
 pub(crate) const RESPELLED: Code = Code::new("repair-key-spelling", Grade::Warning);
 pub(crate) const RESPELLED_MESSAGE: &str = "a key in another spelling was read as this one";
 
-/// In a call's `repairs`: there were more entries than are listed. The message has their number.
+/// A call had more repairs than are listed. The message has their number.
 const MORE_REPAIRS: Code = Code::new("repairs-truncated", Grade::Warning);
 
 /// How many repairs of one call are listed, and how many bytes of pointers end the list early.

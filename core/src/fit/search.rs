@@ -8,11 +8,11 @@ use super::rewrites::REWRITES;
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::schema::{Findings, Id, Mark, Measure, Recursion, Style, Tree, Types};
 
-/// The root of `inputSchema` takes no object, and a tool's arguments are always one. The tool is
-/// left out; wrap the value in a property.
+/// The `inputSchema` does not accept an object. A tool's arguments are always one. The tool is left
+/// out; wrap the value in a property.
 const ROOT_NOT_OBJECT: Code = Code::new("root-not-object", Grade::Error);
 
-/// No form of the schema is within the counts that the target allows. The tool is left out.
+/// No form of the schema is small enough for the target. The tool is left out.
 const TARGET_TOO_SMALL: Code = Code::new("target-too-small", Grade::Error);
 
 /// Inlining and re-encoding stop at this depth even where the target sets no limit.

@@ -36,8 +36,8 @@ use crate::fit::options::Options;
 use crate::fit::profile::target_for_client;
 use crate::sources::fit_listed;
 
-/// The message filter dropped something that it could neither forward nor answer: a line from the
-/// server that is not JSON-RPC, such as a log line, or a `tools/call` without an id.
+/// The filter dropped a server's stray output, or a `tools/call` without an id. It could neither
+/// forward nor answer it.
 const MESSAGE_DROPPED: Code = Code::new("message-dropped", Grade::Warning);
 
 /// How many requests at the server each of the filter's tables keeps track of.

@@ -11,8 +11,8 @@ use crate::fit::options::Options;
 use crate::json;
 use crate::sources::fit_listed;
 
-/// A tool in a server's `tools/list` result is JSON that cannot be read, such as a number that no
-/// double holds. The message filter leaves it out, and lists the others.
+/// A server listed a tool whose JSON cannot be read. It may have a number that no double holds. The
+/// message filter leaves it out, and lists the others.
 const TOOL_UNREADABLE: Code = Code::new("tool-unreadable", Grade::Error);
 
 /// A server that pages for ever is cut off here.

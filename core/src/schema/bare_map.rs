@@ -5,7 +5,7 @@ use super::{Keyword, SCHEMA_TABLES};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, text};
 
-/// The `inputSchema` is only a map of properties, which to a host is a schema without arguments. It
+/// The `inputSchema` is only a map of properties. To a host, that is a schema without arguments. It
 /// is read as the `properties` of an object. `check` reports it as an error.
 pub(crate) const BARE_PROPERTIES: Code = Code::new("bare-properties", Grade::Warning);
 

@@ -15,8 +15,8 @@ use crate::pattern::{Support, respelled};
 pub(crate) const PATTERN_RESPELLED: Code = Code::new("pattern-respelled", Grade::Exact);
 pub(crate) const READ_ALIKE: &str = "written so that more engines read it alike";
 
-/// A pattern is too large to compile, or has syntax that toolshape cannot match. It is left to the
-/// server, and no call is refused because of it.
+/// A pattern cannot be compiled, so the server must check it. It is too large, or has syntax that
+/// toolshape cannot match. No call is refused because of it.
 const PATTERN_UNCHECKED: Code = Code::new("pattern-unchecked", Grade::Warning);
 
 impl Reader<'_> {

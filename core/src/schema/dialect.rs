@@ -7,8 +7,8 @@ use crate::json::{Json, Map, Text, text};
 /// as a list, a boolean `exclusiveMinimum`, `dependencies`, `definitions`, or the `$schema` itself.
 pub(super) const DIALECT_UPGRADED: Code = Code::new("dialect-upgraded", Grade::Exact);
 
-/// A keyword has no effect in the schema's own dialect, or has a value that means nothing, and was
-/// left out. Before draft 2019-09 that includes constraints beside a `$ref`.
+/// A keyword with no effect was dropped. The schema's own dialect ignores it, or its value means
+/// nothing. Before draft 2019-09 that includes constraints beside a `$ref`.
 pub(super) const KEYWORD_IGNORED: Code = Code::new("keyword-ignored", Grade::Warning);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

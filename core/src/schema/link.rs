@@ -14,11 +14,11 @@ use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, Map, Set, Text};
 use crate::schema::names::Names;
 
-/// A `$ref` points at nothing, and the tool has no definition of that name, or several that differ.
-/// The tool is left out.
+/// A `$ref` points at nothing. The tool has no definition of that name, or several that differ, and
+/// is left out.
 const REFERENCE_DANGLING: Code = Code::new("reference-dangling", Grade::Error);
 
-/// A `$ref` points at another document, and nothing is ever fetched. The tool is left out; copy the
+/// A `$ref` points at another document. Nothing is ever fetched. The tool is left out; copy the
 /// other schema under `$defs`.
 const REFERENCE_REMOTE: Code = Code::new("reference-remote", Grade::Error);
 

@@ -7,10 +7,10 @@ use super::{Keyword, Types};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, Text, parse, text};
 
-/// Something is not JSON Schema but has one reading, and is read that way: `[]` for `{}`, a type such
-/// as `int`, a number as text, `required` in the wrong place, a schema nested a level too deep, a
-/// definition that is not where its reference says, or a pattern in no known syntax, which is left
-/// to the server. `check` reports it as an error.
+/// An obvious mistake in the schema, such as the type `int`, was corrected. Others with only one
+/// reading are `[]` for `{}`, a number as text, `required` in the wrong place, a schema nested a
+/// level too deep, a definition that is not where its reference says, and a pattern in no known
+/// syntax, which is left to the server. `check` reports it as an error.
 pub(crate) const SCHEMA_MENDED: Code = Code::new("schema-mended", Grade::Warning);
 
 /// What SDKs call the member that holds a tool's schema. Arguments have the last three names too.

@@ -11,8 +11,8 @@ use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::{Json, Map, Text, text};
 use crate::pattern::Support;
 
-/// The schema is not valid JSON Schema and has no one reading, or names a dialect other than
-/// draft 4, 6, 7, 2019-09 or 2020-12. The tool is left out, since its calls could not be checked.
+/// The schema cannot be mended, or its draft is not 4, 6, 7, 2019-09 or 2020-12. The tool is left
+/// out, since its calls could not be checked.
 pub(crate) const SCHEMA_INVALID: Code = Code::new("schema-invalid", Grade::Error);
 
 /// `true` is written as `{}` and `false` as `{"not": {}}`, or as `maxItems` where it ends a list.

@@ -4,8 +4,8 @@ use super::{Findings, Id, Keyword, Node, Operand, Tree, Types};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding, over_limit};
 use crate::json::Json;
 
-/// References lead back to where they began without passing into a property or an item, so that
-/// validation would never end. The tool is left out.
+/// References form a loop that validation would never leave. They lead back to where they began
+/// without passing into a property or an item. The tool is left out.
 const REFERENCE_LOOP: Code = Code::new("reference-loop", Grade::Error);
 
 #[derive(Clone, Copy)]

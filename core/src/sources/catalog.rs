@@ -7,16 +7,16 @@ use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding};
 use crate::fit::tool::headers::is_token;
 use crate::json::{Json, MAX_SAFE_INTEGER, Map, Writer, join_pointer, text};
 
-/// An entry of the `headers` option names an argument that no tool has. Write the path as argument
-/// names joined by dots, such as `input.region`.
+/// An entry of `headers` names no tool's argument. Write the path as argument names joined by dots,
+/// such as `input.region`.
 const HEADER_PATH_UNMATCHED: Code = Code::new("header-path-unmatched", Grade::Warning);
 
-/// An entry of the `headers` option was not applied to this tool. MCP mirrors only a string, an
-/// integer or a boolean, and one tool can use a header's name only once.
+/// An entry of `headers` was not applied to this tool. MCP mirrors only a string, an integer or a
+/// boolean, and one tool can use a header's name only once.
 const HEADER_NOT_APPLIED: Code = Code::new("header-not-applied", Grade::Warning);
 
-/// An argument that the `headers` option mirrors, or an object around it, no longer takes null,
-/// because MCP clients drop a tool whose header argument is nullable. It can still be left out.
+/// An argument in `headers` no longer takes null, since clients would drop the tool. The same goes
+/// for an object around it. It can still be left out.
 const HEADER_NOT_NULLABLE: Code = Code::new("header-not-nullable", Grade::Warning);
 
 const ANNOTATION: &str = "x-mcp-header";

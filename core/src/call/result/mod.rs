@@ -15,8 +15,8 @@ use crate::json::{Json, Map, Text, text};
 /// in an object or turning an unknown kind of block into text. It holds the same data.
 const RESULT_RESHAPED: Code = Code::new("result-reshaped", Grade::Exact);
 
-/// A value in a result does not have the type that the `outputSchema` gives it. Clients would throw
-/// the result away, so the member `name` that holds the value is passed on as `name@raw`.
+/// A value in a result has the wrong type for the `outputSchema`. Clients would throw the result
+/// away, so the member `name` that holds the value is passed on as `name@raw`.
 const RESULT_SET_ASIDE: Code = Code::new("result-set-aside", Grade::Warning);
 
 const CONTENT: &str = "content";

@@ -22,13 +22,12 @@ use crate::validate::Compiler;
 /// another, and `call` restores it.
 const TOOL_RENAMED: Code = Code::new("tool-renamed", Grade::Reversible);
 
-/// The tool does not fit in what is left of the request's budget for strict tools, so it is fitted
-/// without the strict rules and declared `strict: false`, and its `_meta` says
-/// `"toolshape/strict": false`. Tools claim the budget in input order.
+/// The budget for strict tools ran out, so this one is declared `strict: false`. It is fitted
+/// without the strict rules, and its `_meta` says `"toolshape/strict": false`. Tools claim the
+/// budget in input order.
 const NOT_STRICT: Code = Code::new("not-strict", Grade::Warning);
 
-/// The options ask for something that the target refuses, or the tools are more than it takes in
-/// one request. Nothing is changed for it.
+/// The target refuses one of your options, or this many tools. Nothing is changed for it.
 const TARGET_DISAGREES: Code = Code::new("target-disagrees", Grade::Warning);
 
 /// The options, checked against the target.

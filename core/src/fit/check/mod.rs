@@ -16,10 +16,10 @@ use crate::json::{Json, Set, text};
 use crate::schema::{self, BARE_PROPERTIES, Root, SCHEMA_MENDED};
 use whole::{Request, Whole};
 
-/// `check` was given no tool, so it can vouch for none.
+/// `check` was given no tool. It can vouch for none.
 const NO_TOOLS: Code = Code::new("no-tools", Grade::Error);
 
-/// `check` was given a page of a list that has a `nextCursor`, so the later tools went unchecked.
+/// `check` was given a page with a `nextCursor`, so later tools went unchecked.
 const LIST_INCOMPLETE: Code = Code::new("list-incomplete", Grade::Error);
 
 /// Reports what the target would do to the tools as they are: an `error` where it would refuse one,

@@ -10,8 +10,7 @@ use crate::schema::{Id, Keyword, Node, Operand, Types};
 /// always an object.
 pub(crate) const ROOT_COMPLETED: Code = Code::new("root-completed", Grade::Exact);
 
-/// One rule of the target wants `properties` at the root and another refuses it empty, so a tool
-/// without arguments cannot please both.
+/// The target both demands `properties` and refuses it empty, and the tool has no arguments.
 const ROOT_EMPTY: Code = Code::new("root-empty", Grade::Warning);
 
 impl Pass<'_> {

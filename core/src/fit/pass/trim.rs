@@ -8,10 +8,11 @@ use crate::diagnostic::{Code, Grade};
 use crate::json::Text;
 use crate::schema::{Findings, Measure, Place};
 
-/// One step taken to meet `maxBytes`. The model is told less, and every call still comes through.
+/// The schema was shortened to meet `maxBytes`. Each step has its own finding. The model is told
+/// less, and every call still comes through.
 const SHRUNK: Code = Code::new("shrunk", Grade::Warning);
 
-/// The schema is larger than `maxBytes` after every step. It is advertised at its smallest.
+/// The schema could not be shrunk to `maxBytes`. It is advertised at its smallest.
 const OVER_BUDGET: Code = Code::new("over-budget", Grade::Warning);
 
 /// The setting of a step that has not been taken.

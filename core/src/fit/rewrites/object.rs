@@ -17,7 +17,7 @@ use crate::schema::names::{Alphabet, Names};
 use crate::schema::{Id, Keyword, Node, Operand, Types};
 use crate::validate::{Kind, Spellings, Step};
 
-/// An object that is silent on undeclared keys is closed, so the model cannot send any. This is the
+/// The model cannot send undeclared keys in this object. The source is silent on them. This is the
 /// one accepted loss. Say `"additionalProperties": true` to keep them.
 const OBJECT_CLOSED: Code = Code::new("object-closed", Grade::Warning);
 

@@ -12,17 +12,17 @@ use crate::schema::names::NameRule;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub(crate) enum Rule {
-    /// `{characters, first?, maxLength}`: what a tool's name is made of.
+    /// `{characters, first?, maxLength}`: the allowed tool names.
     ToolName(NameRule),
-    /// `{characters, first?, maxLength}`: what every property's name is made of.
+    /// The same, for every property's name.
     PropertyNames(NameRule),
-    /// `{characters, first?, maxLength}`: the same, for the root's properties alone.
+    /// The same, for the root's properties only.
     TopLevelNames(NameRule),
     /// A list of names that no property may have.
     ReservedNames(Vec<String>),
     /// A tool's description, if it has one, is not empty.
     NoEmptyDescription,
-    /// A number: characters in a tool's description. At least 64. Fitting moves the rest into the schema.
+    /// Characters in a tool's description. At least 64.
     MaxDescription(usize),
     /// The root says `"type": "object"`.
     ObjectRoot,
@@ -49,19 +49,19 @@ pub(crate) enum Rule {
     NoNullType,
     /// `default` is never null.
     NoNullDefault,
-    /// `true` and `false` are no schemas, except as `additionalProperties` or `unevaluated*`.
+    /// No schema is `true` or `false`, except `additionalProperties` and `unevaluated*`.
     NoBooleanSchemas,
-    /// No schema is `{}`. Fitting writes `true` for `additionalProperties`, and elsewhere a description.
+    /// No schema is `{}`.
     NoEmptySchemas,
     /// Every array has one schema as its `items`.
     ArrayItems,
-    /// Only what says `"type": "object"` has `properties` or `required`.
+    /// `properties` and `required` need `"type": "object"`.
     PropertiesOnObjects,
     /// Every name in `required` is declared beside it.
     DeclaredRequired,
     /// Enum members are strings, and not empty.
     StringEnums,
-    /// The members of an enum are all strings, all numbers or all booleans, and there is one at least.
+    /// An enum is not empty, and holds only strings, only numbers or only booleans.
     UniformEnums,
     /// No enum is empty.
     NoEmptyEnums,
@@ -69,11 +69,11 @@ pub(crate) enum Rule {
     NoNullInEnums,
     /// Enum members are neither objects nor arrays.
     PrimitiveEnums,
-    /// Every object says `"additionalProperties": false`, and so has `properties`.
+    /// Every object has `properties` and `"additionalProperties": false`.
     ClosedObjects,
     /// An object takes no undeclared keys unless it says so.
     ClosedByDefault,
-    /// An object with `properties` takes no undeclared keys unless it says so.
+    /// The same, but only for objects with `properties`.
     ClosedByProperties,
     /// Every property is required.
     AllRequired,
@@ -95,13 +95,13 @@ pub(crate) enum Rule {
     AnchoredPatterns,
     /// A string with a `pattern` or a `format` has no `minLength` or `maxLength`.
     NoLengthsWithPatterns,
-    /// No bound, enum member, default or other number lies beyond 2^53 - 1 on either side of 0.
+    /// Every number in the schema is within ±(2^53 - 1).
     SafeNumbers,
     /// `{keywords, most}`: the greatest value that these numeric keywords may have.
     MaxValue { keywords: Vec<String>, most: usize },
-    /// A number: the greatest product of lengths and item counts that lie inside each other.
+    /// The product of nested lengths and item counts.
     MaxRepeats(usize),
-    /// Only integers have bounds, and those are whole.
+    /// Only integers have bounds, which are whole numbers.
     IntegerBoundsOnly,
     /// No reference leads back to itself.
     NoRecursion,
@@ -121,28 +121,26 @@ pub(crate) enum Rule {
     BareUnions,
     /// Only annotations stand beside `anyOf` or `oneOf`.
     PlainUnions,
-    /// A number: how deeply objects and arrays may nest, through references but not round a
-    /// cycle. At least 4.
+    /// Levels of nested objects and arrays, not counting recursion. At least 4.
     MaxLevels(usize),
-    /// A number: properties in one schema. At least 4.
+    /// Properties in one schema. At least 4.
     MaxProperties(usize),
-    /// A number: enum members in one schema.
+    /// Enum members in one schema.
     MaxEnumValues(usize),
-    /// A number: characters in one enum of more than 250 members.
+    /// Characters in one enum of more than 250 members.
     MaxLongEnumCharacters(usize),
-    /// A number: characters in all property names, definition names and enum members of one schema.
+    /// Characters in all property names, definition names and enum members of one schema.
     MaxCharacters(usize),
-    /// A number: branches in one union. At least 2.
+    /// Branches in one union. At least 2.
     MaxBranches(usize),
-    /// A number: bytes in one schema, as if every object had `properties`. The option `maxBytes`
-    /// replaces it.
+    /// Bytes in one schema, as if every object had `properties`. The option `maxBytes` replaces it.
     MaxBytes(usize),
-    /// A number: bytes in all the schemas of one request. Fitting can only warn of it.
+    /// Bytes in all the schemas of one request. Fitting only warns of this.
     MaxRequestBytes(usize),
-    /// A number: tools in one request. Fitting can only warn of it.
+    /// Tools in one request. Fitting only warns of this.
     MaxTools(usize),
-    /// `{tools, optionalProperties, unionProperties}`: totals over the strict tools of one request.
-    /// A tool that does not fit is fitted without the `strictOnly` rules and declared not strict.
+    /// `{tools, optionalProperties, unionProperties}`: totals over one request's strict tools.
+    /// Tools beyond them are fitted without the `strictOnly` rules.
     StrictBudget(Budget),
     /// One that a rewrite declares in its own file, with its setting or else null.
     #[serde(skip)]

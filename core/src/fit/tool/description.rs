@@ -9,8 +9,8 @@ use crate::schema::{Findings, Id, Keyword, Tree};
 /// schema's root or, where the root may have none, to that of the first argument.
 const DESCRIPTION_MOVED: Code = Code::new("description-moved", Grade::Exact);
 
-/// The tool's description is longer than the target takes, and its end is left out. That happens only
-/// where the schema's root may have no description either.
+/// The end of a description was too long for the target, and was dropped. That happens only where
+/// the schema's root may have no description either.
 const DESCRIPTION_CUT: Code = Code::new("description-cut", Grade::Warning);
 
 const CONTINUED: &str = " (Continued in the schema.)";

@@ -4,8 +4,8 @@
 use crate::diagnostic::{Code, Grade, PendingFinding};
 use crate::json::{Json, join_pointer};
 
-/// A member of the tool, such as `description` or `annotations.readOnlyHint`, does not have the type
-/// that MCP gives it. Clients would refuse the whole list, so the member is left out.
+/// A tool's field, such as `description`, has the wrong type and was dropped. MCP clients would
+/// refuse the whole list.
 const FIELD_MISTYPED: Code = Code::new("field-mistyped", Grade::Warning);
 
 #[derive(Clone, Copy)]

@@ -10,12 +10,12 @@ use crate::fit::rules::Allowed;
 use crate::json::{Json, Text};
 use crate::schema::{Findings, Id, Keyword, Operand, Place, Tree, Types};
 
-/// An `x-mcp-header` annotation breaks MCP's rules for its name, its property's type or its place.
+/// An `x-mcp-header` breaks MCP's rules. They cover its name, its property's type and its place.
 /// HTTP clients would drop the tool, so the annotation is withheld and the tool stays.
 const HEADER_INVALID: Code = Code::new("header-invalid", Grade::Warning);
 
-/// An `x-mcp-header` annotation is not advertised, and `call` still returns the header. The target
-/// changed the property's form, or it is nullable, or it is a `number` and `numberHeaders` is off.
+/// An `x-mcp-header` is hidden, but `call` still returns the header. The target changed the
+/// property's form, or it is nullable, or it is a `number` and `numberHeaders` is off.
 const HEADER_WITHHELD: Code = Code::new("header-withheld", Grade::Warning);
 
 const PREFIX: &str = "Mcp-Param-";

@@ -9,15 +9,13 @@ use crate::diagnostic::{Code, Error, Finding, Grade, Limits, PendingFinding, ove
 use crate::json::{Json, Map, Parsed, Text, join_pointer, parse_leniently, text};
 use crate::schema::detach::wrapped;
 
-/// An entry in the list is not a tool: it is no object, or lacks a `name` or an `inputSchema`. It
-/// is left out.
+/// An entry lacks a `name` or an `inputSchema`. It may not even be an object, and is left out.
 const TOOL_INVALID: Code = Code::new("tool-invalid", Grade::Error);
 
-/// An earlier tool has the same name, so calls could not be told apart. The later one is left out.
+/// An earlier tool has the same name. Calls could not be told apart, so the later one is left out.
 const TOOL_REPEATED: Code = Code::new("tool-repeated", Grade::Error);
 
-/// An entry of a vendor's list is one of that vendor's own tools, such as a web search. It has no
-/// schema to fit, and is left out.
+/// A vendor's own tool, such as a web search, was left out. It has no schema to fit.
 const TOOL_BUILT_IN: Code = Code::new("tool-built-in", Grade::Warning);
 
 /// The root of an output's schema, or of a bare one, is no plain object, which vendors want. The

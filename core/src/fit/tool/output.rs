@@ -9,7 +9,7 @@ use crate::fit::ROOT_COMPLETED;
 use crate::json::{Json, Map, Text, text};
 use crate::schema::{self, Findings, Id, Keyword, Node, Nullable, Operand, Style, Tree, Types};
 
-/// The tool's `outputSchema` is unusable, for the reason given, and is not advertised. The tool stays.
+/// An unusable `outputSchema` was dropped. The message gives the reason, and the tool stays.
 const OUTPUT_SCHEMA_DROPPED: Code = Code::new("output-schema-dropped", Grade::Warning);
 
 /// The `outputSchema` describes something other than an object, which older clients refuse. It is

@@ -42,18 +42,17 @@ use library::{Library, Operation};
 use schema::Types;
 use source::{Files, Flaw};
 
-/// A GraphQL operation was left out: it has a syntax error, does not fit the schema, exceeds a
-/// limit, or reaches a part of the schema that is broken. The message gives the place.
+/// A GraphQL operation is malformed, exceeds a limit, or does not fit the schema. It is left out,
+/// as is one that reaches a broken part of the schema. The message gives the place.
 const OPERATION_INVALID: Code = Code::new("operation-invalid", Grade::Error);
 
-/// A GraphQL subscription was left out, because a tool call has one result.
+/// A GraphQL subscription cannot be a tool. A tool call has only one result.
 const OPERATION_SUBSCRIPTION: Code = Code::new("operation-subscription", Grade::Error);
 
-/// A GraphQL operation was left out, because an earlier one already gave a tool this name.
+/// An earlier GraphQL operation took this tool name. The later one is left out.
 const OPERATION_NAME_REPEATED: Code = Code::new("operation-name-repeated", Grade::Error);
 
-/// A GraphQL operation has fields marked `@client`, which only a client's own state can answer.
-/// The tool asks the server for the others.
+/// A GraphQL operation's `@client` fields were removed. Only a client's own state can answer them.
 const CLIENT_FIELDS: Code = Code::new("operation-client-fields", Grade::Warning);
 
 /// Makes a tool of each query and mutation, and returns the catalog as JSON text.

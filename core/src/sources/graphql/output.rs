@@ -14,8 +14,8 @@ use super::keywords::{describe, nesting, nullable, one_of_values, typed, wrap};
 use crate::diagnostic::{Code, Grade, Limits, PendingFinding};
 use crate::json::{Json, Map, text};
 
-/// The `outputSchema` leaves the fields of the most deeply nested objects undescribed, to stay
-/// within the limits `expansionBytes` and `depth`. It still accepts every valid response.
+/// The `outputSchema` omits its deepest fields, to stay within the `limits`. Those are
+/// `expansionBytes` and `depth`. It still accepts every valid response.
 const OUTPUT_SCHEMA_CUT: Code = Code::new("output-schema-cut", Grade::Warning);
 
 /// A longer enum, such as one of countries, is described as a string.

@@ -13,11 +13,11 @@ use crate::json::{self, Json, Map, Text, text};
 use crate::schema::{Id, Types, read_option};
 use crate::sources::references::for_each_reference;
 
-/// These custom scalars were typed as strings, because GraphQL does not say what they take. Other
-/// values are refused. Map each one in the `scalars` option; mapping it to `string` also ends this.
+/// Custom scalars were assumed to be strings. GraphQL does not say what they take. Other values are
+/// refused. Map each one in the `scalars` option; mapping it to `string` also ends this.
 const SCALARS_DEFAULTED: Code = Code::new("scalars-defaulted", Grade::Warning);
 
-/// The `scalars` option has an entry for a name that is no custom scalar of the schema.
+/// An entry of `scalars` names no custom scalar.
 const SCALAR_UNKNOWN: Code = Code::new("scalar-unknown", Grade::Warning);
 
 const WORDS: [&str; 7] = ["string", "integer", "number", "boolean", "object", "array", "any"];

@@ -11,8 +11,8 @@ use super::source::{Files, Flaw, without_mark};
 use super::{Sources, introspection, newer_rules};
 use crate::diagnostic::{Code, Error, Finding, Grade, Limits};
 
-/// The GraphQL schema breaks a rule of the specification. An operation is left out only if the
-/// fault leaves the type of something that it uses unknown, which has a finding of its own.
+/// The GraphQL schema breaks the specification. An operation is left out only if the fault leaves
+/// the type of something that it uses unknown, which has a finding of its own.
 const SCHEMA_FAULT: Code = Code::new("graphql-schema-fault", Grade::Warning);
 
 /// A schema that breaks one rule tends to break it hundreds of times.

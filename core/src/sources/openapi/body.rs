@@ -10,11 +10,11 @@ use super::tool::{Builder, described, noted};
 use crate::diagnostic::{Code, Grade};
 use crate::json::{Json, Map, text};
 
-/// The body has a media type, such as XML, that toolshape cannot write from a schema. The tool takes
-/// the body as text, and does not check it.
+/// A body in a format such as XML is taken as unchecked text. toolshape cannot write that media
+/// type from a schema.
 const BODY_AS_TEXT: Code = Code::new("body-as-text", Grade::Warning);
 
-/// A multipart body has the schema of a file, and so names no part. The file is sent as the part `file`.
+/// A multipart body names no part, so its file is sent as `file`.
 const PART_UNNAMED: Code = Code::new("body-part-unnamed", Grade::Warning);
 
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";

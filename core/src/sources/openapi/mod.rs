@@ -29,8 +29,8 @@ use flaw::{Flaw, Report};
 use schema::{Direction, Schemas};
 use tool::Builder;
 
-/// An OpenAPI operation was left out: a reference leads nowhere, or a parameter, its path or its body
-/// is flawed. The pointer leads into the description.
+/// An OpenAPI operation has a broken reference, parameter, path or body. It is left out. The
+/// pointer leads into the description.
 const OPERATION_FLAWED: Code = Code::new("operation-flawed", Grade::Error);
 
 /// Two OpenAPI operations have the same `operationId`. The later one's tool has a number after it.

@@ -14,10 +14,10 @@ use crate::fit::tool::headers::is_token;
 use crate::json::{Json, Map, Set, Text, text};
 use crate::schema::names::Names;
 
-/// A parameter of an OpenAPI operation is no argument of its tool, for the reason given.
+/// An OpenAPI parameter did not become an argument. The message gives the reason.
 pub(super) const PARAMETER_IGNORED: Code = Code::new("parameter-ignored", Grade::Warning);
 
-/// The schema of an OpenAPI operation's response is flawed, so its tool has no `outputSchema`.
+/// An OpenAPI response's schema is flawed, so the tool has no `outputSchema`.
 const RESPONSE_UNUSABLE: Code = Code::new("response-unusable", Grade::Warning);
 
 /// In some APIs every response reaches every schema, so an output schema has only the nearest.

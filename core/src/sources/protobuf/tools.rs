@@ -11,12 +11,11 @@ use crate::json::{Json, Map, Text, text};
 use crate::sources::catalog::{Catalog, too_large};
 use crate::sources::selection::{Facet, select};
 
-/// A method streams its requests or its replies. A tool call is one request and one reply, so the
-/// method gives no tool.
+/// A streaming protobuf method was left out. A tool call is one request and one reply.
 const STREAMING_METHOD: Code = Code::new("streaming-method", Grade::Warning);
 
-/// The protobuf input declares no method, so the catalog is empty. Give the files that hold the
-/// services, not only those that hold their messages.
+/// The protobuf input has no method. The catalog is empty. Give the files that hold the services,
+/// not only those that hold their messages.
 const NO_METHODS: Code = Code::new("no-methods", Grade::Warning);
 
 pub(super) fn catalog(api: &Api, options: &Options) -> Result<String, Error> {

@@ -16,8 +16,8 @@ use super::{Encoding, Options};
 use crate::diagnostic::{Code, Finding, Grade};
 use crate::json::{Json, text};
 
-/// A protovalidate rule is not checked by `call`, so only the backend enforces it: a CEL
-/// expression, a rule that needs the current time, one on a field mask, or a pattern too large to compile.
+/// A protovalidate rule is left to the backend. It is a CEL expression, a rule that needs the
+/// current time, one on a field mask, or a pattern too large to compile.
 const RULE_NOT_ENFORCED: Code = Code::new("rule-not-enforced", Grade::Warning);
 
 /// Its methods answer `None` for a schema that would be larger than a catalog may be.
