@@ -8,7 +8,7 @@ import { relay } from "./vendors/relay.js";
 export { RefusalError, type VendorOptions };
 
 export interface FetchOptions<Given extends string = never> extends VendorOptions<Given> {
-  /** The `fetch` to wrap. Default: the global one, as it is at each request. */
+  /** The `fetch` to wrap. Default: the global one at the time of the request. */
   fetch?: typeof fetch | undefined;
 }
 

@@ -12,15 +12,9 @@ import type { CallError } from "./toolset.js";
 import type { Finding } from "./types.js";
 
 export interface FilterOptions<Given extends string = never> extends FitOptions<Given> {
-  /**
-   * Whether a client that gives its name gets the target that `targetForClient` names, in place of
-   * `target`. Default: false.
-   */
+  /** Chooses the target from the client's name, if it gives one. Default: false. */
   targetByClient?: boolean | undefined;
-  /**
-   * For a server with more tools than a host takes: the client sees only `find_tools`,
-   * `describe_tool` and `call_tool`. Give `bm25` from `toolshape/search`, or a ranker of your own.
-   */
+  /** Lists only three search tools. Pass `bm25` from `toolshape/search`, or your own `Ranker`. */
   search?: Ranker | undefined;
 }
 

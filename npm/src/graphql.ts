@@ -16,20 +16,20 @@ export type ScalarMapping =
   "string" | "integer" | "number" | "boolean" | "object" | "array" | "any" | JsonSchema;
 
 export interface GraphQLOptions extends SelectionOptions {
-  /** SDL in one or several files, or an introspection result as JSON text or as an object. */
+  /** SDL in one or several files, or an introspection result. */
   schema: GraphQLSources | Introspection;
   /** Queries and mutations, and the fragments that they share. */
   operations: GraphQLSources;
   /** What custom scalars take, by name. Default: a string, except for those named for JSON. */
   scalars?: Readonly<Record<string, ScalarMapping>> | undefined;
   /**
-   * The tool for `GetUser` is `GetUser` under `operation`, `execute_operation_get_user` under
-   * `cosmo`, and `get_user` under `cosmo-unprefixed`. Default: `operation`.
+   * `operation`, the default, keeps `GetUser`. `cosmo` makes it `execute_operation_get_user`, and
+   * `cosmo-unprefixed` makes it `get_user`.
    */
   naming?: "operation" | "cosmo" | "cosmo-unprefixed" | undefined;
   /** Leaves mutations out. Default: false. */
   excludeMutations?: boolean | undefined;
-  /** Has variables whose type is an input object refuse null, as Cosmo does. Default: false. */
+  /** Refuses null for any variable that is an input object. Default: false. */
   nonNullInputObjects?: boolean | undefined;
   /** Gives each tool an `outputSchema`. Default: false. */
   outputSchemas?: boolean | undefined;

@@ -4,13 +4,13 @@ import type { Catalog, Limits, SelectionOptions } from "./types.js";
 export type { HttpReply, HttpRequest, Selection } from "./types.js";
 
 export interface OpenAPIOptions extends SelectionOptions {
-  /** OpenAPI 3.0, 3.1 or 3.2 or Swagger 2.0: JSON or YAML text, or the parsed object. */
+  /** The OpenAPI or Swagger description, as JSON or YAML text or as an object. */
   document: string | object;
   /** The document's name, for findings and for files that refer back to it. */
   fileName?: string | undefined;
-  /** The files that references lead to, by relative path or URL. Nothing is read or fetched. */
+  /** The files that references lead to, by relative path or URL. None is fetched. */
   files?: Readonly<Record<string, string | object>> | undefined;
-  /** Parameters and body fields that are no arguments, because the sender supplies them. */
+  /** Parameters and body fields that you supply, so the model does not see them. */
   omitParameters?: readonly string[] | undefined;
   /** Gives each tool an `outputSchema`. Default: false. */
   outputSchemas?: boolean | undefined;

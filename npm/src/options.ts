@@ -82,19 +82,19 @@ export interface FitOptions<Given extends string = never> {
   target?: Target<Given> | undefined;
   /** How null is written: `any-of`, `type-array`, `keyword` or `omit`. Default: the target's. */
   nullable?: Nullable | undefined;
-  /** Whether `call` mends a model's common slips, such as a number sent as text. Default: true. */
+  /** Repairs a model's common slips, such as a number sent as text. Default: true. */
   repair?: boolean | undefined;
-  /** Whether `call` validates. Without that it only restores, for a server that validates. Default: true. */
+  /** Validates each call. Turn it off to leave that to the server. Default: true. */
   validate?: boolean | undefined;
-  /** Whether `call` fills in declared defaults. Default: false. */
+  /** Fills declared defaults into calls. Default: false. */
   applyDefaults?: boolean | undefined;
-  /** Whether `call` asserts `format`. Default: false. */
+  /** Enforces `format`. Default: false. */
   assertFormats?: boolean | undefined;
-  /** Whether to advertise `x-mcp-header` on a `number`, which MCP forbids. Default: false. */
+  /** Keeps `x-mcp-header` on a `number`, which MCP forbids. Default: false. */
   numberHeaders?: boolean | undefined;
-  /** What the host puts before each tool's name, or its length, so that names leave room for it. */
+  /** What the host puts before each tool's name, or its length. */
   namePrefix?: string | number | undefined;
-  /** The most bytes that one advertised schema should take, or 0 for any. Default: the target's. */
+  /** The most bytes in one fitted schema, or 0 for no limit. Default: the target's. */
   maxBytes?: number | undefined;
   limits?: Limits | undefined;
 }

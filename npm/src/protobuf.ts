@@ -17,15 +17,15 @@ export type ProtobufEncoding =
 export interface ProtobufOptions extends SelectionOptions {
   /** Source files, each under the name that an `import` would give it. */
   files?: Readonly<Record<string, string>> | undefined;
-  /** More source files, which are read only if imported and whose services give no tools. */
+  /** More files to import from. Their services make no tools. */
   imports?: Readonly<Record<string, string>> | undefined;
   /** An encoded `FileDescriptorSet`, as `buf build` or `protoc --include_imports` writes it. */
   descriptorSet?: Uint8Array | undefined;
   /** The services to make tools of, by full or short name. Default: all. */
   services?: readonly string[] | undefined;
-  /** The form of request bodies and of replies. Default: `protojson`. */
+  /** What the backend speaks: `protojson`, the default, `binary` or `pbjson`. */
   encoding?: ProtobufEncoding | undefined;
-  /** Whether the paths of an `update_mask` must be fields of its resource. Default: true. */
+  /** Requires an `update_mask` to name fields of its resource. Default: true. */
   checkMaskPaths?: boolean | undefined;
   /** Gives each tool an `outputSchema`. Default: true. */
   outputSchemas?: boolean | undefined;

@@ -92,7 +92,7 @@ export interface Limits {
   depth?: number | undefined;
   /** Subschemas in one schema. Default: 100,000. */
   schemaNodes?: number | undefined;
-  /** Bytes that `$ref` targets may add to an advertised schema. Default: 48,000. */
+  /** Bytes that expanding references may add to a schema. Default: 48,000. */
   expansionBytes?: number | undefined;
 }
 

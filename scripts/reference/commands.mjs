@@ -4,34 +4,58 @@ import { program } from "../../npm/dist/cli/program.js";
 import { table } from "../manual.mjs";
 import { code } from "./comments.mjs";
 
+/** These are named after an option, but take a file where it takes a value, or no value at all. */
+const UNLIKE_THEIR_OPTIONS = ["--target", "--schema", "--scalars", "--search"];
+
 function readCommand(command) {
   const [name, help] = [command.name(), command.createHelp()];
   const flags = help
     .visibleOptions(command)
     .filter(({ long }) => long !== "--help")
-    .map((it) => ({ name, flag: help.optionTerm(it), meaning: help.optionDescription(it) }));
+    .map((it) => ({
+      command: name,
+      long: it.long,
+      option: it.attributeName(),
+      term: help.optionTerm(it),
+      meaning: help.optionDescription(it),
+    }));
   const usage = `${name} ${command.usage()}`.replace(" [options]", "");
   return { name, usage, summary: command.description(), flags };
 }
 
-export function commands() {
+/** Each flag once, with the commands in which it means the same. */
+function distinct(uses) {
+  const alike = Map.groupBy(uses, ({ term, meaning }) => `${term} ${meaning}`);
+  return Array.from(alike.values(), (it) => ({ ...it[0], takers: it.map((use) => use.command) }));
+}
+
+/** A flag that only sets one of `options` is named, and left to that option's row to explain. */
+export function commands(options) {
   const all = program.commands.map(readCommand);
-  const uses = all.flatMap(({ flags }) => flags);
-  const alike = [...Map.groupBy(uses, ({ flag, meaning }) => `${flag} ${meaning}`).values()];
-  const row = ([{ flag, meaning }]) => [code(flag), meaning];
+  const kindOf = ({ long, option, takers }) => {
+    if (options.includes(code(option)) && !UNLIKE_THEIR_OPTIONS.includes(long)) return "setters";
+    return takers.length > 1 ? "shared" : "own";
+  };
+  const { own, shared, setters } = Object.groupBy(distinct(all.flatMap((it) => it.flags)), kindOf);
+  const row = ({ term, meaning }) => [code(term), meaning];
+  const takenBy = ({ takers }) => takers.join(", ");
 
   const section = ({ name, usage, summary }) => {
-    const own = alike.filter((it) => it.length === 1 && it[0].name === name).map(row);
+    const rows = own.filter(({ command }) => command === name).map(row);
     const sentence = `${summary[0].toUpperCase()}${summary.slice(1)}.`;
-    const flags = own.length > 0 ? [table(["Flag", "Meaning"], own)] : [];
+    const flags = rows.length > 0 ? [table(["Flag", "Meaning"], rows)] : [];
     return [`## ${code(usage)}`, sentence, ...flags];
   };
-  const shared = alike
-    .filter((it) => it.length > 1)
-    .map((it) => [...row(it), it.map(({ name }) => name).join(", ")]);
+  const named = ([takers, flags]) => [takers, flags.map(({ long }) => code(long)).join(", ")];
   return [
     ...all.flatMap(section),
     "## Shared flags",
-    table(["Flag", "Meaning", "Commands"], shared),
+    table(
+      ["Flag", "Meaning", "Commands"],
+      shared.map((it) => [...row(it), takenBy(it)]),
+    ),
+    "## Flags that set an option",
+    "Each sets the [option](options.md) of the same name: `--max-bytes 5000` is `maxBytes: 5000`, and `--no-repair` is `repair: false`.",
+    table(["Commands", "Flags"], Array.from(Map.groupBy(setters, takenBy), named)),
   ].join("\n\n");
 }

@@ -10,22 +10,16 @@ import type { Finding } from "../types.js";
 
 /** What a hook throws is written to `console.error`, and the message goes on. */
 export interface Hooks {
-  /**
-   * Gets what was changed in a list of tools, and why any tool was left out. Default: the findings
-   * of grade `error` are written to `console.error`.
-   */
+  /** Gets the findings for each list of tools. Default: errors go to `console.error`. */
   onFindings?: ((findings: Finding[]) => void) | undefined;
-  /** Gets what was mended in a call that went on to the server. */
+  /** Gets the repairs of each accepted call. */
   onRepairs?: ((repairs: Finding[]) => void) | undefined;
   /** Gets each call that did not reach the server. */
   onRefusal?: ((refusal: RefusalReport) => void) | undefined;
 }
 
 export interface AdapterOptions<Given extends string = never> extends FilterOptions<Given>, Hooks {
-  /**
-   * From `createFilter`, in place of the options of `fit`. All that use one filter share its fitted
-   * tools, so every caller must be entitled to the same list.
-   */
+  /** A shared `createFilter()`, in place of the options of `fit`. All callers see its tools. */
   filter?: Filter | undefined;
   /** For `createMcpHandler`: the most bytes in a request. Default: 4 MiB, as in the SDK. */
   maxRequestBodySize?: number | undefined;

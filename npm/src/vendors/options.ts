@@ -5,21 +5,12 @@ import type { Finding } from "../types.js";
 export interface VendorOptions<Given extends string = never> extends FitOptions<Given> {
   /** Default: chosen for each request, by its vendor, its format and each tool's `strict`. */
   target?: Target<Given> | undefined;
-  /**
-   * How often the model is told of a refusal and asked again. Each time is one more request, with
-   * the whole prompt. Default: 2.
-   */
+  /** How many times the model is asked to correct a call, each in a new request. Default: 2. */
   retries?: number | undefined;
-  /**
-   * Whether a stream's calls and output are all held until they are judged, so that any can be
-   * repaired or retried. Default: false, and those that need no restoring stream on.
-   */
+  /** Holds back a stream's calls and structured output until they are validated. Default: false. */
   holdAll?: boolean | undefined;
-  /**
-   * Gets each change to tools when they are first fitted, and each repair. Default: a tool that is
-   * left out is reported with `console.warn`.
-   */
+  /** Gets each finding and each repair. Default: `console.warn` for a tool that is left out. */
   onFinding?: ((finding: Finding) => void) | undefined;
-  /** Gets each refusal, whether or not the model is asked again. */
+  /** Gets each refusal, even if the model is asked again. */
   onRefusal?: ((refusal: RefusalReport) => void) | undefined;
 }
