@@ -31,8 +31,10 @@ export async function run(command, action) {
 export const number = (value) => value.toLocaleString("en-US");
 export const count = (items, test) => items.filter(test).length;
 
-export const table = (head, rows) =>
-  [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+export { table } from "../scripts/manual.mjs";
+
+/** A table's cell for one figure, as the tools are written and once they are fitted. */
+export const change = (written, fitted) => `${number(written)} → ${number(fitted)}`;
 
 /** Replaces the part of docs/performance.md that `make NAME` writes. */
 export function publish(name, text) {

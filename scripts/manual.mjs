@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 export function table(head, rows) {
-  const line = (cells) => cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ");
+  const line = (cells) => cells.map((cell) => `${cell}`.replaceAll("|", "\\|")).join(" | ");
   return [line(head), head.map(() => "---").join("|"), ...rows.map(line)].join("\n");
 }
 

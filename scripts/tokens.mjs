@@ -55,7 +55,7 @@ function compare(target, baseline) {
   return { target, ratio: ratio(all), cells };
 }
 
-const row = ({ target, cells }, baseline) => [`\`${target}\``, baseline, ...cells];
+const row = ({ target, cells }, note = "") => [`\`${target}\`${note}`, ...cells];
 const toSources = names.map((target) => compare(target, (cost) => cost.tokens));
 const toPeer = compare("openai-strict", (cost) => cost.peer);
 const { version } = JSON.parse(
@@ -65,10 +65,10 @@ const { version } = JSON.parse(
 );
 publish("docs/performance.md", "make tokens", [
   table(
-    ["Target", "Against", "Fitted tokens", "Ratio", "Median server", "Worst server"],
+    ["Target", "Fitted tokens", "Ratio", "Median server", "Worst server"],
     [
-      ...toSources.map((it) => row(it, "The source")),
-      row(toPeer, `\`@openai/agents-core\` ${version}`),
+      ...toSources.map((it) => row(it)),
+      row(toPeer, `, against \`@openai/agents-core\` ${version}`),
     ],
   ),
 ]);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { check, fit } from "toolshape";
-import { CACHE, count, number, publish, run, table, wholeNumber } from "../command.mjs";
+import { CACHE, change, count, number, publish, run, table, wholeNumber } from "../command.mjs";
 import { CORPUS, madeFrom, readTools, shuffled } from "../tools.mjs";
 import { inOrder, validCalls } from "./calls.mjs";
 import { HARD_CASES } from "./hard-cases.mjs";
@@ -84,24 +84,20 @@ function disagreements({ name }, results) {
   });
 }
 
-const COLUMNS = {
-  "As written: not compiled": ({ written }) => written?.kind === "refused",
-  "As written: a valid call blocked": ({ written }) => written?.kind === "blocks",
-  "Of both, missed by `check`": ({ written, isFlagged }) => written && !isFlagged,
-  "Fitted: not compiled": ({ fitted }) => fitted?.kind === "refused",
-  "Fitted: a valid call blocked": ({ fitted }) => fitted?.kind === "blocks",
-};
+const COLUMNS = ["Decoder", "Not compiled", "Valid call blocked", "Missed by `check`"];
+
+function row({ decoder, results }) {
+  const failing = (way, kind) => count(results, (it) => it[way]?.kind === kind);
+  const failures = (kind) => change(failing("written", kind), failing("fitted", kind));
+  const missed = count(results, ({ written, isFlagged }) => written && !isFlagged);
+  return [decoder.name, failures("refused"), failures("blocks"), number(missed)];
+}
 
 function report(what, sources, trials) {
   const calls = sources.flatMap((source) => source.calls).length;
-  const row = ({ decoder, results }) => [
-    decoder.name,
-    `\`${decoder.target}\``,
-    ...Object.values(COLUMNS).map((holds) => number(count(results, holds))),
-  ];
   return [
-    `${number(sources.length)} ${what}, with ${number(calls)} valid calls:`,
-    table(["Decoder", "Target", ...Object.keys(COLUMNS)], trials.map(row)),
+    `${number(sources.length)} ${what}, with ${number(calls)} valid calls, as written → fitted:`,
+    table(COLUMNS, trials.map(row)),
   ].join("\n\n");
 }
 

@@ -94,8 +94,8 @@ async function compareWays(fetch, options) {
     tools.flat(),
   ];
   return [
-    `\`${options.model}\`, target \`${options.target}\`, seed ${options.seed}:`,
-    scoreTable({ ...Object.fromEntries(groups.map(row)), "All of these": tools.flat() }),
+    `\`${options.model}\`, target \`${options.target}\`, seed ${options.seed}, as written → through \`fitFetch\`:`,
+    scoreTable({ ...Object.fromEntries(groups.map(row)), All: tools.flat() }),
   ].join("\n\n");
 }
 

@@ -1,9 +1,8 @@
 // The table of a run.
 
 import { seeded } from "../../npm/test/generate.mjs";
-import { count, table } from "../command.mjs";
+import { change, count, table } from "../command.mjs";
 
-export const WAYS = { written: "as written", fitted: "`fitFetch`" };
 const RESAMPLES = 10_000;
 
 const isRight = ({ verdict }) => verdict === "right";
@@ -11,7 +10,7 @@ const COLUMNS = {
   "Request refused": ({ first }) => first.verdict === "refused",
   "Valid call": ({ first }) => ["right", "wrong"].includes(first.verdict),
   "Right call": ({ first }) => isRight(first),
-  "Right after one refusal": ({ last }) => isRight(last),
+  "Right after a retry": ({ last }) => isRight(last),
 };
 
 /**
@@ -19,11 +18,11 @@ const COLUMNS = {
  * resampled and not tasks, since the tasks of one tool fail together.
  */
 function gain(results) {
-  const change = ({ written, fitted }) => isRight(fitted.last) - isRight(written.last);
+  const step = ({ written, fitted }) => isRight(fitted.last) - isRight(written.last);
   const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-  const ofTool = (id) => mean(results.filter((it) => it.id === id).map(change));
+  const ofTool = (id) => mean(results.filter((it) => it.id === id).map(step));
   const tools = [...new Set(results.map(({ id }) => id))].map(ofTool);
-  const [won, lost] = [1, -1].map((sign) => count(results, (it) => change(it) === sign));
+  const [won, lost] = [1, -1].map((sign) => count(results, (it) => step(it) === sign));
   if (won + lost === 0) return "No task differs";
   const random = seeded(1);
   const resample = () => mean(tools.map(() => random.among(tools)));
@@ -37,13 +36,11 @@ const POINTS = { signDisplay: "exceptZero", maximumFractionDigits: 0 };
 
 /** `groups` maps a label to results, each `{id, written, fitted}`. */
 export function scoreTable(groups) {
-  const rowsOf = ([label, results]) =>
-    Object.entries(WAYS).map(([way, name], index) => [
-      ...(index === 0 ? [label, results.length] : ["", ""]),
-      name,
-      ...Object.values(COLUMNS).map((holds) => count(results, (it) => holds(it[way]))),
-      index === 0 ? "" : gain(results),
-    ]);
-  const head = ["Tools", "Tasks", "Sent", ...Object.keys(COLUMNS), "Difference (95% interval)"];
-  return table(head, Object.entries(groups).flatMap(rowsOf));
+  const row = ([label, results]) => {
+    const holding = (way, holds) => count(results, (it) => holds(it[way]));
+    const cell = (holds) => change(holding("written", holds), holding("fitted", holds));
+    return [label, results.length, ...Object.values(COLUMNS).map(cell), gain(results)];
+  };
+  const head = ["Tools", "Tasks", ...Object.keys(COLUMNS), "Gain (95% interval)"];
+  return table(head, Object.entries(groups).map(row));
 }

@@ -74,10 +74,9 @@ test("the evaluation counts each outcome, and resumes without sending a request 
   await assert.rejects(run(), { code: 2, stderr: /answered 429/ });
   state.failsAfter = Infinity;
   const { stdout } = await run();
-  assert.match(stdout, /\| All of these \| 12 \| as written \| 3 \| 3 \| 0 \| 6 \|/);
-  assert.match(
-    stdout,
-    /`fitFetch` \| 0 \| 9 \| 6 \| 9 \| 3 won, 0 lost: \+25 points \(0 to \+75\)/,
+  assert.equal(
+    stdout.trimEnd().split("\n").at(-1),
+    "All | 12 | 3 → 0 | 3 → 9 | 0 → 6 | 6 → 9 | 3 won, 0 lost: +25 points (0 to +75)",
   );
   assert.equal(new Set(state.requests).size, state.requests.length);
   assert.equal(readFileSync(at("docs/performance.md"), "utf8"), page);
