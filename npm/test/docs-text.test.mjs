@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { BLOCK, checkout, GUIDES, REFERENCE, read } from "./manual/pages.mjs";
 
 const PAGES = [...GUIDES, ...REFERENCE];
-const MOST_WORDS = { written: 12_500, withTables: 17_000 };
+const MOST_WORDS = 15_000;
 const MOST_WORDS_BEFORE_AN_EXAMPLE = 75;
 
 /** As `wc -w` counts them. */
@@ -36,15 +36,9 @@ const linksOf = (page) =>
   Array.from(read(page).matchAll(/\]\((?!https?:)([^)\s]+)\)/g), ([, link]) => link);
 
 test("the manual is within its budget of words", (context) => {
-  const all = PAGES.map(read).join("\n");
-  const counts = {
-    written: words(all.replace(/<!-- make docs: .*?<!-- end -->/gs, "")),
-    withTables: words(all),
-  };
-  context.diagnostic(JSON.stringify(counts));
-  for (const [name, most] of Object.entries(MOST_WORDS)) {
-    assert.ok(counts[name] <= most, `${name}: ${counts[name]} words, and at most ${most} may be`);
-  }
+  const count = words(PAGES.map(read).join("\n"));
+  context.diagnostic(`${count} words`);
+  assert.ok(count <= MOST_WORDS, `${count} words, and at most ${MOST_WORDS} may be`);
 });
 
 test("each guide starts with an example", () => {
