@@ -28,7 +28,7 @@ SITE_SOURCES := $(wildcard web-demo/*.*) $(shell find web-demo/src web-demo/publ
 SITE_TOOLS := web-demo/node_modules/.package-lock.json
 
 COMPONENT_SOURCES := $(CARGO_SETTINGS) scripts/build-component.mjs \
-	$(shell find core wit wasm/proxy wasm/shared \( -name tests -o -name dist \) -prune -o -type f -print)
+	$(shell find core wit wasm/base wasm/proxy \( -name tests -o -name dist \) -prune -o -type f -print)
 # One step builds the component and the two plug-ins beside it.
 COMPONENT := wit/dist/toolshape.wasm
 COMPONENT_IS_OPTIMISED := wit/dist/.optimised

@@ -8,10 +8,7 @@ mod answers;
 mod compose;
 mod filters;
 mod gateways;
-mod heap;
 mod options;
-#[path = "../../wasm/shared/src/seed.rs"]
-mod seed;
 mod sources;
 mod tools;
 mod toolsets;
@@ -22,6 +19,7 @@ mod bindings {
 }
 
 use bindings::exports::toolshape::core as api;
+use toolshape_wasm_base as _;
 
 struct Component;
 

@@ -3,12 +3,10 @@
 // A native linker misses the functions that the host gives.
 #![cfg(target_arch = "wasm32")]
 
-#[path = "../../../wit/src/heap.rs"]
-mod heap;
 mod plugin;
-#[path = "../../shared/src/seed.rs"]
-mod seed;
 mod stream;
+
+use toolshape_wasm_base as _;
 
 /// What `proxy_wasm::main!` would write, in this edition's syntax.
 #[unsafe(no_mangle)]

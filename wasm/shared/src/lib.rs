@@ -1,12 +1,9 @@
-//! What the npm package's wasm modules have in common: the allocator, how options and errors
-//! cross, and the way back from a trap.
+//! What the npm package's wasm modules have in common: how options and errors cross, and the way
+//! back from a trap.
 
 pub mod boundary;
-#[cfg(target_arch = "wasm32")]
-mod heap;
-#[cfg(target_arch = "wasm32")]
-mod seed;
 
+use toolshape_wasm_base as _;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Has the glue replace this instance before the next call. After a trap its memory is unsound.

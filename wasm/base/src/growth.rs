@@ -4,7 +4,7 @@
 //! the host's garbage, which then takes longer than our own work.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::arch::wasm32::{memory_size, unreachable};
+use std::arch::wasm32::memory_size;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -14,20 +14,17 @@ const PAGE_BYTES: usize = 1 << 16;
 
 static TALC: WasmDynamicTalc = new_wasm_dynamic_allocator();
 
-#[global_allocator]
-static HEAP: Heap = Heap { pages: AtomicUsize::new(0) };
-
-struct Heap {
+pub(crate) struct GrowingTalc {
     /// The size of memory after the last growth.
     pages: AtomicUsize,
 }
 
-impl Heap {
-    /// Running out of memory traps here, which lets the compiler drop the check in every caller.
+impl GrowingTalc {
+    pub(crate) const fn new() -> Self {
+        Self { pages: AtomicUsize::new(0) }
+    }
+
     fn after_allocating(&self, block: *mut u8) -> *mut u8 {
-        if block.is_null() {
-            unreachable();
-        }
         if memory_size::<0>() != self.pages.load(Relaxed) {
             self.grow_ahead();
         }
@@ -51,15 +48,18 @@ impl Heap {
 }
 
 // SAFETY: every call goes to `TALC` unchanged.
-unsafe impl GlobalAlloc for Heap {
+unsafe impl GlobalAlloc for GrowingTalc {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         self.after_allocating(unsafe { TALC.alloc(layout) })
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         self.after_allocating(unsafe { TALC.realloc(block, layout, size) })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { TALC.dealloc(block, layout) }
     }
