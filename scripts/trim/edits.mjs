@@ -1,6 +1,7 @@
 // What the optimised wasm builds change in each crate, and why no answer depends on it.
 // npm/test/trimmed-crates.test.mjs goes through these places in the built package.
 
+import { readFileSync } from "node:fs";
 import { PACKED_TABLES } from "./unicode-tables.mjs";
 
 /** @typedef {[pathPrefix: string, pattern: RegExp, replacement: string | ((...found: string[]) => string)]} Edit */
@@ -26,6 +27,7 @@ const withoutFeature = (path, feature) => [
 ];
 
 const FOR_SPEED = '#[cfg_attr(target_family = "wasm", optimize(speed))] $&';
+const SKIP_PLAIN = readFileSync(new URL("skip-plain.rs", import.meta.url), "utf8");
 const ALL_BUT_VERDICTS =
   "(?:validate|collect_errors)(?:_by_reference)?|evaluate(?:_units|_with_location)?";
 
@@ -71,8 +73,15 @@ export const EDITS = {
     ["keywords/additional_properties", /(?<=NotEmptyFalse\w*<M>\s*\{\s*)fn is_valid\(/g, FOR_SPEED],
   ],
 
-  // It would parse a number only to say which kind was not expected. The core peeks first.
   jiter: [
+    // It has SIMD for x86 and Arm, but reads strings byte by byte in wasm.
+    [
+      "simd/fallback_string.rs",
+      /^(?= {4}while let Some\(next\) = data\.get\(index\))/gm,
+      SKIP_PLAIN,
+    ],
+
+    // It would parse a number only to say which kind was not expected. The core peeks first.
     returns(
       "jiter.rs",
       "wrong_num",

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Text;
 
 /// The most members that are searched one by one.
-const UNINDEXED: usize = 16;
+const UNINDEXED: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Map<V> {

@@ -64,7 +64,7 @@ fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Par
     let mut parser = Parser {
         source: &source,
         tokens: Jiter::new(source.as_bytes()),
-        members: Vec::new(),
+        members: Vec::with_capacity(16),
         least_room: max_depth,
         ambiguous_at: surrogate_at.unwrap_or(usize::MAX),
         parsed: Parsed { ambiguity, ..Parsed::default() },

@@ -85,7 +85,11 @@ impl Writer {
 #[cfg_attr(hot_paths, optimize(speed))]
 fn needs_escapes(text: &str) -> bool {
     let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
-    let (blocks, rest) = text.as_bytes().as_chunks::<16>();
-    blocks.iter().any(|block| block.iter().fold(false, |found, &byte| found | is_special(byte)))
-        || rest.iter().any(|&byte| is_special(byte))
+    let has_special =
+        |block: &[u8; 16]| block.iter().fold(false, |found, &it| found | is_special(it));
+    let bytes = text.as_bytes();
+    match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().any(has_special) || has_special(last),
+        None => bytes.iter().any(|&byte| is_special(byte)),
+    }
 }

@@ -17,8 +17,9 @@ pub(crate) struct Validators {
     /// Subschemas that fitting made, and that a call may ask about besides the source's.
     added: Vec<Id>,
     whole: OnceLock<Result<Validator, String>>,
-    subschemas: OnceLock<Option<Validator>>,
-    constraints: OnceLock<Option<Validator>>,
+    /// These two are boxed because few tools need them.
+    subschemas: OnceLock<Option<Box<Validator>>>,
+    constraints: OnceLock<Option<Box<Validator>>>,
     safe_depth: OnceLock<usize>,
     spellings: OnceLock<Spellings>,
 }
@@ -37,8 +38,8 @@ impl Validators {
 
     /// For an object that holds a value under the number of any subschema.
     pub(super) fn subschemas(&self, tree: &Tree, compiler: &Compiler) -> Option<&Validator> {
-        let compile = || compiler.compile_text(&tree.write_dispatcher(self.roots())).ok();
-        self.subschemas.get_or_init(compile).as_ref()
+        let compile = || compiler.compile_text(&tree.write_dispatcher(self.roots()));
+        self.subschemas.get_or_init(|| compile().ok().map(Box::new)).as_deref()
     }
 
     /// For an object that holds a value under the [`constraint_key`] of any of the [`constraints`].
@@ -54,7 +55,7 @@ impl Validators {
             let schema = Json::object([(text!("properties"), properties.into())]);
             compiler.compile_text(&schema.to_string())
         };
-        self.constraints.get_or_init(|| compile().ok()).as_ref()
+        self.constraints.get_or_init(|| compile().ok().map(Box::new)).as_deref()
     }
 
     /// How deeply a value may nest before validating it could overflow the stack.

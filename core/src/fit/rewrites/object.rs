@@ -354,7 +354,6 @@ impl Record {
 }
 
 /// An advertised object in the making.
-#[derive(Default)]
 struct Layout<'a> {
     properties: Map<Id>,
     required: Vec<Json>,
@@ -464,7 +463,15 @@ fn lay_out<'a, 'p: 'a>(
     let (allowed, mut by_name, mut null_list) = (pass.allowed, Vec::new(), None);
     let alphabet = if at.level == 0 { allowed.top_level_names } else { allowed.property_names };
     let taken = Some((&members.properties, &allowed.reserved_names[..]));
-    let mut layout = Layout { alphabet, taken, ..Layout::default() };
+    let count = members.properties.len();
+    let mut layout = Layout {
+        properties: Map::with_capacity(count),
+        required: Vec::with_capacity(if allowed.all_required { count } else { 0 }),
+        members: Map::with_capacity(count),
+        names: Names::default(),
+        alphabet,
+        taken,
+    };
     for (source, &id) in &members.properties {
         let is_legal = layout.alphabet.is_none_or(|names| names.allows(source))
             && !allowed.reserved_names.iter().any(|it| it == source.as_str());
