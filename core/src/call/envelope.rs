@@ -2,9 +2,10 @@
 
 use super::keys;
 use crate::diagnostic::{Code, ErrorKind, Grade};
+use crate::fit::Plan;
 use crate::fit::repair::{
-    PARSED_TEXT, PARSED_TEXT_MESSAGE, PLACEHOLDER, Repairs, SLOPPY_TEXT, SLOPPY_TEXT_MESSAGE,
-    is_placeholder,
+    MayRepair, PARSED_TEXT, PARSED_TEXT_MESSAGE, PLACEHOLDER, Repairs, SLOPPY_TEXT,
+    SLOPPY_TEXT_MESSAGE, is_placeholder,
 };
 use crate::json::{Ambiguity, Json, Map, Text, parse_sloppy};
 use crate::schema::{Id, Keyword, Node};
@@ -69,6 +70,7 @@ pub(super) struct Opener<'v, 'a> {
     pub(super) validation: &'v Validation<'a>,
     /// The root of the advertised schema.
     pub(super) advertised: &'a Node,
+    pub(super) plan: &'a Plan,
     /// The tool's advertised name, and that in the source.
     pub(super) names: [&'v str; 2],
     pub(super) depth: usize,
@@ -162,6 +164,12 @@ impl Opener<'_, '_> {
         if !self.may_enclose(key) || !self.is_foreign(&declared, key) {
             return Ok(members);
         }
+        if self.asks_for_extras(&declared)
+            && !self.names_the_tool(&declared, &members, is_call)
+            && self.is_extra_argument(&members, key)
+        {
+            return Ok(members);
+        }
         let mut made = Repairs::default();
         made.push(&[], ENVELOPE, OPENED);
         let inner = match self.as_members(content, &mut made) {
@@ -177,6 +185,31 @@ impl Opener<'_, '_> {
             return Ok(inner);
         }
         Ok(members)
+    }
+
+    /// Whether an envelope has the tool's name: as its key, beside it, or in OpenAI's `function`.
+    fn names_the_tool(&self, declared: &Declared<'_>, members: &Map<Json>, is_call: bool) -> bool {
+        members.iter().any(|(key, value)| match key.as_str() {
+            name if self.names.contains(&name) => true,
+            "function" => {
+                let name = value.get("arguments").and(value.get("name")).and_then(Json::as_str);
+                name.is_some_and(|it| self.is_this_tool(it))
+            }
+            "type" | "id" | "args" => false,
+            _ => self.is_label(declared, key, value, is_call),
+        })
+    }
+
+    /// Whether the call is valid as it was sent, and the model was told to write an extra `key` just
+    /// there. Some targets have it write extra keys inside an added property.
+    fn is_extra_argument(&self, members: &Map<Json>, key: &Text) -> bool {
+        let (validation, sent) = (self.validation, members.clone().into());
+        let as_sent = MayRepair { values: false, keys: false };
+        let call = self.plan.restore(validation, &sent, as_sent, self.depth, Repairs::default());
+        let accepts = |id, value: &_| validation.accepts(id, value);
+        call.violations.is_empty()
+            && !matches!(validation.is_valid(&call.value, self.depth), Ok(false))
+            && self.plan.express(validation.tree, &call.value, &accepts).get(key).is_some()
     }
 
     /// Puts the tool's keys that stand in an envelope beside those that do not. An open object would
@@ -257,14 +290,10 @@ impl Opener<'_, '_> {
 
     /// Whether the member only says which call the envelope holds.
     fn is_label(&self, declared: &Declared<'_>, key: &Text, value: &Json, is_call: bool) -> bool {
-        // Hosts put the name of the server in front, as in `mcp__notes__add`.
-        let is_prefix = |it: &str| it.is_empty() || it.ends_with(['_', '.', '/', ':', '-']);
-        let is_this_tool =
-            |text: &str| self.names.iter().any(|it| text.strip_suffix(it).is_some_and(is_prefix));
         match (key.as_str(), value.as_str()) {
             ("name", Some(name)) if is_call && self.names.contains(&name) => true,
             ("name" | "tool" | "tool_name" | "toolName" | "recipient_name", Some(name)) => {
-                is_this_tool(name) && self.is_foreign(declared, key)
+                self.is_this_tool(name) && self.is_foreign(declared, key)
             }
             ("type", Some("function" | "tool_use" | "object")) => self.is_foreign(declared, key),
             ("id", Some(id)) => {
@@ -275,6 +304,12 @@ impl Opener<'_, '_> {
             ("args", _) => value.as_array() == Some(&[]) && self.is_foreign(declared, key),
             _ => false,
         }
+    }
+
+    /// Hosts put the name of the server in front, as in `mcp__notes__add`.
+    fn is_this_tool(&self, name: &str) -> bool {
+        let is_prefix = |it: &str| it.is_empty() || it.ends_with(['_', '.', '/', ':', '-']);
+        self.names.iter().any(|it| name.strip_suffix(it).is_some_and(is_prefix))
     }
 
     /// A root without properties is a tool without arguments only if it says so.

@@ -17,5 +17,5 @@ mod search;
 pub(crate) mod tool;
 
 pub(crate) use pass::{Fitted, Goal, ROOT_COMPLETED, drop_repeats_of_tool};
-pub(crate) use plan::Restored;
+pub(crate) use plan::{Plan, Restored};
 pub(crate) use search::fit_schema;

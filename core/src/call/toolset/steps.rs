@@ -53,6 +53,7 @@ impl<'a> PendingCall<'a> {
         let opener = Opener {
             validation: &validation,
             advertised: tool.tree.resolved(tool.fitted.root),
+            plan: &tool.fitted.plan,
             names: [name, tool.source_name.as_str()],
             depth,
         };

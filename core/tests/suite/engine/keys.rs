@@ -79,6 +79,59 @@ fn what_may_be_an_argument_is_no_envelope() {
 }
 
 #[test]
+fn a_tool_that_asks_for_extra_keys_gets_one_that_looks_like_an_envelope() {
+    let inner = json!({ "term": "tea" });
+    let calls = [
+        json!({ "data": inner }),
+        json!({ "arguments": inner.to_string() }),
+        json!({ "body": "{not JSON" }),
+        json!({ "type": "object", "properties": inner }),
+        json!({ "id": "call_1", "function": { "name": "another", "arguments": inner } }),
+    ];
+    let open = with(deploy(), "additionalProperties", json!(true));
+    for schema in [
+        with(deploy(), "additionalProperties", json!({})),
+        with(deploy(), "unevaluatedProperties", json!(true)),
+        json!({ "allOf": [open] }),
+        with(open.clone(), "dependentSchemas", json!({ "dryRun": { "required": ["term"] } })),
+        open.clone(),
+    ] {
+        calls.iter().for_each(|call| assert_untouched(&schema, call.clone()));
+        for target in target_names() {
+            let fitted = fit(&schema, target.as_str());
+            for call in &calls {
+                assert_eq!(fitted.call(&fitted.express(call)), Ok(call.clone()), "{target}");
+            }
+        }
+    }
+    // Here the model writes a required null by leaving it out.
+    let mut nullable = with(open, "required", json!(["term"]));
+    nullable["properties"]["term"] = json!({ "type": ["string", "null"] });
+    let fitted = fit(&nullable, json!({ "target": "portable", "nullable": "omit" }));
+    assert_eq!(fitted.call(&json!({ "data": inner })), Ok(json!({ "data": inner, "term": null })));
+}
+
+#[test]
+fn a_tool_that_asks_for_extra_keys_has_an_envelope_opened_that_can_be_nothing_else() {
+    let inner = json!({ "term": "tea" });
+    let (open, bare) =
+        (with(deploy(), "additionalProperties", json!(true)), json!({ "data": inner }));
+    let either = json!([{ "required": ["term"] }, { "required": ["dryRun"] }]);
+    for (schema, target, sent) in [
+        (&with(open.clone(), "required", json!(["term"])), "mcp", &bare),
+        (&with(open.clone(), "anyOf", either), "mcp", &bare),
+        (&open, "openai-strict", &bare),
+        (&open, "gemini", &bare),
+        (&open, "mcp", &json!({ "t": inner })),
+        (&open, "mcp", &json!({ "name": "t", "arguments": inner })),
+        (&open, "mcp", &json!({ "tool": "notes.t", "args": inner })),
+        (&open, "mcp", &json!({ "function": { "name": "t", "arguments": inner } })),
+    ] {
+        assert_eq!(mended(schema, target, sent).0, inner, "{target}: {sent}");
+    }
+}
+
+#[test]
 fn arguments_that_are_no_object_are_read_if_they_hold_one() {
     let inner = json!({ "term": "tea" });
     let twice = json!(json!(inner.to_string()).to_string());
