@@ -146,7 +146,7 @@ describe("credentials", { concurrency: 3, timeout: 180_000 }, () => {
       const { status, stderr } = await run(context, [...args, "--port=0", "--host", host], { env });
       assert.equal(status, 2);
       assert.match(stderr, expected);
-      assert.doesNotMatch(stderr, /s3cret|listening/);
+      assert.doesNotMatch(stderr, /s3cret|serving|listening/);
     }
   });
 

@@ -4,8 +4,8 @@ import { append, seconds, wholeNumber } from "../flag-values.js";
 import { logging, VERBOSE_HELP } from "../logging.js";
 import { HEADER_HELP } from "../network/remote.js";
 import { addOpenAPIFlags } from "../openapi-flags.js";
-import { UsageError } from "../output.js";
-import type { BackendFlags } from "../serve/catalog.js";
+import { count, say, UsageError } from "../output.js";
+import type { BackendFlags, Service } from "../serve/catalog.js";
 import { TOKEN_VARIABLE } from "../serve/client-token.js";
 
 interface Flags extends FitFlags, BackendFlags {
@@ -54,13 +54,23 @@ async function run(file: string, flags: Flags): Promise<void> {
     throw new UsageError("the client is on standard input, so the catalog must be a file");
   }
   const { openCatalog } = await import("../serve/catalog.js");
-  const service = await openCatalog(file, await fitOptions(flags), flags, logging(flags.verbose));
+  const open = async (): Promise<Service> =>
+    openCatalog(file, await fitOptions(flags), flags, logging(flags.verbose));
+  const announce = ({ toolset, remote }: Service): void =>
+    say(`serving ${count(toolset.tools.length, "tool")} for ${remote.url.host}`);
   if (port === undefined) {
     const { serveOnStdio } = await import("../serve/stdio.js");
+    const service = await open();
+    announce(service);
     serveOnStdio(service);
   } else {
-    const { serveHttp } = await import("../serve/http.js");
-    await serveHttp(service, { port, host: host ?? "127.0.0.1", allowedHosts: allowHost ?? [] });
+    const { checkAddress, serveHttp } = await import("../serve/http.js");
+    // First, since making the tools may take long, and print many findings.
+    const listener = await checkAddress(host ?? "127.0.0.1", port, allowHost ?? []);
+    const service = await open();
+    const url = await serveHttp(service, listener);
+    announce(service);
+    say(`listening on ${url}`);
   }
 }
 

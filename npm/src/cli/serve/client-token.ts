@@ -3,7 +3,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { errorResponse } from "../../mcp/rpc.js";
-import type { Remote } from "../network/remote.js";
 import { UsageError } from "../output.js";
 
 export const TOKEN_VARIABLE = "TOOLSHAPE_CLIENT_TOKEN";
@@ -13,7 +12,7 @@ const SHORTEST_TOKEN = 16;
 const SERVER_ERROR = -32000;
 
 /** No error repeats the token. */
-export function readClientToken(backend: Remote): string | undefined {
+export function readClientToken(): string | undefined {
   const token = process.env[TOKEN_VARIABLE]?.trim();
   if (!token) return undefined;
   if (token.length < SHORTEST_TOKEN || /[^!-~]/.test(token)) {
@@ -21,9 +20,6 @@ export function readClientToken(backend: Remote): string | undefined {
       `${TOKEN_VARIABLE} must be at least ${SHORTEST_TOKEN} ASCII characters, without spaces; ` +
         "`openssl rand -hex 32` makes one",
     );
-  }
-  if (backend.sends(token)) {
-    throw new UsageError(`${TOKEN_VARIABLE} is also sent to the backend; give clients their own`);
   }
   return token;
 }

@@ -7,38 +7,51 @@ import type { AddressInfo } from "node:net";
 import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
 import { isLoopback, withoutBrackets } from "../network/addresses.js";
-import { say, UsageError } from "../output.js";
+import { UsageError } from "../output.js";
 import type { Service } from "./catalog.js";
 import { readClientToken, TOKEN_VARIABLE, tokenValidation } from "./client-token.js";
 import { createHandler } from "./http-handler.js";
 
-export interface Address {
-  host: string;
+/** Where to listen, and who may connect. */
+export interface Listener {
+  address: string;
+  /** The address as a URL has it. */
+  urlHost: string;
   port: number;
-  allowedHosts: string[];
+  /** The names by which clients may know this machine. */
+  names: string[];
+  token: string | undefined;
 }
 
 const PATH = "/mcp";
 
-export async function serveHttp(
-  service: Service,
-  { host, port, allowedHosts }: Address,
-): Promise<void> {
+export async function checkAddress(
+  host: string,
+  port: number,
+  allowedHosts: string[],
+): Promise<Listener> {
   const names = [...localhostAllowedHostnames(), ...allowedHosts.map(hostnameOf)];
-  const cannotListen = (error: Error): never => {
-    throw new UsageError(`cannot listen on ${host}:${port}: ${error.message}`);
-  };
   if (host === "") throw new UsageError("--host is empty; give an address, such as 127.0.0.1");
   // Resolved first, so that a port which needs a token is never open without one.
-  const { address, family } = await lookup(withoutBrackets(host)).catch(cannotListen);
-  const token = readClientToken(service.remote);
+  const { address, family } = await lookup(withoutBrackets(host)).catch(cannotListen(host, port));
+  const token = readClientToken();
   if (token === undefined && !isLoopback(address)) {
     throw new UsageError(
       `whoever can reach ${host} could call the backend with your credentials; ` +
         `set ${TOKEN_VARIABLE} to a secret that clients send as \`Authorization: Bearer …\``,
     );
   }
-  const urlHost = family === 6 ? `[${address}]` : address;
+  return { address, urlHost: family === 6 ? `[${address}]` : address, port, names, token };
+}
+
+/** Gives the server's URL, once it listens. */
+export async function serveHttp(
+  service: Service,
+  { address, urlHost, port, names, token }: Listener,
+): Promise<string> {
+  if (token !== undefined && service.remote.sends(token)) {
+    throw new UsageError(`${TOKEN_VARIABLE} is also sent to the backend; give clients their own`);
+  }
   const guards = [originValidation(names)];
   // On another address, clients may know this machine by any name.
   if (isLoopback(address)) guards.push(hostHeaderValidation([...names, urlHost]));
@@ -55,8 +68,14 @@ export async function serveHttp(
     const handle = toNodeHandler({ fetch: (it) => answer(it, response) });
     handle(request as Parameters<typeof handle>[0], response).catch(() => response.destroy());
   });
-  await once(server.listen(port, address), "listening").catch(cannotListen);
-  say(`listening on http://${urlHost}:${(server.address() as AddressInfo).port}${PATH}`);
+  await once(server.listen(port, address), "listening").catch(cannotListen(urlHost, port));
+  return `http://${urlHost}:${(server.address() as AddressInfo).port}${PATH}`;
+}
+
+function cannotListen(host: string, port: number): (error: Error) => never {
+  return (error) => {
+    throw new UsageError(`cannot listen on ${host}:${port}: ${error.message}`);
+  };
 }
 
 function hostnameOf(name: string): string {
