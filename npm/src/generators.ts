@@ -3,12 +3,12 @@
 
 import { source } from "#wasm/generators";
 import * as wasm from "../wasm/generators.js";
-import { imported, Runtime } from "./runtime.js";
+import { GENERATOR_ENTRIES, imported, Runtime } from "./runtime.js";
 
 export const generators: Runtime<typeof wasm> = new Runtime(
   wasm,
   source,
-  "toolshape/graphql and toolshape/protobuf are not loaded yet; call `await init()` after importing them, toolshape/search or toolshape/diff",
+  `${GENERATOR_ENTRIES} are not loaded yet; call \`await init()\` after importing them`,
 );
 
 imported.generators = generators;

@@ -1,6 +1,6 @@
 import { engine } from "./engine.js";
 import { ToolshapeError } from "./error.js";
-import { imported } from "./runtime.js";
+import { GENERATOR_ENTRIES, imported } from "./runtime.js";
 
 /** A wasm module's address, the response or bytes that hold it, or a `WebAssembly.Module`. */
 export type WasmSource = string | object;
@@ -10,8 +10,8 @@ export type WasmSource = string | object;
  * In Node and workerd the package is ready on import, and this does nothing.
  *
  * @param from Default: the package's own `toolshape/toolshape.wasm`.
- * @param generatorsFrom Read only if `toolshape/graphql`, `toolshape/protobuf` or
- *   `toolshape/search` is imported.
+ * @param generatorsFrom Read only if `toolshape/graphql`, `toolshape/protobuf`,
+ *   `toolshape/search` or `toolshape/diff` is imported.
  *   Default: the package's own `toolshape/generators.wasm`.
  * @param openapiFrom Read only if `toolshape/openapi` is imported.
  *   Default: the package's own `toolshape/openapi.wasm`.
@@ -25,7 +25,7 @@ export async function init(
     engine.load(from),
     imported.generators
       ?.load(generatorsFrom)
-      .catch(explain("toolshape/graphql and toolshape/protobuf", "generators", "second")),
+      .catch(explain(GENERATOR_ENTRIES, "generators", "second")),
     imported.openapi?.load(openapiFrom).catch(explain("toolshape/openapi", "openapi", "third")),
   ]);
 }

@@ -16,6 +16,10 @@ interface Glue {
 /** What `Thrown` in `wasm/shared/src/boundary.rs` makes. */
 type CoreError = Error & { kind: ErrorKind; location?: Location };
 
+/** The entries that need the generators' module. */
+export const GENERATOR_ENTRIES =
+  "toolshape/graphql, toolshape/protobuf, toolshape/search and toolshape/diff";
+
 /** Each is set once its entry is imported, so that `init` loads it without importing it. */
 export const imported: { generators?: Runtime<Glue>; openapi?: Runtime<Glue> } = {};
 

@@ -9,7 +9,8 @@ import { exercise } from "./exercise.js";
 async function main() {
   const withoutOne = await init(url, undefined, openapiUrl).catch((error) => error.message);
   await init(url, generatorsUrl, openapiUrl);
-  return { asksForOther: withoutOne.includes("its second argument"), ...exercise() };
+  const asksForOther = /graphql.*protobuf.*search.*diff.*its second argument/s.test(withoutOne);
+  return { asksForOther, ...exercise() };
 }
 
 globalThis.outcome = main();
