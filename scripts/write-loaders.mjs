@@ -15,9 +15,23 @@ const loaders = (file, path = `"../../../wasm/${file}"`) => ({
   browser: `export const source = () => new URL(${path}, import.meta.url);`,
   // It compiles without `await`, which would stop `require` from loading the package.
   // An `import` of node:fs would also load Node's streams and promises, a sixth of the start-up.
+  // Bun's bundler for Node, and esbuild under a user's own conditions, choose this file too. They
+  // follow the bare `require`, which stands in for the file that a bundle leaves behind.
   node: `import { createRequire } from "node:module";
-const { readFileSync } = createRequire(import.meta.url)("node:fs");
-export const source = new WebAssembly.Module(readFileSync(new URL(${path}, import.meta.url)));`,
+function load() {
+  let bytes;
+  try {
+    bytes = createRequire(import.meta.url)("node:fs").readFileSync(new URL(${path}, import.meta.url));
+  } catch (error) {
+    try {
+      return require("./node-bundle.js").source;
+    } catch {
+      throw error;
+    }
+  }
+  return new WebAssembly.Module(bytes);
+}
+export const source = load();`,
   // A bundle leaves the package's folder behind, and Deno needs a permission to read from it.
   // Bun's bundler asks for the same file as its runtime.
   "node-bundle": `import { Buffer } from "node:buffer";

@@ -136,6 +136,18 @@ test("Bun, and its bundler", async () => {
   for (const script of ["node.js", bundled]) {
     assert.deepEqual(JSON.parse(await bun("--no-install", script)), EXERCISED);
   }
+  const folder = emptyFolder();
+  for (const [format, file] of Object.entries({ esm: "app.mjs", cjs: "app.cjs" })) {
+    await bun(
+      "build",
+      "node.js",
+      "--target=node",
+      `--format=${format}`,
+      "--outfile",
+      join(folder, file),
+    );
+    await assertExercised(folder, file);
+  }
 });
 
 test("a bundle for Node needs no file beside it", async () => {
@@ -144,6 +156,10 @@ test("a bundle for Node needs no file beside it", async () => {
     await bundle("node.js", { platform: "node", format, outfile: join(folder, file) });
     await assertExercised(folder, file);
   }
+  // With conditions of the user's own, esbuild no longer sets `module`.
+  const outfile = join(folder, "conditions.mjs");
+  await bundle("node.js", { platform: "node", format: "esm", conditions: ["custom"], outfile });
+  await assertExercised(folder, outfile);
   await withWebpack("node.js", "node", folder);
   await assertExercised(folder, "main.js");
 });
