@@ -20,6 +20,7 @@ const LIBRARY_INTERNALS = [
   "json",
   "long-integer",
   "openapi-catalog",
+  "toolset",
 ];
 const COMMAND_INTERNALS = ["cli/costs", "cli/program"];
 

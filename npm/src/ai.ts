@@ -4,8 +4,9 @@
 // it reads, and what it gives back is laid over the originals.
 
 import { stringify } from "./json.js";
+import { knownOptions } from "./option-names.js";
 import { type Exchange, VendorFilter } from "./vendors/filter.js";
-import type { VendorOptions } from "./vendors/options.js";
+import { VENDOR_OPTIONS, type VendorOptions } from "./vendors/options.js";
 import { RefusalError } from "./vendors/refusal.js";
 import { relay } from "./vendors/relay.js";
 
@@ -62,7 +63,7 @@ const encoder = new TextEncoder();
 export function toolshapeMiddleware<Given extends string = never>(
   options: VendorOptions<Given> = {},
 ): ToolshapeMiddleware {
-  const filter = new VendorFilter(options);
+  const filter = new VendorFilter(knownOptions(options, VENDOR_OPTIONS));
 
   async function run<Result>(
     call: { params: object; model: object },

@@ -3,6 +3,7 @@
 import { generators } from "./generators.js";
 import { documentText, plainOptions } from "./json.js";
 import { parseExactly } from "./long-integer.js";
+import { knownOptions } from "./option-names.js";
 import { fit } from "./toolset.js";
 import type { Limits, ToolsInput } from "./types.js";
 
@@ -57,6 +58,6 @@ const judge = {
 export function diff(before: ToolsInput, after: ToolsInput, options?: DiffOptions): Change[] {
   const old = documentText(before, "the old tools");
   const next = documentText(after, "the new tools");
-  const plain = plainOptions(options);
+  const plain = plainOptions(knownOptions(options, { limits: "json" }));
   return parseExactly(generators.enter((wasm) => wasm.diff_tools(old, next, plain, judge)));
 }

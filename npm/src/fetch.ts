@@ -1,7 +1,8 @@
 // A `fetch` for model clients. docs/clients.md describes it.
 
-import { demand, type Exchange, VendorFilter } from "./vendors/filter.js";
-import type { VendorOptions } from "./vendors/options.js";
+import { knownOptions, type OptionKinds } from "./option-names.js";
+import { type Exchange, VendorFilter } from "./vendors/filter.js";
+import { VENDOR_OPTIONS, type VendorOptions } from "./vendors/options.js";
 import { RefusalError } from "./vendors/refusal.js";
 import { relay } from "./vendors/relay.js";
 
@@ -11,6 +12,8 @@ export interface FetchOptions<Given extends string = never> extends VendorOption
   /** The `fetch` to wrap. Default: the global one at the time of the request. */
   fetch?: typeof fetch | undefined;
 }
+
+const OPTIONS: OptionKinds<FetchOptions> = { ...VENDOR_OPTIONS, fetch: "function" };
 
 type Input = Parameters<typeof fetch>[0];
 type Send = (body: string) => Promise<Response>;
@@ -27,8 +30,9 @@ const decoder = new TextDecoder();
 export function fitFetch<Given extends string = never>(
   options: FetchOptions<Given> = {},
 ): typeof fetch {
-  const { fetch: inner = (input, init) => fetch(input, init), ...rest } = options;
-  demand(typeof inner === "function", "fetch", "a function");
+  const { fetch: inner = (input, init) => fetch(input, init), ...rest } = knownOptions<
+    FetchOptions<Given>
+  >(options, OPTIONS);
   const filter = new VendorFilter(rest);
 
   return async (input, init) => {

@@ -4,8 +4,10 @@ import type { FilterHandle } from "../wasm/toolshape.js";
 import { engine, type Wasm } from "./engine.js";
 import { ToolshapeError } from "./error.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
+import { parseKeepingDigits } from "./hidden-digits.js";
 import { post } from "./inbox.js";
 import { holdsNonFinite, plainOptions, stringify } from "./json.js";
+import { demand, FIT_OPTIONS, knownOptions, type OptionKinds } from "./option-names.js";
 import type { FitOptions } from "./options.js";
 import { type Ranker, rankerForCore } from "./ranker.js";
 import type { CallError } from "./toolset.js";
@@ -108,6 +110,17 @@ export interface RefusalReport {
   errors: CallError[];
 }
 
+export const FILTER_OPTIONS: OptionKinds<FilterOptions> = {
+  ...FIT_OPTIONS,
+  targetByClient: "other",
+  search: "other",
+};
+
+const ARRIVAL: OptionKinds<Arrival> = {
+  headers: "other",
+  now: "other",
+};
+
 /**
  * Makes a filter, which fits `tools/list` results, restores and validates `tools/call` requests,
  * answers the calls that it refuses, fits the results of the others, and lets everything else pass.
@@ -117,10 +130,8 @@ export interface RefusalReport {
 export function createFilter<Given extends string = never>(
   options: FilterOptions<Given> = {},
 ): Filter {
-  const { targetByClient = false, search, ...rest } = options;
-  if (typeof targetByClient !== "boolean") {
-    throw new ToolshapeError("invalid-option", "option `targetByClient` must be true or false");
-  }
+  const { targetByClient = false, search, ...rest } = knownOptions(options, FILTER_OPTIONS);
+  demand(typeof targetByClient === "boolean", "targetByClient", "true or false");
   const plain = plainOptions(rest);
   const ranker = search === undefined ? undefined : rankerForCore(search);
   const open = (wasm: Wasm): FilterHandle => new wasm.FilterHandle(plain, targetByClient, ranker);
@@ -141,6 +152,7 @@ class WasmFilter implements Filter {
 
   clientSent<Message>(message: string | object, arrival?: Arrival): FilterOutcome<Message> | null {
     const handle = this.#current();
+    if (arrival !== undefined) knownOptions(arrival, ARRIVAL);
     const isParsed = typeof message !== "string";
     this.#isClientParsed = isParsed;
     if (isParsed && !isWatched(handle, true, message)) return null;
@@ -228,7 +240,9 @@ const NON_FINITE = "\0a number that is not finite";
 function readOutcome<Message>(json: string, isParsed: boolean): FilterOutcome<Message> {
   const outcome = JSON.parse(json);
   for (const delivery of outcome.deliveries) {
-    if (isParsed) delivery.message = JSON.parse(delivery.message);
+    // The core has refused a call whose integers a number would change.
+    const parse = delivery.to === "client" ? parseKeepingDigits : JSON.parse;
+    if (isParsed) delivery.message = parse(delivery.message);
     delivery.headers = delivery.headers.length === 0 ? {} : Object.fromEntries(delivery.headers);
   }
   return outcome;

@@ -1,5 +1,8 @@
+import { parseCatalog } from "./catalog.js";
 import { generators } from "./generators.js";
+import { plainScalars } from "./graphql-scalars.js";
 import { plainOptions } from "./json.js";
+import { knownOptions, type OptionKinds } from "./option-names.js";
 import type { Catalog, JsonSchema, Limits, SelectionOptions } from "./types.js";
 
 export type { GraphQLRequest, Selection } from "./types.js";
@@ -38,6 +41,20 @@ export interface GraphQLOptions extends SelectionOptions {
   limits?: Limits | undefined;
 }
 
+const OPTIONS: OptionKinds<GraphQLOptions> = {
+  schema: "json",
+  operations: "json",
+  include: "json",
+  exclude: "json",
+  scalars: "json",
+  naming: "json",
+  excludeMutations: "json",
+  nonNullInputObjects: "json",
+  outputSchemas: "json",
+  headers: "json",
+  limits: "json",
+};
+
 /**
  * Makes a tool of each query and mutation. Hand the catalog to `fit`, or save it as JSON.
  *
@@ -46,11 +63,12 @@ export interface GraphQLOptions extends SelectionOptions {
  * @throws {ToolshapeError} If the schema or an option is unusable.
  */
 export function fromGraphQL(options: GraphQLOptions): Catalog {
-  // A string is plain already, and copying a large schema would take a tenth of the time.
-  const { schema, ...rest } = options ?? {};
-  const plain =
-    typeof schema === "string"
-      ? { ...(plainOptions(rest) as object), schema }
-      : plainOptions(options);
-  return JSON.parse(generators.enter((wasm) => wasm.graphql_catalog(plain)));
+  const { schema, scalars, ...rest } = knownOptions(options, OPTIONS);
+  const plain = {
+    // A string is plain already, and copying a large schema would take a tenth of the time.
+    ...(typeof schema === "string" ? { schema } : (plainOptions({ schema }) as object)),
+    ...(plainOptions(rest) as object),
+    ...(scalars !== undefined && { scalars: plainScalars(scalars) }),
+  };
+  return parseCatalog(generators.enter((wasm) => wasm.graphql_catalog(plain)));
 }

@@ -1,6 +1,7 @@
 // JavaScript values on their way into wasm.
 
 import { type ErrorKind, ToolshapeError } from "./error.js";
+import { keepingDigits } from "./hidden-digits.js";
 import { stringifyExactly } from "./long-integer.js";
 
 /** Deeper than any `limits.depth` can allow, and shallow enough for the JavaScript stack. */
@@ -9,7 +10,7 @@ const DEEPEST = 1024;
 /** `value` as JSON text, with `undefined` as null. `what` names it in an error. */
 export function stringify(value: unknown, what: string, kind: ErrorKind = "invalid-input"): string {
   try {
-    return stringifyAnyDepth(value) ?? "null";
+    return keepingDigits(stringifyAnyDepth, value) ?? "null";
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     throw new ToolshapeError(kind, `${what} cannot be written as JSON: ${reason}`, { cause });

@@ -1,6 +1,7 @@
 // Integers that a JavaScript number would change, on their way out of JSON text and back into it.
 
-const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
+/** Node 20 lacks it. */
+export const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
 
 /**
  * An integer that a JavaScript number would round. It prints and compares as its `value`, and
@@ -36,29 +37,41 @@ export function canStringify(value: unknown): boolean {
 
 /** A number keeps any 15 digits. */
 const MANY_DIGITS = /[\d.]{16}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const LONG_NUMBER = /(?<![\w.+-])-?\d[\d.]{15}[\d.eE+-]*/g;
 
 /** As `JSON.parse`, but an integer whose digits a number would change is a {@link LongInteger}. */
 export function parseExactly<T>(json: string): T {
-  if (!MANY_DIGITS.test(json)) return JSON.parse(json);
-  const quoted = json.replace(STRING_OR_NUMBER, (token) =>
-    token[0] === '"' ? token : `"${token}"`,
-  );
-  return withLongIntegers(JSON.parse(json), JSON.parse(quoted)) as T;
+  const value = JSON.parse(json);
+  if (!MANY_DIGITS.test(json)) return value;
+  const isInString = stringTracker(json);
+  const quoted = json.replace(LONG_NUMBER, (token, at) => (isInString(at) ? token : `"${token}"`));
+  return quoted === json ? value : (withLongIntegers(value, JSON.parse(quoted)) as T);
 }
 
-/** `spelled` has the shape of `value`, with each number as the text that it was written in. */
+/** Takes ever later places in `json`. A pattern for a string would overflow the stack on a long one. */
+function stringTracker(json: string): (at: number) => boolean {
+  let [done, isInString] = [0, false];
+  return (at) => {
+    for (; done < at; done++) {
+      if (json[done] === "\\") done++;
+      else if (json[done] === '"') isInString = !isInString;
+    }
+    return isInString;
+  };
+}
+
+/** `spelled` has the shape of `value`, with each long number as the text that it was written in. */
 function withLongIntegers(value: unknown, spelled: unknown): unknown {
-  if (isUnsafe(value)) {
-    const exact = integerOf(spelled as string);
+  if (isUnsafe(value) && Number.isFinite(value) && typeof spelled === "string") {
+    const exact = integerOf(spelled);
     return exact === undefined || exact === integerOf(String(value))
       ? value
       : new LongInteger(exact);
   }
   if (typeof value === "object" && value !== null) {
     const members = value as Record<string, unknown>;
-    for (const [key, member] of Object.entries(spelled as object)) {
-      members[key] = withLongIntegers(members[key], member);
+    for (const key of Object.keys(members)) {
+      members[key] = withLongIntegers(members[key], (spelled as Record<string, unknown>)[key]);
     }
   }
   return value;

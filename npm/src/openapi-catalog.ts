@@ -4,13 +4,26 @@ import { ToolshapeError } from "./error.js";
 import { documentText, plainOptions } from "./json.js";
 import type { OpenAPIOptions } from "./openapi.js";
 import { reader } from "./openapi-reader.js";
+import { knownOptions, type OptionKinds } from "./option-names.js";
+
+const OPTIONS: OptionKinds<OpenAPIOptions> = {
+  document: "json",
+  fileName: "json",
+  files: "json",
+  include: "json",
+  exclude: "json",
+  omitParameters: "json",
+  outputSchemas: "json",
+  headers: "json",
+  limits: "json",
+};
 
 export function catalogJson(options: OpenAPIOptions): string {
-  const { document, files, ...rest } = options ?? {};
-  if (document === undefined) {
+  if (options?.document === undefined) {
     const message = "option `document`: give the description, as in `fromOpenAPI({ document })`";
     throw new ToolshapeError("invalid-option", message);
   }
+  const { document, files, ...rest } = knownOptions(options, OPTIONS);
   const text = textOf(document, "the document");
   const texts = Object.entries(files ?? {}).map(([name, file]) => [name, textOf(file, name)]);
   const plain = { ...(plainOptions(rest) as object), files: Object.fromEntries(texts) };

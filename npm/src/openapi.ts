@@ -1,3 +1,4 @@
+import { parseCatalog } from "./catalog.js";
 import { catalogJson } from "./openapi-catalog.js";
 import type { Catalog, Limits, SelectionOptions } from "./types.js";
 
@@ -27,5 +28,5 @@ export interface OpenAPIOptions extends SelectionOptions {
  * @throws {ToolshapeError} If the document or an option is unusable.
  */
 export function fromOpenAPI(options: OpenAPIOptions): Catalog {
-  return JSON.parse(catalogJson(options));
+  return parseCatalog(catalogJson(options));
 }

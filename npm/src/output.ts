@@ -4,11 +4,13 @@ import { schemaText } from "./compose/blocks.js";
 import type { Block, InferOutput } from "./compose/infer.js";
 import { engine, type Wasm } from "./engine.js";
 import { ToolshapeError } from "./error.js";
+import { parseKeepingDigits } from "./hidden-digits.js";
 import { post } from "./inbox.js";
 import { plainOptions } from "./json.js";
 import { askLibrary, refused } from "./library.js";
 import { holdsUnsafeNumber, parseExactly } from "./long-integer.js";
 import type { FitOptions } from "./options.js";
+import { fitForJavaScript } from "./shown-values.js";
 import { type Arguments, argumentsText, type RefusedCall } from "./toolset.js";
 import type { Finding, InputSchema } from "./types.js";
 
@@ -44,6 +46,12 @@ export function fitOutput(
   options?: FitOptions<string>,
 ): Output<unknown> {
   const source = typeof schema === "string" ? schema : schemaText(schema as Block);
+  const fitWith = (it: FitOptions<string>): Output<unknown> => fitSource(schema, source, it);
+  return fitForJavaScript(options, fitWith, (output) => output.schema);
+}
+
+/** `source` is the text of `schema`. */
+function fitSource(schema: unknown, source: string, options: FitOptions<string>): Output<unknown> {
   const [id, plain] = [++lastId, plainOptions(options)];
   const fit = (wasm: Wasm): string => wasm.output_fit(id, post(wasm, source), plain);
 
@@ -66,5 +74,5 @@ export function fitOutput(
     }
     return verdict.issues ? refused(verdict.issues) : { ...parsed, value: verdict.value };
   }
-  return { ...JSON.parse(engine.enter(fit)), parse };
+  return { ...parseKeepingDigits<Output<unknown>>(engine.enter(fit)), parse };
 }

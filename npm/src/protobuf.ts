@@ -1,6 +1,8 @@
+import { parseCatalog } from "./catalog.js";
 import { ToolshapeError } from "./error.js";
 import { generators } from "./generators.js";
 import { plainOptions, text } from "./json.js";
+import { knownOptions, type OptionKinds } from "./option-names.js";
 import type { Catalog, Limits, SelectionOptions } from "./types.js";
 
 export type { ProtobufRequest, Selection } from "./types.js";
@@ -34,19 +36,33 @@ export interface ProtobufOptions extends SelectionOptions {
   limits?: Limits | undefined;
 }
 
+const OPTIONS: OptionKinds<ProtobufOptions> = {
+  files: "json",
+  imports: "json",
+  descriptorSet: "other",
+  services: "json",
+  include: "json",
+  exclude: "json",
+  encoding: "json",
+  checkMaskPaths: "json",
+  outputSchemas: "json",
+  headers: "json",
+  limits: "json",
+};
+
 /**
  * Makes a tool of each unary method. Hand the catalog to `fit`, or save it as JSON.
  *
  * @throws {ToolshapeError} If the input does not compile, or an option is wrong.
  */
 export function fromProtobuf(options: ProtobufOptions): Catalog {
-  const { descriptorSet, ...others } = options ?? {};
+  const { descriptorSet, ...others } = knownOptions(options, OPTIONS);
   if (descriptorSet !== undefined && !(descriptorSet instanceof Uint8Array)) {
     const message = "option `descriptorSet` must be a Uint8Array, such as a file's bytes";
     throw new ToolshapeError("invalid-option", message);
   }
   const plain = plainOptions(others);
-  return JSON.parse(generators.enter((wasm) => wasm.protobuf_catalog(plain, descriptorSet)));
+  return parseCatalog(generators.enter((wasm) => wasm.protobuf_catalog(plain, descriptorSet)));
 }
 
 /**

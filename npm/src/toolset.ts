@@ -2,11 +2,14 @@ import { engine } from "./engine.js";
 import { ToolshapeError } from "./error.js";
 import { Handle } from "./handle.js";
 import { type HeadersLike, headerPairs } from "./headers.js";
+import { parseKeepingDigits } from "./hidden-digits.js";
 import { plainReply } from "./http-reply.js";
 import { post } from "./inbox.js";
 import { documentText, holdsNonFinite, plainOptions, stringify, text } from "./json.js";
 import { canStringify, countsAsDoubles, parseExactly } from "./long-integer.js";
+import { DECLARATION_OPTIONS, FIT_OPTIONS, knownOptions } from "./option-names.js";
 import type { DeclarationOptions, FitOptions } from "./options.js";
+import { fitForJavaScript } from "./shown-values.js";
 import type {
   BackendRequest,
   CallToolResult,
@@ -122,13 +125,14 @@ export function fit<Given extends string = never>(
   input: ToolsInput,
   options?: FitOptions<Given>,
 ): Toolset {
-  return fitForSender(input, options, canStringify);
+  const fitWith = (it: FitOptions<string>): Toolset => fitForSender(input, it, canStringify);
+  return fitForJavaScript(options, fitWith, ({ tools }) => tools);
 }
 
 /** Whether whoever sends a request can write every digit of it. */
 type CanWrite = (request: unknown) => boolean;
 
-/** As {@link fit}. A call whose request cannot be written is refused. */
+/** As {@link fit}, with the schemas as the core makes them. It refuses a request that cannot be written. */
 export function fitForSender(
   input: ToolsInput,
   options: FitOptions<string> | undefined,
@@ -142,7 +146,7 @@ export function fitForSender(
   const handle = new Handle(json, plainOptions(options));
   let findings: Finding[] | undefined;
   return {
-    tools: JSON.parse(handle.fit()),
+    tools: parseKeepingDigits(handle.fit()),
     get findings(): Finding[] {
       findings ??= handle.findings();
       return findings;
@@ -150,7 +154,10 @@ export function fitForSender(
     set findings(value: Finding[]) {
       findings = value;
     },
-    declarations: (options) => JSON.parse(handle.declarations(plainOptions(options))),
+    declarations: (options) =>
+      parseKeepingDigits(
+        handle.declarations(plainOptions(knownOptions(options, DECLARATION_OPTIONS))),
+      ),
     call: (name, args) => call(handle, toolName(name), args, canWrite),
     express: (name, args, on) =>
       express(handle, serverName(on), toolName(name), argumentsText(args)),
@@ -169,7 +176,8 @@ export function check<Given extends string = never>(
   input: ToolsInput,
   options?: FitOptions<Given>,
 ): Finding[] {
-  const [tools, plain] = [documentText(input, "the tools"), plainOptions(options)];
+  const tools = documentText(input, "the tools");
+  const plain = plainOptions(knownOptions(options, FIT_OPTIONS));
   return JSON.parse(engine.enter((wasm) => wasm.check(post(wasm, tools), plain)));
 }
 
@@ -231,12 +239,12 @@ function result(
 ): CallToolResult {
   const bytes = reply instanceof ArrayBuffer ? new Uint8Array(reply) : reply;
   if (bytes instanceof Uint8Array) {
-    return JSON.parse(
+    return parseKeepingDigits(
       handle.ask((wasm, id) => wasm.toolset_binary_result(id, server, name, bytes)),
     );
   }
   const json = stringify(plainReply(reply), "the reply");
-  return JSON.parse(
+  return parseKeepingDigits(
     handle.ask((wasm, id) => wasm.toolset_result(id, server, name, post(wasm, json))),
   );
 }

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fit, LongInteger } from "toolshape";
+import { createFilter, fit, fitOutput, LongInteger, targets } from "toolshape";
+import { compose, omit, partial, pick, success } from "toolshape/compose";
 import { fromGraphQL } from "toolshape/graphql";
+import { fromOpenAPI } from "toolshape/openapi";
+import { fromProtobuf } from "toolshape/protobuf";
 
 const properties = {
   id: { type: "integer" },
@@ -34,6 +37,14 @@ test("a number that prints as it was written stays a number", () => {
   const text =
     '{"id":9007199254740991,"ratio":100000000000000000000,"any":[0.1234567890123456789]}';
   assert.deepEqual(call("t", text).arguments, JSON.parse(text));
+});
+
+test("a long integer is found after a string with millions of escapes", () => {
+  const note = `${"\n".repeat(5e6)}\\":${"1".repeat(20)}\\`;
+  const roomy = fit(tool, { target: "mcp", limits: { argumentBytes: 2e7 } });
+  const { id, note: kept } = roomy.call("t", { note, id: 9007199254740993n }).arguments;
+  assert.ok(kept === note);
+  assert.deepEqual(id, new LongInteger(9007199254740993n));
 });
 
 test("a key named __proto__ stays a key", () => {
@@ -81,4 +92,118 @@ test("GraphQL variables are exact, or the call is refused", () => {
   const { request, errors } = fit(catalog).call("Item", '{"id":9007199254740993}');
   if (writesDigits) assert.equal(JSON.stringify(request.variables), '{"id":9007199254740993}');
   else assert.equal(errors[0].keyword, "precision");
+});
+
+const [LONG, ROUNDED, MOST] = ["9007199254740993", "9007199254740992", "9223372036854775807"];
+
+const openapi = () =>
+  fromOpenAPI({
+    document: `
+      openapi: 3.1.0
+      paths:
+        /rows:
+          get:
+            operationId: rows
+            parameters:
+              - { in: query, name: listed, schema: { type: integer, enum: [1, ${LONG}] } }
+              - { in: query, name: fixed, schema: { type: integer, const: ${LONG} } }
+              - { in: query, name: usual, schema: { type: integer, default: ${LONG} } }
+              - { in: query, name: default, schema: { type: integer, maximum: ${MOST} } }`,
+  });
+
+const pathOf = (toolset, name, digits) =>
+  toolset.call("rows", `{"${name}":${digits}}`).request?.path;
+
+function assertChoicesAreExact(toolset) {
+  for (const name of ["listed", "fixed"]) {
+    assert.equal(pathOf(toolset, name, LONG), `/rows?${name}=${LONG}`);
+    assert.equal(pathOf(toolset, name, ROUNDED), undefined);
+  }
+  assert.equal(pathOf(toolset, "default", MOST), `/rows?default=${MOST}`);
+}
+
+test("an OpenAPI catalog is fitted with every digit, also once its tools are copied", () => {
+  const catalog = openapi();
+  assert.equal(catalog.tools[0].inputSchema.properties.default.maximum, Number(MOST));
+  const copy = { ...catalog, tools: catalog.tools.map((it) => ({ ...it, title: "Rows" })) };
+  for (const input of [catalog, copy, { servers: { one: catalog } }]) {
+    assertChoicesAreExact(fit(input));
+    assert.equal(pathOf(fit(input), "default", BigInt(MOST) + 1n), undefined);
+    const filled = fit(input, { applyDefaults: true }).call("rows", {});
+    assert.equal(filled.argumentsJson, `{"usual":${LONG}}`);
+  }
+});
+
+test("a saved catalog has no wrong value, whether or not the runtime can write digits", () => {
+  const saved = JSON.stringify(openapi(), null, 2);
+  assertChoicesAreExact(fit(saved));
+  const filled = fit(saved, { applyDefaults: true }).call("rows", {});
+  assert.equal(filled.argumentsJson, writesDigits ? `{"usual":${LONG}}` : "{}");
+  assert.match(saved, RegExp(`"maximum": ${writesDigits ? MOST : Number(MOST)}`));
+});
+
+test("a bound that the user changes in a catalog stays changed", () => {
+  const catalog = openapi();
+  catalog.tools[0].inputSchema.properties.default.maximum = 5;
+  assert.equal(pathOf(fit(catalog), "default", 6), undefined);
+});
+
+test("under every target, what the model is shown is accepted and arrives exactly", () => {
+  const others = [["mcp", "xai"], ' {"version": 1, "extends": "mcp"}'];
+  for (const target of [...targets().map(({ name }) => name), ...others]) {
+    const toolset = fit(openapi(), { target });
+    const shown = JSON.stringify([toolset.tools, toolset.declarations()]);
+    assert.ok(shown.includes(LONG) && !shown.includes(ROUNDED), shown);
+    const { request } = toolset.call("rows", { listed: LONG, fixed: LONG });
+    assert.equal(request.path, `/rows?listed=${LONG}&fixed=${LONG}`, String(target));
+  }
+  const output = fitOutput(`{"properties":{"id":{"enum":[${LONG}]}},"type":"object"}`, {
+    target: "mcp",
+  });
+  assert.match(output.schema.properties.id.description, RegExp(LONG));
+  assert.equal(String(output.parse({ id: LONG }).value.id), LONG);
+});
+
+test("a long bound alone changes nothing in a fitted tool", () => {
+  const text = `{"name":"t","inputSchema":{"type":"object","properties":{"enum":{"type":"integer","maximum":${MOST}}}}}`;
+  const { tools } = fit(text, { target: "mcp" });
+  assert.deepEqual(tools, [JSON.parse(text)]);
+  assert.equal(JSON.stringify(tools[0]), writesDigits ? text : JSON.stringify(JSON.parse(text)));
+});
+
+test("a GraphQL scalar's schema, a protobuf rule and a block keep their digits", () => {
+  const id = { type: "integer", enum: [BigInt(LONG)] };
+  const graphql = fromGraphQL({
+    schema: "scalar Long type Query { item(id: Long!): String }",
+    operations: "query t($id: Long!) { item(id: $id) }",
+    scalars: { Long: id },
+  });
+  const proto = `syntax = "proto3"; import "buf/validate/validate.proto";
+    message M { int64 id = 1 [(buf.validate.field).int64.const = ${LONG}]; }
+    service S { rpc t(M) returns (M); }`;
+  const block = { type: "object", properties: { id, other: {} } };
+  const blocks = [compose(block), pick(block, ["id"]), omit(block, ["other"]), partial(block)];
+  const tools = blocks.map((inputSchema) => ({ name: "t", inputSchema }));
+  for (const input of [graphql.tools, fromProtobuf({ files: { "s.proto": proto } }), ...tools]) {
+    const verdicts = [LONG, ROUNDED].map((id) => fit(input).call("t", { id }).ok);
+    assert.deepEqual(verdicts, [true, false], JSON.stringify(input));
+  }
+});
+
+test("a result's numbers stay numbers, and are written exactly where the runtime can", () => {
+  const data = { row: { id: BigInt(LONG) } };
+  const filter = createFilter();
+  const exchange = (id, method, params, result) => {
+    filter.clientSent({ jsonrpc: "2.0", id, method, params });
+    return filter.serverSent({ jsonrpc: "2.0", id, result })?.deliveries[0].message.result;
+  };
+  exchange(1, "tools/list", {}, { tools: [tool] });
+  for (const { row } of [
+    fit(tool).result("t", data).structuredContent,
+    success(data).structuredContent.data,
+    exchange(2, "tools/call", { name: "t" }, { structuredContent: data }).structuredContent,
+  ]) {
+    assert.deepEqual(row, { id: Number(LONG) });
+    assert.equal(JSON.stringify(row), `{"id":${writesDigits ? LONG : ROUNDED}}`);
+  }
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer, request as httpRequest } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import { connect } from "node:net";
@@ -218,6 +218,31 @@ test("no integer is rounded on its way to a backend or back", async (context) =>
   assert.match(received[0], /"variables":\{"id":9007199254740993\}/);
   const args = ["call", saveCatalog(context, catalog), "Row", '{"id":9007199254740993}'];
   assert.match((await run(context, args)).stdout, /"variables": \{\s+"id": 9007199254740993\s/);
+});
+
+test("a long integer in a scalar's schema is listed and enforced with every digit", async (context) => {
+  const [schema, scalars] = ["schema.graphql", "scalars.json"].map((it) =>
+    join(temporaryFolder(context), it),
+  );
+  writeFileSync(schema, "scalar Long type Query { row(id: Long!): Long }");
+  writeFileSync(scalars, '{"Long": {"type": "integer", "enum": [9007199254740993]}}');
+  const input = "query Row($id: Long!) { row(id: $id) }";
+  const made = await run(context, ["graphql", "-", "--schema", schema, "--scalars", scalars], {
+    input,
+  });
+  const file = join(temporaryFolder(context), "catalog.json");
+  writeFileSync(file, made.stdout);
+  const endpoint = await listen(context, (_, response) => response.end('{"data":{"row":1}}'));
+  const server = start(context, ["serve", file, "--endpoint", endpoint, "--target", "mcp"]);
+  server.write(request(1, "tools/list", {}));
+  assert.match(await server.read(), /9007199254740993/);
+  for (const [id, isError] of [
+    ["9007199254740993", false],
+    ["9007199254740992", true],
+  ]) {
+    server.write(request(2, "tools/call", { name: "Row", arguments: { id } }));
+    assert.equal(JSON.parse(await server.read()).result.isError ?? false, isError);
+  }
 });
 
 test("a reply keeps every digit, on stdio and over HTTP", async (context) => {

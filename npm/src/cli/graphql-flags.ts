@@ -4,9 +4,11 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { ToolshapeError } from "../error.js";
 import type { GraphQLOptions, ScalarMapping } from "../graphql.js";
+import { plainScalars } from "../graphql-scalars.js";
+import { parseExactly } from "../long-integer.js";
 import { addLimit, addMirror, append } from "./flag-values.js";
 import { filesIn, isFolder } from "./folders.js";
-import { readJson, readText } from "./input.js";
+import { readText, withText } from "./input.js";
 import { UsageError } from "./output.js";
 import { addSelectionFlags, type SelectionFlags } from "./selection-flags.js";
 
@@ -81,7 +83,7 @@ interface Source {
 async function readScalars({ scalar = [], scalars: file }: GraphQLFlags): Promise<Mappings> {
   const sources = [
     ...fromPairs(process.env[MAPPINGS_VARIABLE] ?? "", MAPPINGS_VARIABLE),
-    ...(file === undefined ? [] : [{ mappings: await readJson(file), origin: file }]),
+    ...(file === undefined ? [] : [{ mappings: await withText(file, parseExactly), origin: file }]),
     ...fromPairs(scalar.join(","), "--scalar"),
   ];
   const merged: [string, ScalarMapping][] = [];
@@ -103,7 +105,8 @@ function fromPairs(pairs: string, origin: string): Source[] {
 async function checked({ mappings, origin }: Source): Promise<Mappings> {
   const { generators } = await import("../generators.js");
   try {
-    generators.enter((wasm) => wasm.graphql_check_scalars(mappings));
+    const plain = plainScalars(mappings as Mappings);
+    generators.enter((wasm) => wasm.graphql_check_scalars(plain));
     return mappings as Mappings;
   } catch (error) {
     throw error instanceof ToolshapeError ? new UsageError(`${origin}: ${error.message}`) : error;

@@ -2,7 +2,7 @@
 
 import { ToolshapeError } from "../error.js";
 import { Handle } from "../handle.js";
-import { plainOptions } from "../json.js";
+import { plainOptions, stringify } from "../json.js";
 import type { Catalog, Finding, Limits } from "../types.js";
 import { failOn, printFindings, tally } from "./findings.js";
 import { DEFAULT_INPUT_BYTES } from "./input.js";
@@ -18,7 +18,7 @@ export function printCatalog(
   catalog: Catalog,
   findings: Finding[],
   { limit: limits = {}, verbose }: CatalogFlags,
-  json = JSON.stringify(catalog),
+  json = stringify(catalog, "the catalog"),
 ): void {
   const text = layOut(json, limits.inputBytes);
   const all = [...findings, ...errorsOnReading(text, catalog, limits)];

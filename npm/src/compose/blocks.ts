@@ -2,6 +2,7 @@
 
 import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
+import { parseKeepingDigits } from "../hidden-digits.js";
 import { stringify, text } from "../json.js";
 import type { Block, Flat, Infer, ObjectSchema, StandardJsonSchema } from "./infer.js";
 
@@ -38,7 +39,7 @@ export function compose<const Blocks extends readonly (Block | Override<Block>)[
     schemaText(block instanceof Override ? block.block : block),
   );
   const overrides = Uint8Array.from(blocks, (block) => Number(block instanceof Override));
-  return JSON.parse(engine.enter((wasm) => wasm.compose_blocks(schemas, overrides)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_blocks(schemas, overrides)));
 }
 
 /** For {@link compose}: lets `block` redefine names that the blocks before it define. */
@@ -52,7 +53,7 @@ export function pick<const B extends Block, const Name extends keyof Infer<B> & 
   names: readonly Name[],
 ): ObjectSchema<Flat<Pick<Infer<B>, Name>>> {
   const [source, list] = [schemaText(schema), nameList(names)];
-  return JSON.parse(engine.enter((wasm) => wasm.compose_pick(source, list)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_pick(source, list)));
 }
 
 /** `schema` without the properties in `names`. */
@@ -61,13 +62,13 @@ export function omit<const B extends Block, const Name extends keyof Infer<B> & 
   names: readonly Name[],
 ): ObjectSchema<Flat<Omit<Infer<B>, Name>>> {
   const [source, list] = [schemaText(schema), nameList(names)];
-  return JSON.parse(engine.enter((wasm) => wasm.compose_omit(source, list)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_omit(source, list)));
 }
 
 /** `schema` with none of its properties required. Nested objects stay as they are. */
 export function partial<const B extends Block>(schema: B): ObjectSchema<Flat<Partial<Infer<B>>>> {
   const source = schemaText(schema);
-  return JSON.parse(engine.enter((wasm) => wasm.compose_partial(source)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_partial(source)));
 }
 
 /** A block's JSON Schema as text. `side` chooses between what a library's schema takes and gives. */

@@ -2,9 +2,11 @@
 
 import { engine } from "../engine.js";
 import { ToolshapeError } from "../error.js";
+import { parseKeepingDigits } from "../hidden-digits.js";
 import { stringify } from "../json.js";
 import { askLibrary, refused } from "../library.js";
 import { LongInteger } from "../long-integer.js";
+import { demand, unknownOption } from "../option-names.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
 import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";
@@ -52,6 +54,10 @@ export function defineTool<
   Extra = unknown,
 >(definition: ToolDefinition<Input, Output, Extra>): DefinedTool<Extra> {
   const { input, output, handler, onError, ...fields } = definition;
+  // Any other data passes into the tool, as MCP may give tools more fields.
+  const [stray] = Object.entries(fields).find(([, value]) => typeof value === "function") ?? [];
+  if (stray !== undefined) throw unknownOption(stray, ["handler", "onError"]);
+  if (onError !== undefined) demand(typeof onError === "function", "onError", "a function");
   if (typeof handler !== "function") {
     throw new ToolshapeError("invalid-input", `the tool \`${fields.name}\` needs a \`handler\``);
   }
@@ -72,7 +78,7 @@ export function defineTool<
       const data = await handler(valid, extra as Extra);
       hasReturned = true;
       const returned = stringify(data, "the handler's data");
-      return JSON.parse(engine.enter((wasm) => wasm.compose_outcome(returned)));
+      return parseKeepingDigits(engine.enter((wasm) => wasm.compose_outcome(returned)));
     } catch (error) {
       try {
         await onError?.(error, { name: tool.name, arguments: valid });
@@ -103,7 +109,7 @@ function holdsLongInteger(value: unknown): boolean {
 
 function outcomeSchema(output: Block): JsonSchema {
   const data = schemaText(output, "output");
-  return JSON.parse(engine.enter((wasm) => wasm.compose_outcome_schema(data)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_outcome_schema(data)));
 }
 
 /** A tool that cannot be used is reported when it is defined, not when it is first called. */

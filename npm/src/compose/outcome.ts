@@ -1,6 +1,7 @@
 // Results of one shape for all of a server's tools.
 
 import { engine } from "../engine.js";
+import { parseKeepingDigits } from "../hidden-digits.js";
 import { stringify } from "../json.js";
 
 /** The `CallToolResult` that {@link success} builds. */
@@ -22,7 +23,7 @@ export function success<Data, Context extends object = object>(
   context?: Context,
 ): Success<Data, Context> {
   const [json, fields] = [stringify(data, "the data"), contextText(context)];
-  return JSON.parse(engine.enter((wasm) => wasm.compose_success(json, fields)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_success(json, fields)));
 }
 
 /** A result that says `success: false`, with the error's message and the fields of `context`. */
@@ -31,7 +32,7 @@ export function failure<Context extends object = object>(
   context?: Context,
 ): Failure<Context> {
   const [message, fields] = [messageOf(error), contextText(context)];
-  return JSON.parse(engine.enter((wasm) => wasm.compose_failure(message, fields)));
+  return parseKeepingDigits(engine.enter((wasm) => wasm.compose_failure(message, fields)));
 }
 
 function contextText(context: object | undefined): string | undefined {

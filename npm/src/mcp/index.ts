@@ -2,7 +2,7 @@
 
 import { ToolshapeError } from "../error.js";
 import { type HttpHandler, wrapHandler } from "./handler.js";
-import type { AdapterOptions } from "./options.js";
+import { type AdapterOptions, adapterOptions } from "./options.js";
 import { type Transport, wrapTransport } from "./transport.js";
 
 export type { AdapterOptions, Hooks } from "./options.js";
@@ -21,9 +21,9 @@ export function withToolshape<
 >(connection: Connection, options: AdapterOptions<Given> = {}): Connection {
   const { send, fetch } = (connection ?? {}) as Partial<Transport & HttpHandler>;
   if (typeof send === "function")
-    return wrapTransport(connection as Connection & Transport, options);
+    return wrapTransport(connection as Connection & Transport, adapterOptions(options));
   if (typeof fetch === "function")
-    return wrapHandler(connection as Connection & HttpHandler, options);
+    return wrapHandler(connection as Connection & HttpHandler, adapterOptions(options));
   throw new ToolshapeError(
     "invalid-input",
     "withToolshape takes a transport or what createMcpHandler returns, " +

@@ -1,11 +1,13 @@
 import { ToolshapeError } from "../error.js";
 import {
   createFilter,
+  FILTER_OPTIONS,
   type Filter,
   type FilterOptions,
   type FilterOutcome,
   type RefusalReport,
 } from "../filter.js";
+import { demand, knownOptions, type OptionKinds } from "../option-names.js";
 import type { Finding } from "../types.js";
 
 /** What a hook throws is written to `console.error`, and the message goes on. */
@@ -25,17 +27,31 @@ export interface AdapterOptions<Given extends string = never> extends FilterOpti
   maxRequestBodySize?: number | undefined;
 }
 
+export const HOOKS: OptionKinds<Hooks> = {
+  onFindings: "function",
+  onRepairs: "function",
+  onRefusal: "function",
+};
+
+const OPTIONS: OptionKinds<AdapterOptions> = {
+  ...FILTER_OPTIONS,
+  ...HOOKS,
+  filter: "other",
+  maxRequestBodySize: "other",
+};
+
+export function adapterOptions(given: AdapterOptions<string>): AdapterOptions<string> {
+  const options = knownOptions(given, OPTIONS);
+  const { filter, maxRequestBodySize: bytes = 0 } = options;
+  const isFilter = filter === undefined || typeof filter?.fork === "function";
+  demand(isFilter, "filter", "what `createFilter` returns");
+  demand(typeof bytes === "number" && bytes >= 0, "maxRequestBodySize", "a number of bytes");
+  return options;
+}
+
 /** A filter for one connection. */
 export function openFilter(options: AdapterOptions<string>): Filter {
   const { filter, onFindings, onRepairs, onRefusal, maxRequestBodySize, ...fitting } = options;
-  // The core names an unknown option, but a function never reaches it.
-  const isHook = ([name, value]: [string, unknown]): boolean =>
-    typeof value === "function" && name !== "search";
-  const [hook] = Object.entries(fitting).find(isHook) ?? [];
-  if (hook !== undefined) {
-    const message = `unknown hook \`${hook}\`; the hooks are onFindings, onRepairs and onRefusal`;
-    throw new ToolshapeError("invalid-option", message);
-  }
   if (filter === undefined) return createFilter(fitting);
   const [stray] = Object.entries(fitting).find(([, value]) => value !== undefined) ?? [];
   if (stray === undefined) return filter.fork();

@@ -2,9 +2,10 @@
 
 import type { DefinedTool } from "../compose/define.js";
 import { ToolshapeError } from "../error.js";
+import { knownOptions, type OptionKinds } from "../option-names.js";
 import { fit, type Toolset } from "../toolset.js";
 import type { BackendRequest, CallToolResult, Catalog, ErrorResult } from "../types.js";
-import { type Hooks, notify, reportFindings } from "./options.js";
+import { HOOKS, type Hooks, notify, reportFindings } from "./options.js";
 import { reasonOf } from "./rpc.js";
 import { install, type Runnable, type Server } from "./servers.js";
 
@@ -21,6 +22,8 @@ export interface BackendOptions<Request extends BackendRequest = BackendRequest>
     context: { signal: AbortSignal; extra: unknown; tool: string; server?: string | undefined },
   ): unknown;
 }
+
+const OPTIONS: OptionKinds<BackendOptions> = { send: "other", ...HOOKS };
 
 /**
  * Registers tools on an `McpServer` or a `Server`, before it connects. Each handler's second argument
@@ -40,7 +43,13 @@ export function registerTools(
   tools: readonly DefinedTool<never>[] | Catalog | Toolset,
   options?: BackendOptions,
 ): void {
+  const given = knownOptions(options, OPTIONS);
   if (Array.isArray(tools)) {
+    const [idle] = Object.entries(given).find(([, value]) => value !== undefined) ?? [];
+    if (idle !== undefined) {
+      const message = `option \`${idle}\` is for a catalog; a list of defined tools takes no options`;
+      throw new ToolshapeError("invalid-option", message);
+    }
     install(server, tools.map(checked));
   } else if (typeof options?.send === "function") {
     install(server, backendTools(toolsetOf(tools as Catalog | Toolset, options), options));

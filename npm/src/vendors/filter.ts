@@ -6,6 +6,7 @@ import { ToolshapeError } from "../error.js";
 import type { RefusalReport } from "../filter.js";
 import { post } from "../inbox.js";
 import { plainOptions } from "../json.js";
+import { demand } from "../option-names.js";
 import type { Finding } from "../types.js";
 import type { VendorOptions } from "./options.js";
 
@@ -29,9 +30,6 @@ export class VendorFilter {
     const isCount = retries === undefined || (retries === retries >>> 0 && retries <= 100);
     demand(isCount, "retries", "a whole number up to 100");
     demand(typeof holdAll === "boolean", "holdAll", "true or false");
-    for (const [name, hook] of Object.entries({ onFinding, onRefusal })) {
-      demand(hook === undefined || typeof hook === "function", name, "a function");
-    }
     const [plain, byRequest] = [plainOptions(rest), rest.target === undefined];
     this.#open = (wasm) => new wasm.VendorFilterHandle(plain, byRequest, retries, holdAll);
     this.#hooks = { onFinding, onRefusal };
@@ -103,11 +101,6 @@ export class Exchange {
     const message = "toolshape no longer holds this request; send it again";
     throw new ToolshapeError("internal", message);
   }
-}
-
-export function demand(holds: boolean, option: string, expected: string): void {
-  if (holds) return;
-  throw new ToolshapeError("invalid-option", `option \`${option}\` must be ${expected}`);
 }
 
 function warnOfError({ grade, tool, pointer, message }: Finding): void {

@@ -1,4 +1,5 @@
 import type { RefusalReport } from "../filter.js";
+import { FIT_OPTIONS, type OptionKinds } from "../option-names.js";
 import type { FitOptions, Target } from "../options.js";
 import type { Finding } from "../types.js";
 
@@ -14,3 +15,11 @@ export interface VendorOptions<Given extends string = never> extends FitOptions<
   /** Gets each refusal, even if the model is asked again. */
   onRefusal?: ((refusal: RefusalReport) => void) | undefined;
 }
+
+export const VENDOR_OPTIONS: OptionKinds<VendorOptions> = {
+  ...FIT_OPTIONS,
+  retries: "other",
+  holdAll: "other",
+  onFinding: "function",
+  onRefusal: "function",
+};

@@ -1,9 +1,12 @@
 // The core's advice names the library's options and the command's flags. The page has controls.
+// `test/advice.spec.js` holds each pattern to the core's words.
 
-const CONTROLS: [RegExp, string][] = [
+export const ABOUT_NAME_PREFIX = /^option `namePrefix`: /;
+
+export const CONTROLS: [RegExp, string][] = [
   [/^option `nullable`: /, "Spelling of null, under Options: "],
   [/the option `nullable`/, "“Spelling of null”, under Options,"],
-  [/^option `namePrefix`: /, "Host's name prefix, under Options: "],
+  [ABOUT_NAME_PREFIX, "Host's name prefix, under Options: "],
   [/map each with the `scalars` option.*/s, "map each in the file `scalars.json`"],
   [/which was not handed in/, "which is not in this workspace; press Open to add it"],
   [/pass `operations` at least one/, "write or open at least one"],

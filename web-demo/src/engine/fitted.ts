@@ -1,5 +1,5 @@
-import { type FitOptions, fit, type Toolset, ToolshapeError } from "toolshape";
-import { type Entry, fitAsText, type TextToolset } from "./exact";
+import { type FitOptions, type Toolset, ToolshapeError } from "toolshape";
+import { type Entry, fitAsText, fitAsValues, type TextToolset } from "./exact";
 import { itemTexts } from "./json";
 
 /** A source's tools under one target and its options, as values and as exact text. */
@@ -11,7 +11,7 @@ export class Fitted {
 
   constructor(input: string, options: FitOptions<string>) {
     this.options = options;
-    this.toolset = fit(input, options);
+    this.toolset = fitAsValues(input, options);
     this.text = fitAsText(input, options);
   }
 

@@ -1,8 +1,8 @@
 // One tool before and after fitting, all of them as a file, and what each costs.
 
-import { check, type Finding, fitOutput, type Grade, targets } from "toolshape";
+import { check, type Finding, type Grade, targets } from "toolshape";
 import { inPageTerms } from "./advice";
-import { type Entry, indent, outputSchemaText } from "./exact";
+import { type Entry, fitOutputAsText, indent } from "./exact";
 import type { Fitted } from "./fitted";
 import { compact, memberText } from "./json";
 import { findingsOf, type Session, verdictOf } from "./session";
@@ -49,12 +49,12 @@ function fittedVersion(fitted: Fitted, entry: Entry): { json?: string; changes: 
   if (entry.kind !== "output" || json === undefined) {
     return { json, changes: findingsOf(entry, fitted.toolset.findings) };
   }
-  const schema = schemaOf(entry);
+  const { schema, findings } = fitOutputAsText(schemaOf(entry), fitted.options);
   const { name, description } = JSON.parse(json);
   const head = JSON.stringify({ name, description }).slice(0, -1);
   return {
-    json: `${head},"inputSchema":${outputSchemaText(schema, fitted.options)}}`,
-    changes: fitOutput(schema, fitted.options).findings.map((finding) => ({
+    json: `${head},"inputSchema":${schema}}`,
+    changes: findings.map((finding) => ({
       ...finding,
       pointer: `/inputSchema${finding.pointer}`,
     })),

@@ -4,8 +4,8 @@ import { type Catalog, type Finding, init, type Location, ToolshapeError } from 
 import type { GraphQLOptions } from "toolshape/graphql";
 import { isIntrospection, isOpenApi } from "../state/intake";
 import type { Role, SourceFile } from "../state/workspace";
-import { inPageTerms } from "./advice";
-import { type Entry, entriesOf } from "./exact";
+import { ABOUT_NAME_PREFIX, inPageTerms } from "./advice";
+import { type Entry, entriesOf, parseExactly, stringify } from "./exact";
 import { memberText, pathOfPointer, syntaxError } from "./json";
 import type { Place, Problem, Source } from "./types";
 
@@ -44,7 +44,7 @@ export class UnusableSource extends Error {
     if (error instanceof UnusableSource) return error;
     if (!(error instanceof ToolshapeError)) throw error;
     const message = inPageTerms(error.message);
-    if (error.message.startsWith("option `namePrefix`")) {
+    if (ABOUT_NAME_PREFIX.test(error.message)) {
       return new UnusableSource(message, undefined, "reset-options");
     }
     return new UnusableSource(message, placeOf(error, files));
@@ -58,7 +58,7 @@ export async function readSource({ kind, files, encoding }: Source): Promise<Too
   if (kind === "graphql") {
     const options = graphQLOptions(files);
     const { fromGraphQL } = await loaded(import("toolshape/graphql"));
-    return readCatalog(JSON.stringify(fromGraphQL(options)), files);
+    return readCatalog(stringify(fromGraphQL(options), "the catalog"), files);
   }
   if (kind === "openapi") {
     demandText(files, "openapi", "Paste or open an OpenAPI document, in YAML or JSON.");
@@ -70,7 +70,7 @@ export async function readSource({ kind, files, encoding }: Source): Promise<Too
   demandText(files, "proto", "Paste or open a .proto file that has a service.");
   const { fromProtobuf } = await loaded(import("toolshape/protobuf"));
   return readCatalog(
-    JSON.stringify(fromProtobuf({ files: texts(files, "proto"), encoding })),
+    stringify(fromProtobuf({ files: texts(files, "proto"), encoding }), "the catalog"),
     files,
   );
 }
@@ -131,7 +131,7 @@ function graphQLOptions(files: SourceFile[]): GraphQLOptions {
   return {
     schema: introspection?.text ?? texts(written("schema"), "schema"),
     operations: texts(written("operations"), "operations"),
-    scalars: Object.assign({}, ...written("scalars").map(parse)),
+    scalars: Object.assign({}, ...written("scalars").map((file) => parse(file, parseExactly))),
   };
 }
 
@@ -181,9 +181,9 @@ function demandText(files: SourceFile[], wanted: Role, advice: string): void {
     throw new UnusableSource(advice, own[0] && startOf(own[0]));
 }
 
-function parse(file: SourceFile): unknown {
+function parse(file: SourceFile, read: (json: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(file.text.replace(/^\uFEFF/, ""));
+    return read(file.text.replace(/^\uFEFF/, ""));
   } catch (error) {
     const problem = syntaxError(file.name, file.text);
     const remedy = file.role === "tools" && isOpenApi(file.text) ? "open-as-openapi" : undefined;

@@ -50,16 +50,15 @@ impl Scalars {
     /// # Ok::<(), toolshape::Error>(())
     /// ```
     pub fn insert(&mut self, name: &str, mapping: &str) -> Result<(), Error> {
-        let mapping = match mapping.contains('{') {
-            true => json::parse(mapping, MAX_DEPTH)?.value,
-            false => Json::string(mapping),
-        };
-        self.insert_value(name, mapping)
+        self.insert_value(name, Json::string(mapping))
     }
 
     fn insert_value(&mut self, name: &str, mapping: Json) -> Result<(), Error> {
         let scalar = match mapping {
             Json::String(word) if WORDS.contains(&word.as_str()) => from_word(&word),
+            Json::String(text) if text.contains('{') => {
+                return self.insert_value(name, json::parse(&text, MAX_DEPTH)?.value);
+            }
             schema @ Json::Object(_) => from_schema(name, &schema).map_err(|cause| {
                 Error::option(format!(
                     "the JSON Schema for the scalar `{name}` is unusable: {cause}"

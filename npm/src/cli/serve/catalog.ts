@@ -7,6 +7,7 @@ import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { Transport as Wire } from "../../mcp/transport.js";
 import type { FitOptions } from "../../options.js";
+import { fitForJavaScript } from "../../shown-values.js";
 import { fit, fitForSender, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
 import {
@@ -21,7 +22,7 @@ import { markLongNumbers, unmarkNumbers } from "../json-text.js";
 import { MAY_HAVE_RUN } from "../network/failures.js";
 import { Remote } from "../network/remote.js";
 import { hasOpenAPIFlags, type OpenAPIFlags, openAPICatalog } from "../openapi-flags.js";
-import { count, say, UsageError } from "../output.js";
+import { say, UsageError } from "../output.js";
 import { version } from "../version.js";
 import { type BackendLimits, type Send, TRANSPORTS, type Transport } from "./transports.js";
 
@@ -77,7 +78,6 @@ export async function openCatalog(
 
   reportFindings(fitted.findings, hooks);
   if (fitted.tools.length === 0) throw new UsageError("the catalog has no tool that can be served");
-  say(`serving ${count(fitted.tools.length, "tool")} for ${remote.url.host}`);
   const toolset: Toolset = {
     ...fitted,
     // No client sees them, and the search would fit each result to its schema a second time.
@@ -128,7 +128,12 @@ function fitCatalog(text: string, options: FitOptions): [Transport, Toolset, Cat
     );
   }
   // Each transport writes every digit, also on Node 20.
-  const fitted = (json: string): Toolset => fitForSender(json, options, () => true);
+  const fitted = (json: string): Toolset =>
+    fitForJavaScript(
+      options,
+      (it) => fitForSender(json, it, () => true),
+      ({ tools }) => tools,
+    );
   if (transport.backend === undefined) return [transport, fitted(text), catalog.backend];
   const backend = { ...catalog.backend, ...transport.backend };
   return [transport, fitted(unmarkNumbers(JSON.stringify({ ...catalog, backend }))), backend];
@@ -142,7 +147,7 @@ function withLongNumbersMarked(result: CallToolResult): string {
   if (marked === text) return JSON.stringify(result);
   // What is no object has been wrapped in one.
   const spellings = [(json: string) => json, (json: string) => `{"result":${json}}`];
-  const sent = JSON.stringify(result.structuredContent);
+  const sent = JSON.stringify(peek(JSON.stringify(result.structuredContent ?? null)));
   const spell = spellings.find((spell) => JSON.stringify(peek(spell(text))) === sent);
   return JSON.stringify(spell ? { ...result, structuredContent: peek(spell(marked)) } : result);
 }
