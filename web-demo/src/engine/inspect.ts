@@ -81,7 +81,7 @@ export function exportAs(
 ): Exported {
   const fitted = session.fitted(subject);
   if (form === "output") {
-    const text = `${indent(outputSchemaText(schemaOf(entry), fitted.options))}\n`;
+    const text = `${indent(fitOutputAsText(schemaOf(entry), fitted.options).schema)}\n`;
     return { fileName: `schema.${subject.target}.json`, text, remarks: [] };
   }
   const { text, toolset } = fitted;
