@@ -4,6 +4,7 @@
     allow(unused, reason = "some shared code serves only these features")
 )]
 // The npm package builds this crate for size, and sets `hot_paths` to exempt the functions so marked.
+// Code that few tools need is `#[inline(never)]`, since V8 compiles each function whole on first use.
 #![cfg_attr(hot_paths, feature(optimize_attribute))]
 
 // The layers, lowest first. Each imports only those before it.

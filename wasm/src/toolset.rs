@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use js_sys::{Array, JsString, Uint8Array};
 use toolshape::api::{Answer, to_json};
-use toolshape::{Call, CallOptions, Reply, Toolset};
+use toolshape::{Call, CallOptions, Refusal, Reply, Toolset};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -111,16 +111,18 @@ pub fn toolset_call(
                     false => JsValue::from_str(&call.arguments),
                 }
             }
-            outcome => {
-                let call = outcome.as_ref().ok();
-                let arguments = call.map(|call| &*call.arguments);
-                let body = call.and_then(|call| call.request.as_ref()?.binary_body());
-                let body = body.map(Uint8Array::from);
-                Array::of3(&outcome.to_json().into(), &arguments.into(), &body.into()).into()
-            }
+            outcome => whole_answer(outcome),
         })
     });
     answer.unwrap_or(JsValue::UNDEFINED)
+}
+
+#[inline(never)]
+fn whole_answer(outcome: &Result<Call<'_>, Refusal>) -> JsValue {
+    let call = outcome.as_ref().ok();
+    let arguments = call.map(|call| &*call.arguments);
+    let body = call.and_then(|call| call.request.as_ref()?.binary_body()).map(Uint8Array::from);
+    Array::of3(&outcome.to_json().into(), &arguments.into(), &body.into()).into()
 }
 
 fn has_only_arguments(call: &Call<'_>, advertised_name: &str) -> bool {

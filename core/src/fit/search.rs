@@ -69,8 +69,10 @@ pub(crate) fn fit_schema(
     let mut write = |search: &mut Search<'_>, allowance: Allowance| {
         search.allowance = allowance;
         let fitted = search.within_limits()?;
-        let room = allowance.reference_bytes / GLOSSARY_SHARE;
-        glossary::define(search.tree, fitted.root, &fitted.mentions, room);
+        if !fitted.mentions.is_empty() {
+            let room = allowance.reference_bytes / GLOSSARY_SHARE;
+            glossary::define(search.tree, fitted.root, &fitted.mentions, room);
+        }
         amend(search.tree, search.findings, &fitted);
         let text = write_sharing(search.tree, search.findings, &fitted, goal, style);
         Some((fitted, text))
@@ -183,6 +185,7 @@ impl Search<'_> {
     }
 
     /// Whether references exceed the limit on levels. If so, fewer of them will be kept.
+    #[inline(never)]
     fn shorten_reach(&mut self, fitted: &Fitted) -> bool {
         let Some(most) = self.goal.allowed.max_levels else { return false };
         let Measure { levels, definitions, .. } = fitted.measure;

@@ -117,6 +117,7 @@ impl Reader<'_> {
     }
 
     /// Mends what is said of an object in the wrong place: among its properties, or on each of them.
+    #[inline(never)]
     pub(super) fn gather_misplaced(
         &mut self,
         node: &mut Node,
@@ -144,6 +145,7 @@ impl Reader<'_> {
     }
 
     /// A member that is not kept as a keyword of 2020-12.
+    #[inline(never)]
     pub(super) fn other_member(
         &mut self,
         node: &mut Node,

@@ -79,6 +79,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn refer(
         &mut self,
         node: &mut Node,

@@ -141,6 +141,7 @@ fn as_list(value: &Json) -> Option<Json> {
 }
 
 /// The keywords of an object that were written among its properties, where they are no schemas.
+#[inline(never)]
 pub(super) fn misplaced_keywords(object: &Map<Json>) -> Vec<(&Text, &Json)> {
     let Some(table) = object.get("properties").and_then(Json::as_object) else { return Vec::new() };
     // Under a name that is required, `[]` is PHP's empty schema.
@@ -159,6 +160,7 @@ pub(super) fn misplaced_keywords(object: &Map<Json>) -> Vec<(&Text, &Json)> {
 }
 
 /// The schema that was meant, if a whole schema stands where its `properties` belong.
+#[inline(never)]
 pub(super) fn unnested(object: &Map<Json>) -> Option<Json> {
     let inner = object.get("properties")?.as_object()?;
     let table = inner.get("properties")?;

@@ -87,6 +87,7 @@ impl Tree {
         }
     }
 
+    #[inline(never)]
     fn strip_null_branches(&mut self, node: &mut Node) {
         let mut branches = node.branches().to_vec();
         branches.retain(|&branch| self[branch].admits != Types::NULL);
@@ -112,6 +113,7 @@ fn lists_null_last(node: &Node) -> bool {
         && last(Keyword::Enum).is_none_or(Json::is_null)
 }
 
+#[inline(never)]
 fn strip_null(node: &mut Node) {
     if let Some(Json::Array(names)) = node.data(Keyword::Type) {
         let others: Vec<Json> =

@@ -177,14 +177,15 @@ impl Reader<'_> {
         };
         let inner = self.scope_begun_by(schema, outer);
         let scope = inner.as_ref().unwrap_or(outer);
-        if let Some(meant) = mend::unnested(members) {
+        let has_properties = members.contains_key("properties");
+        if has_properties && let Some(meant) = mend::unnested(members) {
             let place = self.tree.place(place, text!("properties"));
             let message =
                 "must be a map of properties, and was read as the whole schema that it is";
             self.findings.add(SCHEMA_MENDED, place, message);
             return self.node(&meant, place, scope);
         }
-        let misplaced = mend::misplaced_keywords(members);
+        let misplaced = if has_properties { mend::misplaced_keywords(members) } else { Vec::new() };
         let hides_siblings =
             self.dialect == Dialect::Draft7 && members.contains_key("$ref") && place != self.root;
         let mut node = Node { entries: Vec::with_capacity(members.len()), ..Node::any(place) };

@@ -59,10 +59,20 @@ impl Toolset {
         let text = if arguments.trim().is_empty() { "{}" } else { arguments };
 
         let sent = self.read_call(tool, text, options)?;
-        if let Some(call) = self.accept_as_sent(tool, (name, text), &sent, options)? {
-            return Ok(call);
+        match self.accept_as_sent(tool, (name, text), &sent, options)? {
+            Some(call) => Ok(call),
+            None => self.take_each_step(tool, (name, text), sent, options),
         }
+    }
 
+    #[inline(never)]
+    fn take_each_step<'a>(
+        &self,
+        tool: &Tool,
+        (name, text): (&'a str, &'a str),
+        sent: Parsed,
+        options: &CallOptions,
+    ) -> Result<Call<'a>, Refusal> {
         let mut call = PendingCall::restore(self, tool, name, sent, options)?;
         call.repair_keys()?;
         let mut is_valid = call.validate()?;

@@ -89,10 +89,8 @@ struct Glossary {
 
 /// Adds entries of at most `room` bytes in all, those nearest to the arguments first. `mentions` has
 /// what each advertised node's description names.
+#[inline(never)]
 pub(crate) fn define(tree: &mut Tree, root: Id, mentions: &HashMap<Id, Named>, mut room: usize) {
-    if mentions.is_empty() {
-        return;
-    }
     let mut glossary = Glossary::default();
     for holder in nearest_first(tree, root) {
         mentions.get(&holder).into_iter().for_each(|it| glossary.want(it, holder, ARGUMENT));

@@ -41,7 +41,6 @@ pub(crate) struct Members {
 
 impl Pass<'_> {
     /// `node` is flattened and has no references.
-    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn members(&mut self, node: &Node, at: &mut Position) -> Members {
         let mut members = Members {
             properties: node.named(Keyword::Properties).cloned().unwrap_or_default(),
@@ -49,9 +48,20 @@ impl Pass<'_> {
             rest: self.rest_of(node),
             ..Members::default()
         };
-        if members.rest == Rest::Closed && node.has(Keyword::AdditionalProperties) {
-            return members;
+        let is_closed = members.rest == Rest::Closed && node.has(Keyword::AdditionalProperties);
+        let may_name_more = |(keyword, _): &(Keyword, Operand)| {
+            keyword.is_in_place()
+                || matches!(keyword, Keyword::DependentRequired | Keyword::Const | Keyword::Enum)
+        };
+        if !is_closed && node.entries.iter().any(may_name_more) {
+            self.add_conditional_members(&mut members, node, at);
         }
+        members
+    }
+
+    /// Adds what the branches and the conditions of `node` say of its keys.
+    #[inline(never)]
+    fn add_conditional_members(&mut self, members: &mut Members, node: &Node, at: &mut Position) {
         let is_bounded = node.has(Keyword::AdditionalProperties);
         // Any of several conditions may be the one that gives a property its value.
         let (mut branches, mut is_closed) = (Vec::new(), false);
@@ -109,13 +119,12 @@ impl Pass<'_> {
                 branches.extend(alternatives);
             }
         }
-        let rests = self.hoist(&mut members, branches, node);
+        let rests = self.hoist(members, branches, node);
         if !is_bounded && !rests.is_empty() {
             members.rest = Rest::Open(self.either(rests));
         } else if !is_bounded && is_closed {
             members.rest = Rest::Closed;
         }
-        members
     }
 
     /// Declares the names that are only required or mentioned, and drops those that cannot be sent.
@@ -182,6 +191,7 @@ impl Pass<'_> {
     }
 
     /// Keeps as many properties as the allowance has room for, the required ones first.
+    #[inline(never)]
     fn overflow(&mut self, members: &mut Members, node: &Node) {
         let mut kept = Vec::from_iter(std::mem::take(&mut members.properties));
         kept.sort_by_cached_key(|(name, _)| usize::from(!members.required.contains(name)));

@@ -14,6 +14,7 @@ const OBJECT_RESPELLED: Code = Code::new("object-respelled", Grade::Exact);
 impl Pass<'_> {
     /// `additionalProperties` that takes any value needs no type on any target. Where others do, it
     /// must be bare, so its description joins the object's `hints`.
+    #[inline(never)]
     pub(crate) fn advertise_anything(
         &mut self,
         values: Id,

@@ -42,12 +42,25 @@ pub(crate) fn write_sharing(
     if !may_repeat || adds_unions || !allowed.keeps_references() {
         return text;
     }
-    let mut survey = Survey::of(tree, fitted.root, style);
-    let mut groups = survey.repeats(tree);
     let room = allowed.max_characters.unwrap_or(usize::MAX);
-    groups.truncate(room.saturating_sub(fitted.measure.characters) / NAME_LENGTH);
+    let most = room.saturating_sub(fitted.measure.characters) / NAME_LENGTH;
+    write_with_definitions(tree, findings, fitted.root, style, most).unwrap_or(text)
+}
+
+/// With at most `most` shapes shared. `None` if none is.
+#[inline(never)]
+fn write_with_definitions(
+    tree: &mut Tree,
+    findings: &mut Findings,
+    root: Id,
+    style: Style,
+    most: usize,
+) -> Option<String> {
+    let mut survey = Survey::of(tree, root, style);
+    let mut groups = survey.repeats(tree);
+    groups.truncate(most);
     if groups.is_empty() {
-        return text;
+        return None;
     }
     let (mark, mut originals) = (tree.mark(), Vec::new());
     for group in groups {
@@ -66,10 +79,10 @@ pub(crate) fn write_sharing(
             originals.push((id, node));
         }
     }
-    let text = tree.write(fitted.root, style);
+    let text = tree.write(root, style);
     originals.into_iter().rev().for_each(|(id, node)| tree.edit(id, |slot| *slot = node));
     tree.rewind(mark);
-    text
+    Some(text)
 }
 
 /// A subschema that is longer than a reference. Its own annotations stay where it stands.

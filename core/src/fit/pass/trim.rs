@@ -150,6 +150,7 @@ impl Trim {
 
 /// The least trim under which a schema of `bytes` fits in `most`, or else is smallest. `size` gives
 /// its bytes under a trim, and `usize::MAX` where it has no form.
+#[inline(never)]
 pub(crate) fn search(
     whole: &Measure,
     bytes: usize,
@@ -182,6 +183,7 @@ pub(crate) fn search(
     trim
 }
 
+#[inline(never)]
 pub(crate) fn report(findings: &mut Findings, place: Place, trim: Trim, bytes: usize, most: usize) {
     for step in STEPS.into_iter().filter(|&step| trim.get(step) != ALL) {
         let outcome = step.outcome(trim.get(step));

@@ -379,6 +379,7 @@ impl Layout<'_> {
     }
 
     /// A legal name that no property of the source or of the layout has.
+    #[inline(never)]
     fn unused_name(&mut self, wish: &str) -> Text {
         if let Some((source, reserved)) = self.taken.take() {
             source.keys().for_each(|name| self.names.reserve(name));
@@ -388,7 +389,6 @@ impl Layout<'_> {
     }
 }
 
-#[cfg_attr(hot_paths, optimize(speed))]
 fn object(pass: &mut Pass<'_>, node: Node, mut at: Position) -> Draft {
     let (allowed, is_root) = (pass.allowed, at.level == 0);
     let mut members = pass.members(&node, &mut at);
@@ -454,6 +454,7 @@ fn object(pass: &mut Pass<'_>, node: Node, mut at: Position) -> Draft {
 }
 
 /// Lowers each declared property of `node`, and adds the list of nulls if one needs it.
+#[cfg_attr(hot_paths, optimize(speed))]
 fn lay_out<'a, 'p: 'a>(
     pass: &mut Pass<'p>,
     members: &'a Members,
@@ -509,6 +510,7 @@ fn lay_out<'a, 'p: 'a>(
 }
 
 /// Adds the property in which undeclared keys travel. Their values fit `values`.
+#[inline(never)]
 fn add_extras(
     pass: &mut Pass<'_>,
     layout: &mut Layout<'_>,
@@ -557,6 +559,7 @@ fn place_null(pass: &mut Pass<'_>, draft: &mut Draft, source: Id, is_required: b
 }
 
 /// The added property in which the model names some of `by_name`, to set them to null.
+#[inline(never)]
 fn list_of_nulls(pass: &mut Pass<'_>, node: &Node, by_name: Vec<Text>, at: Position) -> Id {
     let mut names = Node::typed(node.place, Types::STRING);
     names.set_data(Keyword::Enum, Json::array(by_name.into_iter().map(Json::String)));

@@ -99,6 +99,7 @@ pub(crate) fn collect(tree: &Tree, findings: &mut Findings) -> Vec<Header> {
 
 impl Header {
     /// Annotates the advertised property, if clients would accept that.
+    #[inline(never)]
     pub(crate) fn advertise(
         &mut self,
         tree: &mut Tree,

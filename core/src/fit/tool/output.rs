@@ -78,6 +78,7 @@ pub(crate) fn fit(
 }
 
 /// Whether anything was changed.
+#[inline(never)]
 fn loosen(tree: &mut Tree, is_wrapped: bool) -> bool {
     let at_root = tree.reachable((!is_wrapped).then_some(Id::ROOT), Keyword::is_in_place);
     // The words describe subschemas as the source has them, so no node is replaced before the last.
@@ -158,6 +159,7 @@ fn loosened(tree: &Tree, node: &Node, is_at_root: bool) -> Option<Node> {
 }
 
 /// Adds an object around the root, and gives it.
+#[inline(never)]
 fn wrap(tree: &mut Tree, findings: &mut Findings) -> Id {
     tree.edit(Id::ROOT, |root| drop(root.take(Keyword::Dialect)));
     let place = tree[Id::ROOT].place;
