@@ -11,8 +11,9 @@ fail() {
 
 case ${1:-} in
   chromium)
-    title="Chromium or Chrome" variable=CHROMIUM package=chromium
-    programs=(chromium chromium-browser google-chrome google-chrome-stable
+    # The headless shell runs the tests in half the time that the whole browser takes.
+    title="Chromium or Chrome" variable=CHROMIUM package=chromium-headless-shell
+    programs=(chromium-headless-shell chromium chromium-browser google-chrome google-chrome-stable
       "/Applications/Chromium.app/Contents/MacOS/Chromium"
       "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
     ;;
