@@ -71,6 +71,11 @@ test("a target's name is not taken for the options", () => {
   }
 });
 
+test("registerTools says so if it is given no server or no tools", () => {
+  assert.throws(() => registerTools({ send: hook }, []), /takes an McpServer or a Server first/);
+  assert.throws(() => registerTools(server(), undefined, { send: hook }), /holds no tools/);
+});
+
 test("an option that is undefined is absent, and so are options that are null", () => {
   for (const options of [{ stray: undefined }, null]) {
     assert.deepEqual(fit([], options).tools, []);

@@ -70,8 +70,8 @@ function checked(tool: Runnable): Runnable {
 }
 
 function toolsetOf(tools: Catalog | Toolset, hooks: Hooks): Toolset {
-  if ("call" in tools) return tools;
-  const toolset = fit(tools, { target: "mcp" });
+  if ("call" in Object(tools)) return tools as Toolset;
+  const toolset = fit(tools as Catalog, { target: "mcp" });
   reportFindings(toolset.findings, hooks);
   return toolset;
 }

@@ -35,6 +35,10 @@ interface CallRequest {
 const tables = new WeakMap<LowLevelServer, Map<string, Runnable>>();
 
 export function install(server: Server, tools: Runnable[]): void {
+  if (!["registerTool", "setRequestHandler"].some((method) => method in Object(server))) {
+    const message = "registerTools takes an McpServer or a Server first, and then the tools";
+    throw new ToolshapeError("invalid-input", message);
+  }
   const high = "registerTool" in server ? (server as HighLevelServer) : undefined;
   const low = high?.server ?? (server as LowLevelServer);
   if (high !== undefined && isV2(low)) {

@@ -182,6 +182,8 @@ test("the types hold under TypeScript 5, from CommonJS too, with no DOM library"
   const flags = ["--noEmit", "--strict", "--lib", "es2022", "--module", "nodenext"];
   const types = ["--types", "node", "--typeRoots", typeRoots];
   await run(project, tool("tsc"), [...flags, ...types, "typed.ts", "typed.cts"]);
+  const forBundler = ["--module", "esnext", "--moduleResolution", "bundler", "--skipLibCheck"];
+  await run(project, tool("tsc"), [...flags, ...forBundler, ...types, "typed.ts"]);
 });
 
 test("Chromium", async (context) => {

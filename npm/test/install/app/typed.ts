@@ -11,12 +11,15 @@ import { fromProtobuf } from "toolshape/protobuf";
 
 export type * as diff from "toolshape/diff";
 export type * as search from "toolshape/search";
-export type * as tokens from "toolshape/tokens";
+
+import { toolTokens } from "toolshape/tokens";
 
 export const ready: Promise<void> = init();
 export const call: Call = fit({ name: "tool", inputSchema: compose() }).call("tool", {});
 export const catalogs = [fromGraphQL({ schema: "", operations: "" }), fromProtobuf({})];
 export const clients = [fitFetch({ retries: 1 }), toolshapeMiddleware()];
+const untyped = { name: "tool", inputSchema: { type: "object" } };
+export const tokens: number = toolTokens(untyped);
 export const options: AdapterOptions = { target: "gemini" };
 
 // @ts-expect-error The types are found, and are not `any`.
