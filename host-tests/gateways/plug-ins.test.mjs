@@ -8,6 +8,7 @@ import { createServer, request as httpRequest } from "node:http";
 import { connect as connectHttp2 } from "node:http2";
 import { text } from "node:stream/consumers";
 import { after, describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
@@ -22,6 +23,9 @@ import { exerciseEverything } from "../../npm/test/mcp/reference.mjs";
 import { signal, start, textOf, V1, V2, V2_2026 } from "../../npm/test/mcp/support.mjs";
 import { call, conversations, list, scriptedServer, TOOLS } from "./conversations.mjs";
 import { FILTER, listener, startEnvoy, startWasmtime } from "./hosts.mjs";
+
+// The hosts inherit it, and wasmtime then puts backtraces into its errors.
+process.env.RUST_BACKTRACE = "1";
 
 const GEMINI = { target: "gemini" };
 const SMALL = { limits: { inputBytes: 50_000 } };
@@ -53,6 +57,7 @@ const [envoy, fresh] = await Promise.all([
     listener("early", GEMINI),
     listener("early_small", SMALL),
     listener("rewriting", { envoy: { headers: { ":path": "/inner", "X-Key": "k" } } }),
+    listener("lost", { envoy: { cluster: "nowhere" } }),
     listener("trapping", {}, trapping),
   ]),
   startWasmtime(port, GEMINI),
@@ -74,6 +79,8 @@ const HEADERS = {
   "content-type": "application/json",
   accept: "application/json, text/event-stream",
 };
+const EVENTS = { "content-type": "text/event-stream" };
+const event = (id, result) => `data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}\n\n`;
 const post = (url, body, headers) =>
   fetch(url, { method: "POST", body, headers: { ...HEADERS, ...headers }, duplex: "half" });
 
@@ -267,6 +274,51 @@ for (const [name, { url, small, holdsHeaders }] of Object.entries(HOSTS)) {
       assert.equal((await response.json()).id, 1);
     });
 
+    for (const method of ["GET", "POST"]) {
+      test(
+        `when a client leaves the silent stream of a ${method}, so does the gateway`,
+        TIMEOUT,
+        async () => {
+          const [listener, closed] = [boundedServer([]), signal()];
+          const path = serve(async (incoming, response) => {
+            if (method === "POST" && !incoming.headers["idempotency-key"])
+              return listener(incoming, response);
+            await text(incoming);
+            response.on("close", closed.resolve).writeHead(200, EVENTS).write(": open\n\n");
+          });
+          // The gateway's own request for the list has no such key.
+          const headers = { "x-most": "5", "idempotency-key": "k" };
+          const body = method === "POST" ? call(1, "count", "{}") : undefined;
+          const request = httpRequest(url + path, { method, headers }).end(body);
+          const [response] = await once(request, "response");
+          await once(response, "data");
+          request.destroy();
+          await closed;
+        },
+      );
+    }
+
+    test("a server may open its stream before it has the request's body", TIMEOUT, async () => {
+      const calls = [];
+      const path = serve(async (incoming, response) => {
+        response.writeHead(200, EVENTS).flushHeaders();
+        const { id, method } = JSON.parse(await text(incoming));
+        if (method === "tools/call") calls.push(id);
+        await sleep(20);
+        response.end(event(id, method === "tools/list" ? { tools: TOOLS } : { content: "done" }));
+      });
+      const answer = async (message) => JSON.parse((await overHttp(url + path, [message]))[0]);
+      const passed = await answer(call(1, "echo", '{"id":1}'));
+      assert.deepEqual(passed.result.content, [{ type: "text", text: "done" }]);
+      assert.equal((await answer(call(2, "echo", '{"id":0}'))).result.isError, true);
+      assert.deepEqual(calls, [1]);
+    });
+
+    test("a request without a body goes on without one", async () => {
+      serve(({ headers }, response) => response.end(headers["transfer-encoding"] ?? "none"));
+      assert.equal(await (await fetch(`${url}/mcp`, { method: "DELETE" })).text(), "none");
+    });
+
     test("other routes and methods pass untouched", async () => {
       serve(async (incoming, response) => {
         const { method, url, headers } = incoming;
@@ -329,13 +381,15 @@ describe("only in Envoy", { timeout: 300_000 }, () => {
     const before = await envoy.counts();
     await (await post(server, list(1), { "x-most": "5" })).text();
     for (const n of [1, 2, 3, "4", "5", 6]) await (await count(server, n, "5")).text();
+    await (await post(server, "", { "content-encoding": "gzip" })).text();
+    await (await post(server, `[${call(1, "count", "{}")}]`)).text();
     const counts = Object.entries(await envoy.counts()).map(([it, n]) => [it, n - before[it]]);
     const { lists_fetched, ...rest } = Object.fromEntries(counts);
     assert.deepEqual(rest, {
       tools_fitted: 1,
       calls_passed: 3,
       calls_repaired: 2,
-      calls_refused: 1,
+      calls_refused: 3,
     });
     assert.ok(lists_fetched >= 1);
   });
@@ -348,6 +402,13 @@ describe("only in Envoy", { timeout: 300_000 }, () => {
     });
     await (await count(envoy.urls.rewriting + path, 7, "5")).text();
     assert.deepEqual(seen, [["/inner", "k"]]);
+  });
+
+  test("a cluster that does not exist is named in the call's error", async () => {
+    const response = await count(envoy.urls.lost + serve(boundedServer([])), 1, "5");
+    const { id, error } = await response.json();
+    assert.deepEqual([response.status, id], [502, 1]);
+    assert.match(error.message, /"nowhere".*envoy\.cluster/);
   });
 
   test("trailers do not release a request unchecked", async (context) => {
@@ -377,6 +438,25 @@ describe("only in Envoy", { timeout: 300_000 }, () => {
 });
 
 describe("only in wasmtime serve", { timeout: 300_000 }, () => {
+  test("a list counts though its stream stays open", TIMEOUT, async () => {
+    const path = serve(async (incoming, response) => {
+      const { id, method } = JSON.parse(await text(incoming));
+      assert.equal(method, "tools/list");
+      response.writeHead(200, EVENTS).write(event(id, { tools: TOOLS }));
+    });
+    const response = await post(fresh.url + path, call(1, "echo", '{"id":0}'));
+    assert.equal((await response.json()).result.isError, true);
+  });
+
+  test("a client is not shown the host's backtrace", async () => {
+    const path = serve(async (incoming, response) => {
+      await text(incoming);
+      response.writeHead(200, EVENTS).write("data: {", () => incoming.socket.end());
+    });
+    const { error } = await (await count(fresh.url + path, 1)).json();
+    assert.match(error.message, /^a body broke off: .*$/);
+  });
+
   for (const [title, config, flags, words] of [
     ["a mistake in the configuration", { target: "gemeni" }, [], /toolshape: .*gemeni.*gemini/],
     ["a trap", {}, ["-W", `max-memory-size=${16 << 20}`], /wasm trap/],

@@ -31,9 +31,9 @@ impl GuestGateway for Gateway {
     }
 
     fn open(&self, headers: Headers) -> Opening {
-        match self.0.open(headers) {
-            gateway::Opening::Pass(headers) => Opening::Pass(headers),
-            gateway::Opening::Answer(it) => Opening::Answer(response(it)),
+        match self.0.open(headers.into_iter().collect()) {
+            gateway::Opening::Pass(headers) => Opening::Pass(pairs(&headers)),
+            gateway::Opening::Answer(it, _) => Opening::Answer(response(it)),
             gateway::Opening::Read(it) => {
                 Opening::Read(api::Transaction::new(Transaction(RefCell::new(*it))))
             }
@@ -47,17 +47,22 @@ impl GuestTransaction for Transaction {
     }
 
     fn take_request(&self, body: Vec<u8>, now_ms: u64) -> Step {
-        let step = self.0.borrow_mut().take_request(&body, "", now_ms);
+        let step = self.0.borrow_mut().take_request(&body, b"", now_ms);
         self.step(step, body)
     }
 
     fn take_list(&self, Response { status, headers, body }: Response) -> Step {
+        let headers = headers.into_iter().collect();
         let step = self.0.borrow_mut().take_list(&gateway::Response { status, headers, body });
         self.step(step, Vec::new())
     }
 
+    fn has_list(&self, body: Vec<u8>) -> bool {
+        self.0.borrow().has_list(&body)
+    }
+
     fn take_reply_head(&self, status: u16, headers: Headers) -> Handling {
-        match self.0.borrow_mut().take_reply_head(status, &headers) {
+        match self.0.borrow_mut().take_reply_head(status, &headers.into_iter().collect()) {
             gateway::Handling::Pass => Handling::Pass,
             gateway::Handling::Stream => Handling::Streamed,
             gateway::Handling::Whole => Handling::Whole,
@@ -90,7 +95,7 @@ impl Transaction {
     fn step(&self, step: gateway::Step, sent: Vec<u8>) -> Step {
         match step {
             gateway::Step::Forward(Changes { headers, body }) => {
-                let headers = self.0.borrow().request(&headers, String::new()).headers;
+                let headers = pairs(&self.0.borrow().request(&headers, String::new()).headers);
                 Step::Forward(Request { headers, body: body.map_or(sent, String::into_bytes) })
             }
             gateway::Step::Ask(it) => Step::Ask(request(it)),
@@ -100,9 +105,16 @@ impl Transaction {
 }
 
 fn request(gateway::Request { headers, body }: gateway::Request) -> Request {
-    Request { headers, body: body.into() }
+    Request { headers: pairs(&headers), body: body.into() }
 }
 
 fn response(gateway::Response { status, headers, body }: gateway::Response) -> Response {
-    Response { status, headers, body }
+    Response { status, headers: pairs(&headers), body }
+}
+
+fn pairs(headers: &gateway::Headers) -> Headers {
+    headers
+        .iter()
+        .map(|(name, value)| (String::from_utf8_lossy(name).into(), value.into()))
+        .collect()
 }

@@ -4,7 +4,8 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::http::{self, Headers};
+use super::headers::Headers;
+use super::http;
 use crate::api::parse_options;
 use crate::diagnostic::Error;
 use crate::fit::options::Options;
@@ -110,8 +111,8 @@ impl Config {
 
     pub(super) fn addressed(&self, mut headers: Headers) -> Headers {
         if let Some((scheme, authority)) = &self.upstream {
-            http::set(&mut headers, ":scheme", scheme);
-            http::set(&mut headers, ":authority", authority);
+            headers.set(":scheme", scheme);
+            headers.set(":authority", authority);
         }
         headers
     }
@@ -143,7 +144,7 @@ fn origin(url: &str, mcp: &Paths) -> Result<(String, String), Error> {
     if authority.is_empty() || !authority.chars().all(is_plain) || path.contains(['?', '#']) {
         return fault("it must have a host and perhaps a port, with no user, password or query");
     }
-    if path.len() > 1 && !mcp.contains(path) {
+    if path.len() > 1 && !mcp.contains(path.as_bytes()) {
         return fault("requests keep their own paths, so leave this one out, or name it in `mcp`");
     }
     Ok((scheme.to_owned(), authority.to_owned()))
@@ -166,14 +167,14 @@ impl Paths {
     }
 
     /// Servers differ in which spellings they take for one path, so any such spelling counts.
-    pub(super) fn contains(&self, path: &str) -> bool {
+    pub(super) fn contains(&self, path: &[u8]) -> bool {
         let is_exactly = |listed: &Vec<String>| {
-            let rest = listed
-                .iter()
-                .try_fold(path, |rest, name| rest.strip_prefix('/')?.strip_prefix(name.as_str()));
-            rest == Some("")
+            let rest = listed.iter().try_fold(path, |rest, name| {
+                rest.strip_prefix(b"/")?.strip_prefix(name.as_bytes())
+            });
+            rest.is_some_and(<[u8]>::is_empty)
         };
-        self.0.iter().any(is_exactly) || self.contains_other_spelling(path)
+        self.0.iter().any(is_exactly) || self.contains_other_spelling(&http::text(path))
     }
 
     fn contains_other_spelling(&self, path: &str) -> bool {

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Names in lower case, with their values. A request's include `:method`, `:authority` and `:path`.
-pub type Headers = Vec<(String, Vec<u8>)>;
+use super::headers::Headers;
 
 /// A request for the host to send to the upstream.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +26,7 @@ pub struct Response {
 
 impl Response {
     pub(super) fn json(status: u16, body: String) -> Self {
-        let headers = vec![("content-type".into(), "application/json".into())];
+        let headers = Headers::from_iter([("content-type", "application/json")]);
         Self { status, headers, body: body.into() }
     }
 }
@@ -41,32 +40,20 @@ pub(super) fn text(value: &[u8]) -> Cow<'_, str> {
     str::from_utf8(value).map_or_else(|_| String::from_utf8_lossy(value), Cow::Borrowed)
 }
 
-fn values<'h>(headers: &'h Headers, name: &str) -> impl Iterator<Item = Cow<'h, str>> {
-    headers.iter().filter(move |it| it.0 == name).map(|it| text(&it.1))
-}
-
-/// The first value, which is empty if there is none.
+/// The first value as text, which is empty if there is none.
 pub(super) fn header<'h>(headers: &'h Headers, name: &str) -> Cow<'h, str> {
-    values(headers, name).next().unwrap_or_default()
-}
-
-pub(super) fn set(headers: &mut Headers, name: &str, value: &str) {
-    headers.retain(|it| it.0 != name);
-    headers.push((name.to_owned(), value.into()));
-}
-
-pub(super) fn has_only(headers: &Headers, name: &str, value: &str) -> bool {
-    values(headers, name).eq([value])
+    text(headers.get(name))
 }
 
 pub(super) fn has_type(headers: &Headers, word: &str) -> bool {
-    let value = header(headers, "content-type");
-    value.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    // The word is most often at the end, as in `application/json`.
+    let mut parts = headers.get("content-type").windows(word.len()).rev();
+    parts.any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub(super) fn is_compressed(headers: &Headers) -> bool {
-    values(headers, "content-encoding")
-        .any(|it| !it.trim().is_empty() && !it.trim().eq_ignore_ascii_case("identity"))
+    let mut encodings = headers.values("content-encoding").map(<[u8]>::trim_ascii);
+    encodings.any(|it| !it.is_empty() && !it.eq_ignore_ascii_case(b"identity"))
 }
 
 /// Why the upstream might read other text from a request's body than the gateway does.
@@ -79,7 +66,7 @@ pub(super) fn unreadable_encoding(headers: &Headers) -> Option<&'static str> {
         })
     };
     let mut with_parameters =
-        values(headers, "content-type").filter(|it| it.bytes().any(|it| it == b'='));
+        headers.values("content-type").filter(|it| it.contains(&b'=')).map(text);
     if is_compressed(headers) {
         Some("a compressed request cannot be checked; send it without Content-Encoding")
     } else if with_parameters.any(|it| it.split(';').any(is_other_charset)) {

@@ -1,10 +1,13 @@
 //! One POST to an MCP server, through a filter of its own.
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
+use super::headers::Headers;
 use super::http::{self, Response};
 use super::one_tool;
 use super::transaction::{COMPRESSED_REPLY, Changes, Context, Step};
+use crate::mcp::rpc::{self, Message};
 use crate::mcp::scan::{self, quote};
 use crate::mcp::{Arrival, Delivery, Filter, Outcome, Side};
 use crate::vendors::frames::{self, Frames, Framing};
@@ -13,18 +16,20 @@ use crate::vendors::frames::{self, Frames, Framing};
 const MAX_AGE_FOR_REPAIR_MS: u64 = 1000;
 
 /// Those of a failed list that tell the client what to do about it.
-const RELAYED_HEADERS: [&str; 3] = ["www-authenticate", "retry-after", "location"];
+const RELAYED_HEADERS: [&[u8]; 3] = [b"www-authenticate", b"retry-after", b"location"];
 
 pub(super) struct McpRequest {
     filter: Filter,
-    tenant: String,
+    tenant: Vec<u8>,
     /// As JSON text: the client's, and that of the filter's own request that is under way.
-    id: String,
+    pub(super) id: String,
     own_id: String,
     /// The status and the headers to relay, if the server refused that request.
     refused_list: Option<Response>,
     /// The called tool, while it may be the only one that needs fitting.
     only_tool: Option<String>,
+    /// Whether it is a call, or cannot be read and so might have been one.
+    may_be_call: bool,
     is_list: bool,
     frames: Frames,
     has_overflowed: bool,
@@ -39,42 +44,46 @@ pub(super) fn error(id: &str, status: u16, cause: &str) -> String {
 impl McpRequest {
     pub(super) fn start(
         context: &mut Context,
-        tenant: String,
+        tenant: Vec<u8>,
         text: &str,
         now_ms: u64,
-    ) -> (Self, Step) {
-        let routing = context.headers.iter().filter(|it| it.0.starts_with("mcp-"));
-        let routing = routing.map(|it| (it.0.clone(), http::text(&it.1).into()));
-        let routing = Vec::from_iter(routing);
-        let judge = |max_age| {
-            let mut filter = context.shared.tenants.filter_for(&tenant);
-            let arrival = Arrival {
-                headers: Some(&routing),
-                now_ms: Some(now_ms),
-                max_list_age_ms: Some(max_age),
-                ..Arrival::default()
-            };
-            (filter.client_sent(text, arrival), filter)
-        };
-        // The server tells at most one instance that its tools have changed.
-        let ttl = context.shared.config.list_ttl_ms;
-        let first = judge(ttl);
-        let (outcome, filter) = match first.0.as_ref().and_then(|it| it.deliveries.first()) {
-            Some(it) if it.refusal.is_some() => judge(0),
-            Some(it) if !it.repairs.is_empty() => judge(ttl.min(MAX_AGE_FOR_REPAIR_MS)),
-            _ => first,
-        };
-        let mut request = Self {
-            filter,
+    ) -> (Box<Self>, Step) {
+        let read = Message::read(text);
+        let message = read.as_ref().ok();
+        let call = message.filter(|it| it.method.as_deref() == Some(rpc::CALL));
+        let mut request = Box::new(Self {
+            filter: context.shared.tenants.filter_for(&tenant),
             tenant,
-            id: scan::member(text, "id").unwrap_or("null").to_owned(),
+            id: message.and_then(|it| it.id).unwrap_or("null").to_owned(),
             own_id: String::new(),
             refused_list: None,
             only_tool: None,
+            may_be_call: call.is_some() || message.is_none(),
             is_list: false,
             frames: Frames::default(),
             has_overflowed: false,
+        });
+        let routing = context.headers.iter().filter(|it| repeats_the_call(it.0));
+        let routing =
+            Vec::from_iter(routing.map(|it| (http::text(it.0).into(), http::text(it.1).into())));
+        let arrival = |max_age| Arrival {
+            headers: Some(&routing),
+            now_ms: Some(now_ms),
+            max_list_age_ms: Some(max_age),
+            ..Arrival::default()
         };
+        // The server tells at most one instance that its tools have changed.
+        let ttl = context.shared.config.list_ttl_ms;
+        let mut outcome = request.filter.client_sent_read(text, &read, arrival(ttl));
+        let stricter_age = match outcome.as_ref().and_then(|it| it.deliveries.first()) {
+            Some(it) if it.refusal.is_some() => Some(0),
+            Some(it) if !it.repairs.is_empty() => Some(ttl.min(MAX_AGE_FOR_REPAIR_MS)),
+            _ => None,
+        };
+        if let Some(max_age) = stricter_age {
+            request.filter = request.filter.fork();
+            outcome = request.filter.client_sent_read(text, &read, arrival(max_age));
+        }
         let step = match outcome {
             Some(outcome) => request.carry_out(context, outcome),
             None => request.forward(context, Changes::default(), false),
@@ -82,7 +91,7 @@ impl McpRequest {
         if matches!(step, Step::Ask(_))
             && context.shared.may_end_soon.swap(false, Ordering::Relaxed)
         {
-            request.only_tool = one_tool::called_in(text);
+            request.only_tool = call.and_then(|it| scan::string(it.param("name")?)).map(Into::into);
         }
         (request, step)
     }
@@ -91,6 +100,7 @@ impl McpRequest {
         context.report.note(&outcome.findings);
         let Some(mut delivery) = outcome.deliveries.into_iter().next() else {
             let cause = "the body must be a JSON-RPC message, and a tools/call must have an id";
+            context.report.calls_refused += 1;
             return Step::Answer(Response::json(400, error("null", 400, cause)));
         };
         if delivery.to == Side::Client {
@@ -99,16 +109,15 @@ impl McpRequest {
         delivery.headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
         if !delivery.is_own_request {
             let Delivery { mut headers, message, repairs, .. } = delivery;
-            headers.retain(|(name, value)| !http::has_only(&context.headers, name, value));
+            headers.retain(|(name, value)| !context.headers.values(name).eq([value.as_bytes()]));
             let changes = Changes { headers, body: Some(message) };
             return self.forward(context, changes, !repairs.is_empty());
         }
         context.report.lists_fetched += 1;
         self.own_id = scan::member(&delivery.message, "id").unwrap_or_default().to_owned();
-        let mut request = context.request(&delivery.headers, delivery.message);
-        request.headers.retain(|(name, _)| {
-            !matches!(&**name, "mcp-name" | "idempotency-key") && !name.starts_with("mcp-param-")
-        });
+        let mut request = context.request(&[], delivery.message);
+        request.headers.retain(|name| !repeats_the_call(name) && name != b"idempotency-key");
+        delivery.headers.iter().for_each(|(name, value)| request.headers.set(name, value));
         Step::Ask(request)
     }
 
@@ -122,13 +131,16 @@ impl McpRequest {
 
     fn answer(&mut self, context: &mut Context, delivery: Delivery) -> Step {
         let is_refusal = delivery.refusal.is_some();
-        context.report.calls_refused += usize::from(is_refusal);
+        // In search mode, the answer to a call may be its result.
+        let has_failed = || scan::member(&delivery.message, "result").is_none();
+        context.report.calls_refused +=
+            usize::from(is_refusal || (self.may_be_call && has_failed()));
         let mut response = Response::json(delivery.status.unwrap_or(200), delivery.message);
         // A client that was refused the list must still learn to sign in, or to start a session.
         let matters = |it: &Response| !is_refusal || matches!(it.status, 401 | 403 | 404);
         if let Some(refused) = self.refused_list.take().filter(matters) {
             response.status = refused.status;
-            response.headers.extend(refused.headers);
+            refused.headers.iter().for_each(|(name, value)| response.headers.push(name, value));
         }
         Step::Answer(response)
     }
@@ -137,43 +149,62 @@ impl McpRequest {
         let Response { status, ref headers, ref body } = *response;
         let is_success = http::is_success(status);
         self.refused_list = (!is_success).then(|| {
-            let relayed = headers.iter().filter(|it| RELAYED_HEADERS.contains(&&*it.0));
             let relayed =
-                Response { status, headers: relayed.cloned().collect(), body: Vec::new() };
+                Headers::from_iter(headers.iter().filter(|it| RELAYED_HEADERS.contains(&it.0)));
+            let relayed = Response { status, headers: relayed, body: Vec::new() };
             context.redirect_to_gateway(status, &relayed.headers).unwrap_or(relayed)
         });
-        let mut cause = format!("the server answered tools/list with HTTP {status} and no result");
-        let mut messages = Vec::new();
-        if http::is_compressed(headers) {
-            cause = COMPRESSED_REPLY.to_owned();
+        let (messages, cause) = if http::is_compressed(headers) {
+            (Vec::new(), Some(COMPRESSED_REPLY.to_owned()))
         } else if body.len() > context.max_body() {
-            cause = too_long(context);
+            (Vec::new(), Some(too_long(context)))
         } else {
-            messages = messages_in(body);
-        }
-        let last = messages.last().filter(|it| it.contains(r#""error""#));
-        if let Some(fault) = last.and_then(|it| scan::member(it, "error")) {
-            // A transport's error has no id.
-            messages.push(format!(r#"{{"jsonrpc":"2.0","id":{},"error":{fault}}}"#, self.own_id));
-        }
-        messages.push(error(&self.own_id, 502, &cause));
-        let (only_tool, options) = (self.only_tool.take(), &context.shared.config.options);
-        for message in
-            messages.iter().filter(|it| is_success || scan::member(it, "error").is_some())
-        {
-            let short =
-                only_tool.as_ref().and_then(|name| one_tool::list_of(name, message, options));
-            let outcome =
-                self.filter.server_sent(short.as_ref().unwrap_or(message)).unwrap_or_default();
-            // Only the awaited response lets the held request move.
-            if outcome.deliveries.iter().any(|it| it.ticket.is_some()) {
+            (messages_in(body), None)
+        };
+        let only_tool = self.only_tool.take();
+        for message in messages.iter().filter(|_| is_success) {
+            let options = &context.shared.config.options;
+            let short = only_tool
+                .as_ref()
+                .and_then(|it| one_tool::list_of(it, message, &mut self.filter, options));
+            if let Some(outcome) = self.offer(short.as_deref().unwrap_or(message)) {
                 if short.is_none() && scan::member(message, "result").is_some() {
                     context.shared.tenants.keep(&self.tenant, &self.filter);
                 }
                 return self.carry_out(context, outcome);
             }
         }
-        Step::Answer(Response::json(502, error(&self.id, 502, &cause)))
+        let cause = cause.unwrap_or_else(|| {
+            format!("the server answered tools/list with HTTP {status} and no result")
+        });
+        // It is no fault that a client must sign in or go elsewhere. A host that got no response has
+        // reported why.
+        if !(300..500).contains(&status) && context.report.warnings.is_empty() {
+            context.report.warnings.push(cause.clone());
+        }
+        // A transport's error has no id.
+        let fault = messages.last().and_then(|it| scan::member(it, "error"));
+        let failure = match fault {
+            Some(fault) => rpc::response(&self.own_id, "error", fault),
+            None => error(&self.own_id, 502, &cause),
+        };
+        match self.offer(&failure) {
+            Some(outcome) => self.carry_out(context, outcome),
+            None => Step::Answer(Response::json(502, error(&self.id, 502, &cause))),
+        }
+    }
+
+    /// What follows from `message`, if it is the response that the held request waits for.
+    fn offer(&mut self, message: &str) -> Option<Outcome> {
+        let outcome = self.filter.server_sent(message)?;
+        outcome.deliveries.iter().any(|it| it.ticket.is_some()).then_some(outcome)
+    }
+
+    pub(super) fn has_list(&self, body: &[u8]) -> bool {
+        let is_answer = |it: Message<'_>| {
+            it.method.is_none() && it.id.and_then(scan::string) == scan::string(&self.own_id)
+        };
+        messages_in(body).iter().any(|it| Message::read(it).is_ok_and(is_answer))
     }
 
     pub(super) fn awaits_answer(&self) -> bool {
@@ -204,8 +235,22 @@ impl McpRequest {
         if self.frames.framing != Some(Framing::Document) {
             return self.fit_event(context, rest);
         }
-        let fitted = self.fit(context, rest.trim_start_matches('\u{feff}'));
-        fitted.and_then(|mut messages| messages.pop()).unwrap_or(rest)
+        self.fit_document(context, rest.trim_start_matches('\u{feff}')).unwrap_or(rest)
+    }
+
+    /// `last_bytes` as text, if they are all of a reply in JSON, which then needs no buffer.
+    pub(super) fn as_whole_document<'a>(
+        &self,
+        context: &Context,
+        last_bytes: &'a [u8],
+    ) -> Option<&'a str> {
+        let is_untouched =
+            self.frames.framing.is_none() && self.frames.len() == 0 && !self.has_overflowed;
+        as_document(last_bytes).filter(|it| is_untouched && it.len() <= context.max_body())
+    }
+
+    pub(super) fn fit_document(&mut self, context: &mut Context, text: &str) -> Option<String> {
+        self.fit(context, text)?.pop()
     }
 
     fn fit_event(&mut self, context: &mut Context, event: String) -> String {
@@ -232,6 +277,11 @@ impl McpRequest {
     }
 }
 
+/// Whether this header says what the body says, for routers that do not read bodies.
+fn repeats_the_call(name: &[u8]) -> bool {
+    matches!(name, b"mcp-method" | b"mcp-name") || name.starts_with(b"mcp-param-")
+}
+
 fn too_long(context: &Context) -> String {
     let most = context.max_body();
     format!("the server answered with more than {most} bytes; see `limits.inputBytes`")
@@ -241,12 +291,25 @@ fn tools_in(response: &str) -> Option<usize> {
     scan::items(scan::member(scan::member(response, "result")?, "tools")?).map(|it| it.len())
 }
 
-fn messages_in(body: &[u8]) -> Vec<String> {
+/// `body` as text, if it plainly is one JSON object and no stream.
+fn as_document(body: &[u8]) -> Option<&str> {
+    body.starts_with(b"{").then(|| str::from_utf8(body).ok())?
+}
+
+fn messages_in(body: &[u8]) -> Vec<Cow<'_, str>> {
+    if let Some(document) = as_document(body) {
+        return vec![document.into()];
+    }
     let mut frames = Frames::default();
     let mut events = frames.push(body);
     if frames.framing == Some(Framing::Document) {
-        return vec![frames.rest().trim_start_matches('\u{feff}').to_owned()];
+        return vec![frames.rest().trim_start_matches('\u{feff}').to_owned().into()];
     }
     events.push(frames.rest());
-    events.iter().map(|event| frames::data(event)).filter(|data| !data.is_empty()).collect()
+    events
+        .iter()
+        .map(|event| frames::data(event))
+        .filter(|data| !data.is_empty())
+        .map(Cow::Owned)
+        .collect()
 }

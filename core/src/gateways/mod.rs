@@ -3,6 +3,7 @@
 //! It joins the two filters to HTTP, so that a plug-in only carries bytes to and from its host.
 
 mod config;
+mod headers;
 mod http;
 mod mcp;
 mod model;
@@ -11,12 +12,13 @@ mod report;
 mod tenants;
 mod transaction;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use config::Config;
 pub use config::read_config;
-pub use http::{Headers, Request, Response};
+pub use headers::Headers;
+pub use http::{Request, Response};
 pub use report::Report;
 use serde_json::{Map, Value};
 use tenants::Tenants;
@@ -34,7 +36,8 @@ pub struct Gateway(Arc<Shared>);
 struct Shared {
     config: Config,
     tenants: Tenants,
-    vendors: VendorFilter,
+    /// Made for the first request to a model, which an instance may never see.
+    vendors: OnceLock<Result<VendorFilter, Error>>,
     may_end_soon: AtomicBool,
 }
 
@@ -43,7 +46,7 @@ pub enum Opening {
     /// It and its reply pass as they are. These are its headers, addressed to the upstream.
     Pass(Headers),
     /// It is not sent on, and the client gets this.
-    Answer(Response),
+    Answer(Response, Report),
     /// Its body has to be read first.
     Read(Box<Transaction>),
 }
@@ -56,7 +59,7 @@ impl Gateway {
         #[cfg(feature = "search")]
         let filter = if config.search { filter.with_search(crate::mcp::Bm25) } else { filter };
         let tenants = Tenants::new(filter, config.cache_bytes);
-        let vendors = VendorFilter::new(&config.options, config.policy)?;
+        let vendors = OnceLock::new();
         Ok(Self(Arc::new(Shared { config, tenants, vendors, may_end_soon: false.into() })))
     }
 
@@ -72,27 +75,31 @@ impl Gateway {
         let Some(protocol) = self.protocol_of(&headers) else {
             return Opening::Pass(self.0.config.addressed(headers));
         };
-        match http::unreadable_encoding(&headers) {
-            Some(cause) => Opening::Answer(protocol.failure(415, cause)),
-            None => Opening::Read(Transaction::new(Arc::clone(&self.0), protocol, headers).into()),
+        let unreadable = http::unreadable_encoding(&headers);
+        let mut transaction = Box::new(Transaction::new(Arc::clone(&self.0), protocol, headers));
+        match unreadable {
+            Some(cause) => {
+                Opening::Answer(transaction.refuse(415, cause), transaction.take_report())
+            }
+            None => Opening::Read(transaction),
         }
     }
 
     fn protocol_of(&self, headers: &Headers) -> Option<Protocol> {
         let config = &self.0.config;
-        if !http::header(headers, ":method").eq_ignore_ascii_case("POST") {
+        if !headers.get(":method").eq_ignore_ascii_case(b"POST") {
             return None;
         }
-        let path = http::header(headers, ":path");
-        if config.mcp.contains(&path) {
+        let path = headers.get(":path");
+        if config.mcp.contains(path) {
             return Some(Protocol::Mcp);
         }
         // An AWS signature covers the body, and an upload to some `/messages` is for no model.
         let is_exempt = || {
-            http::header(headers, "authorization").starts_with("AWS4-")
+            headers.get("authorization").starts_with(b"AWS4-")
                 || http::has_type(headers, "multipart/")
         };
-        (VendorFilter::watches(&path) && config.models.contains(&path) && !is_exempt())
+        (VendorFilter::watches(&http::text(path)) && config.models.contains(path) && !is_exempt())
             .then_some(Protocol::Model)
     }
 }

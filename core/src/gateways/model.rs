@@ -1,11 +1,12 @@
 //! One POST to a model vendor, with its retries.
 
-use super::http::{self, Headers};
+use super::headers::Headers;
+use super::http;
 use super::transaction::{COMPRESSED_REPLY, Context, Ending, Handling};
 use crate::diagnostic::Error;
 use crate::mcp::RefusalReport;
 use crate::mcp::scan::quote;
-use crate::vendors::{Exchange, Next};
+use crate::vendors::{Exchange, Next, VendorFilter};
 
 /// Clients would send the request again after a 5xx.
 const REFUSED: u16 = 422;
@@ -32,12 +33,14 @@ impl ModelRequest {
     /// `None` if the request and its reply pass as they are.
     pub(super) fn start(
         context: &mut Context,
-        tenant: String,
+        tenant: &[u8],
         body: &str,
     ) -> Result<Option<Self>, Error> {
         let Context { shared, headers, report } = context;
         let url = shared.config.authority(headers) + &http::header(headers, ":path");
-        let exchange = shared.vendors.for_tenant(tenant).request(&url, body)?;
+        let new_filter = || VendorFilter::new(&shared.config.options, shared.config.policy);
+        let vendors = shared.vendors.get_or_init(new_filter).as_ref().map_err(Error::clone)?;
+        let exchange = vendors.for_tenant(tenant.escape_ascii().to_string()).request(&url, body)?;
         Ok(exchange.map(|mut exchange| {
             report.tools_fitted += exchange.tools_offered();
             report.note(&exchange.take_findings());
@@ -96,8 +99,9 @@ impl ModelRequest {
                 self.retries += 1;
                 let mut request = context.request(&[], self.body());
                 // Under the same key, a retry would get the refused reply again.
-                for (_, key) in request.headers.iter_mut().filter(|it| it.0 == "idempotency-key") {
-                    key.extend(format!("-{}", self.retries + 1).bytes());
+                if let Some(key) = context.headers.values("idempotency-key").next() {
+                    let suffix = format!("-{}", self.retries + 1);
+                    request.headers.set("idempotency-key", [key, suffix.as_bytes()].concat());
                 }
                 Ending { rest: ending.rest, status: None, retry: Some(request) }
             }

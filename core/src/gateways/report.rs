@@ -15,7 +15,7 @@ pub struct Report {
     pub calls_passed: usize,
     /// Calls that went on once repaired.
     pub calls_repaired: usize,
-    /// Calls, and models' outputs, that did not go on.
+    /// Calls, models' outputs and unreadable requests that did not go on.
     pub calls_refused: usize,
     /// Pages of tools that the gateway asked for itself.
     pub lists_fetched: usize,

@@ -5,62 +5,60 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::http::Headers;
+use super::headers::Headers;
 use crate::mcp::Filter;
 
 /// About what a caller, or one page of its list, takes besides text.
 const ENTRY_BYTES: usize = 1024;
 
 /// Any header may hold a credential, so all count but those that are known not to.
-pub(super) fn key(headers: &Headers, route: &str, ignored: &[String]) -> String {
-    let mut key = String::with_capacity(512);
-    key += route;
-    for (name, value) in headers {
-        if is_about_one_request(name) || ignored.contains(name) {
-            continue;
-        }
-        key.extend(["\n", name]);
-        match str::from_utf8(value) {
-            Ok(text) => key.extend([" ", text]),
-            Err(_) => key += &format!("\0{}", value.escape_ascii()),
+pub(super) fn key(headers: &Headers, route: &[u8], ignored: &[String]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(512);
+    key.extend_from_slice(route);
+    for (name, value) in headers.iter() {
+        if !is_about_one_request(name) && !ignored.iter().any(|it| it.as_bytes() == name) {
+            key.push(b'\n');
+            key.extend_from_slice(name);
+            key.push(b' ');
+            key.extend_from_slice(value);
         }
     }
     key
 }
 
-fn is_about_one_request(name: &str) -> bool {
+fn is_about_one_request(name: &[u8]) -> bool {
     const FAMILIES: [&str; 4] = ["mcp-param-", "x-b3-", "x-datadog-", "x-stainless-"];
     matches!(
         name,
-        ":method"
-            | "accept"
-            | "accept-encoding"
-            | "b3"
-            | "connection"
-            | "content-length"
-            | "content-type"
-            | "date"
-            | "expect"
-            | "idempotency-key"
-            | "mcp-method"
-            | "mcp-name"
-            | "sentry-trace"
-            | "traceparent"
-            | "tracestate"
-            | "transfer-encoding"
-            | "x-amzn-trace-id"
-            | "x-cloud-trace-context"
-            | "x-envoy-attempt-count"
-            | "x-envoy-expected-rq-timeout-ms"
-            | "x-request-id"
-    ) || FAMILIES.iter().any(|family| name.starts_with(family))
+        b":method"
+            | b"accept"
+            | b"accept-encoding"
+            | b"b3"
+            | b"connection"
+            | b"content-length"
+            | b"content-type"
+            | b"date"
+            | b"expect"
+            | b"idempotency-key"
+            | b"mcp-method"
+            | b"mcp-name"
+            | b"sentry-trace"
+            | b"traceparent"
+            | b"tracestate"
+            | b"transfer-encoding"
+            | b"x-amzn-trace-id"
+            | b"x-cloud-trace-context"
+            | b"x-envoy-attempt-count"
+            | b"x-envoy-expected-rq-timeout-ms"
+            | b"x-request-id"
+    ) || FAMILIES.iter().any(|family| name.starts_with(family.as_bytes()))
 }
 
 pub(super) struct Tenants(Mutex<Known>);
 
 struct Known {
     /// Each with the time of its last use.
-    by_key: HashMap<String, (u64, Filter)>,
+    by_key: HashMap<Vec<u8>, (u64, Filter)>,
     /// Most callers get the same list, which then need not be fitted again.
     latest: Filter,
     uses: u64,
@@ -75,7 +73,7 @@ impl Tenants {
     }
 
     /// A filter for one request, which knows no list but this caller's.
-    pub(super) fn filter_for(&self, key: &str) -> Filter {
+    pub(super) fn filter_for(&self, key: &[u8]) -> Filter {
         let known = &mut *self.lock();
         let Some((last_use, filter)) = known.by_key.get_mut(key) else {
             return known.latest.fork_apart();
@@ -86,7 +84,7 @@ impl Tenants {
     }
 
     /// Remembers the list that `filter` has got. So a caller whom the server refuses takes no room.
-    pub(super) fn keep(&self, key: &str, filter: &Filter) {
+    pub(super) fn keep(&self, key: &[u8], filter: &Filter) {
         let known = &mut *self.lock();
         known.bytes += bytes_of(key, filter, &mut HashSet::default());
         if known.bytes > known.capacity {
@@ -123,7 +121,7 @@ impl Known {
 }
 
 /// The size of a caller, without the pages whose addresses are in `counted`. It adds its own.
-fn bytes_of(key: &str, filter: &Filter, counted: &mut HashSet<usize>) -> usize {
+fn bytes_of(key: &[u8], filter: &Filter, counted: &mut HashSet<usize>) -> usize {
     let pages = filter.listed_pages();
     let own = pages.iter().filter(|page| counted.insert(page.as_ptr().addr()));
     own.map(|page| page.len()).sum::<usize>() + key.len() + ENTRY_BYTES * (1 + pages.len())

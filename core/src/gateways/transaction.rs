@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::http::{self, Headers, Request, Response};
+use super::headers::Headers;
+use super::http::{self, Request, Response};
 use super::mcp::{self, McpRequest};
 use super::model::{self, ModelRequest};
 use super::report::Report;
@@ -81,17 +82,6 @@ pub struct Ending {
     pub retry: Option<Request>,
 }
 
-impl Protocol {
-    /// An error in the form that this protocol's clients read.
-    pub(super) fn failure(self, status: u16, cause: &str) -> Response {
-        let body = match self {
-            Self::Mcp => mcp::error("null", status, cause),
-            Self::Model => model::error(status, cause),
-        };
-        Response::json(status, body)
-    }
-}
-
 impl Context {
     pub(super) fn max_body(&self) -> usize {
         self.shared.config.options.limits.input_bytes
@@ -99,9 +89,9 @@ impl Context {
 
     pub(super) fn request(&self, headers: &[(String, String)], body: String) -> Request {
         let mut all = self.headers.clone();
-        all.retain(|it| !matches!(&*it.0, "content-length" | "transfer-encoding" | "expect"));
-        http::set(&mut all, "accept-encoding", "identity");
-        headers.iter().for_each(|(name, value)| http::set(&mut all, name, value));
+        all.retain(|name| !matches!(name, b"content-length" | b"transfer-encoding" | b"expect"));
+        all.set("accept-encoding", "identity");
+        headers.iter().for_each(|(name, value)| all.set(name, value));
         Request { headers: self.shared.config.addressed(all), body }
     }
 
@@ -112,8 +102,8 @@ impl Context {
         }
         let location = self.shared.config.location_at_gateway(headers)?;
         let mut headers = headers.clone();
-        headers.retain(|(name, _)| !name.starts_with("content-"));
-        http::set(&mut headers, "location", &location);
+        headers.retain(|name| !name.starts_with(b"content-"));
+        headers.set("location", &location);
         Some(Response { status, headers, body: Vec::new() })
     }
 }
@@ -131,31 +121,31 @@ impl Transaction {
 
     /// Takes the request's body. `route` tells upstreams apart where the headers do not. `now_ms` is
     /// on one clock for the whole gateway.
-    pub fn take_request(&mut self, body: &[u8], route: &str, now_ms: u64) -> Step {
+    pub fn take_request(&mut self, body: &[u8], route: &[u8], now_ms: u64) -> Step {
         let most = self.max_body();
         if body.len() > most {
             let cause = format!("the request has more than {most} bytes; see `limits.inputBytes`");
-            return Step::Answer(self.fail(413, &cause));
+            return Step::Answer(self.refuse(413, &cause));
         }
         let Ok(text) = str::from_utf8(body) else {
-            return Step::Answer(self.fail(400, "the request is not UTF-8"));
+            return Step::Answer(self.refuse(400, "the request is not UTF-8"));
         };
         let context = &mut self.context;
         let tenant = tenants::key(&context.headers, route, &context.shared.config.ignore_headers);
         match self.protocol {
             Protocol::Mcp => {
                 let (request, step) = McpRequest::start(context, tenant, text, now_ms);
-                self.state = State::Mcp(request.into());
+                self.state = State::Mcp(request);
                 step
             }
-            Protocol::Model => match ModelRequest::start(context, tenant, text) {
+            Protocol::Model => match ModelRequest::start(context, &tenant, text) {
                 Ok(Some(request)) => {
                     let changes = Changes { body: Some(request.body()), ..Changes::default() };
                     self.state = State::Model(request.into());
                     Step::Forward(changes)
                 }
                 Ok(None) => Step::Forward(Changes::default()),
-                Err(error) => Step::Answer(self.fail(400, &error.to_string())),
+                Err(error) => Step::Answer(self.refuse(400, &error.to_string())),
             },
         }
     }
@@ -166,6 +156,12 @@ impl Transaction {
             State::Mcp(request) => request.take_list(&mut self.context, response),
             _ => Step::Answer(self.fail(500, "no list was asked for")),
         }
+    }
+
+    /// Whether `body`, the start of the response to a [`Step::Ask`], has the answer already. A server
+    /// need not end its stream after that.
+    pub fn has_list(&self, body: &[u8]) -> bool {
+        matches!(&self.state, State::Mcp(request) if request.has_list(body))
     }
 
     /// The whole request for a [`Step::Forward`], for a host that sends it itself.
@@ -218,10 +214,36 @@ impl Transaction {
         }
     }
 
+    /// Pushes the last `bytes` and ends the reply. The ending begins with what they gave. `None`
+    /// means that they go on as they are, and that nothing follows.
+    pub fn end_reply_with(&mut self, bytes: &[u8]) -> Option<Ending> {
+        if let State::Mcp(request) = &mut self.state
+            && let Some(document) = request.as_whole_document(&self.context, bytes)
+        {
+            let rest = request.fit_document(&mut self.context, document)?;
+            return Some(Ending { rest, ..Ending::default() });
+        }
+        let passed = self.push_reply(bytes);
+        let mut ending = self.end_reply();
+        ending.rest = if passed.is_empty() { ending.rest } else { passed + &ending.rest };
+        (ending.retry.is_some() || ending.rest.as_bytes() != bytes).then_some(ending)
+    }
+
     /// An error for the client, in its protocol's form. It is also reported.
     pub fn fail(&mut self, status: u16, cause: &str) -> Response {
         self.context.report.warnings.push(cause.to_owned());
-        self.protocol.failure(status, cause)
+        let body = match (&self.state, self.protocol) {
+            (State::Mcp(request), _) => mcp::error(&request.id, status, cause),
+            (_, Protocol::Mcp) => mcp::error("null", status, cause),
+            (_, Protocol::Model) => model::error(status, cause),
+        };
+        Response::json(status, body)
+    }
+
+    /// As [`Self::fail`], for a request that cannot be checked. It counts as a refused call.
+    pub fn refuse(&mut self, status: u16, cause: &str) -> Response {
+        self.context.report.calls_refused += 1;
+        self.fail(status, cause)
     }
 
     /// What has happened since this was last called.

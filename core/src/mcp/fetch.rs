@@ -99,6 +99,22 @@ impl Filter {
         request
     }
 
+    /// Fits `result` ahead of the response that will bring it as the first page, and says whether it
+    /// advertises `name`. The page counts for nothing until then, as in [`Self::fork_apart`].
+    pub(crate) fn fit_ahead(&mut self, result: &str, name: &str) -> bool {
+        let (Some(running), Ok(result)) = (&mut self.fetch, ListResult::read(Some(result))) else {
+            return false;
+        };
+        let never = Asked { generation: 0, at_ms: None };
+        let mut pages = Pages::default();
+        let toolset = pages.store(0, &result, never, &self.options, &mut Vec::new());
+        let is_advertised = toolset.is_ok_and(|it| it.advertises(name));
+        if is_advertised {
+            running.fetch.pages = pages;
+        }
+        is_advertised
+    }
+
     /// Takes `response` if it answers a request of the filter's own.
     pub(super) fn take_page(&mut self, id: &Id, response: &Message<'_>) -> Option<Outcome> {
         if let Some(place) = self.abandoned.iter().position(|abandoned| abandoned == id) {

@@ -10,7 +10,7 @@ mod pages;
 mod queue;
 mod results;
 mod retry;
-mod rpc;
+pub(crate) mod rpc;
 pub(crate) mod scan;
 mod search;
 
@@ -274,9 +274,19 @@ impl Filter {
 
     /// Takes a message on its way to the server. `None` means: forward it as it is.
     pub fn client_sent(&mut self, text: &str, arrival: Arrival<'_>) -> Option<Outcome> {
-        let message = match Message::read(text) {
+        self.client_sent_read(text, &Message::read(text), arrival)
+    }
+
+    /// The same, for a caller that has read `text` already.
+    pub(crate) fn client_sent_read(
+        &mut self,
+        text: &str,
+        read: &Result<Message<'_>, Failure>,
+        arrival: Arrival<'_>,
+    ) -> Option<Outcome> {
+        let message = match read {
             Ok(message) => message,
-            Err(failure) => return self.client_sent_other(text, &failure, arrival),
+            Err(failure) => return self.client_sent_other(text, failure, arrival),
         };
         if !self.watches(Side::Client, message.method.as_deref()) {
             return None;
@@ -288,7 +298,7 @@ impl Filter {
         if !self.queue.is_empty() {
             return Some(self.enqueue(text, message.id, arrival));
         }
-        match self.decide(&message, arrival, None) {
+        match self.decide(message, arrival, None) {
             Decision::Forward => None,
             Decision::Replace(outcome) => Some(outcome),
             Decision::Try(mut first, retry) => {

@@ -8,7 +8,7 @@ use super::scan::{self, Unreadable};
 use crate::fit::tool::headers;
 use crate::json::{self, Json, Writer};
 
-pub(super) const CALL: &str = "tools/call";
+pub(crate) const CALL: &str = "tools/call";
 pub(super) const CANCELLED: &str = "notifications/cancelled";
 pub(super) const INITIALIZE: &str = "initialize";
 pub(super) const LIST: &str = "tools/list";
@@ -23,17 +23,17 @@ pub(super) const INTERNAL_ERROR: i32 = -32603;
 pub(super) const HEADER_MISMATCH: i32 = -32020;
 
 /// One message. Apart from `method`, each part is a slice of `text`.
-pub(super) struct Message<'a> {
+pub(crate) struct Message<'a> {
     pub(super) text: &'a str,
-    pub(super) id: Option<&'a str>,
-    pub(super) method: Option<Cow<'a, str>>,
+    pub(crate) id: Option<&'a str>,
+    pub(crate) method: Option<Cow<'a, str>>,
     pub(super) params: Option<&'a str>,
     pub(super) result: Option<&'a str>,
     pub(super) error: Option<&'a str>,
 }
 
 /// A JSON-RPC error of the filter's own.
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub(super) code: i32,
     pub(super) message: String,
 }
@@ -54,7 +54,7 @@ impl Failure {
 }
 
 impl<'a> Message<'a> {
-    pub(super) fn read(text: &'a str) -> Result<Self, Failure> {
+    pub(crate) fn read(text: &'a str) -> Result<Self, Failure> {
         let names = ["jsonrpc", "id", "method", "params", "result", "error"];
         let [version, id, method, params, result, error] =
             scan::pick(text, names).map_err(|cause| match cause {
@@ -90,7 +90,7 @@ impl<'a> Message<'a> {
     }
 
     /// One member of `params`.
-    pub(super) fn param(&self, name: &'static str) -> Option<&'a str> {
+    pub(crate) fn param(&self, name: &'static str) -> Option<&'a str> {
         scan::member(self.params?, name)
     }
 
@@ -193,7 +193,7 @@ impl<'a> Meta<'a> {
 }
 
 /// A response. `member` is `result` or `error`; `id` and `value` are JSON text.
-pub(super) fn response(id: &str, member: &str, value: &str) -> String {
+pub(crate) fn response(id: &str, member: &str, value: &str) -> String {
     format!(r#"{{"jsonrpc":"2.0","id":{id},"{member}":{value}}}"#)
 }
 

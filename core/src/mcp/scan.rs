@@ -24,10 +24,20 @@ pub(super) fn pick<'a, const N: usize>(
     names: [&'static str; N],
 ) -> Result<[Option<&'a str>; N], Unreadable> {
     let mut values = [None; N];
+    pick_into(object, &names, &mut values).map(|()| values)
+}
+
+/// One copy serves every `N`. A gateway's caches are cold for each call, so less code is faster.
+#[inline(never)]
+fn pick_into<'a>(
+    object: &'a str,
+    names: &[&'static str],
+    values: &mut [Option<&'a str>],
+) -> Result<(), Unreadable> {
     let mut ambiguous = None;
     members(object, |key, value| {
         let folded = if key.is_ascii() { Cow::Borrowed(key) } else { key.to_uppercase().into() };
-        let mut slots = names.iter().zip(&mut values);
+        let mut slots = names.iter().zip(&mut *values);
         if let Some((name, slot)) = slots.find(|(name, _)| name.eq_ignore_ascii_case(&folded))
             && (slot.replace(value).is_some() || key != *name)
         {
@@ -35,7 +45,7 @@ pub(super) fn pick<'a, const N: usize>(
         }
     })
     .ok_or(Unreadable::Malformed)?;
-    ambiguous.map_or(Ok(values), |name| Err(Unreadable::Ambiguous(name)))
+    ambiguous.map_or(Ok(()), |name| Err(Unreadable::Ambiguous(name)))
 }
 
 /// The value of one member, if `object` is readable and has it.
@@ -47,10 +57,12 @@ pub(crate) fn member<'a>(object: &'a str, name: &'static str) -> Option<&'a str>
 /// Visits each key and value. `None` if `object` is not one JSON object.
 fn members<'a>(object: &'a str, mut visit: impl FnMut(&str, &'a str)) -> Option<()> {
     let (mut text, mut tokens) = (object, Jiter::new(object.as_bytes()));
-    let mut key = String::new();
     let mut next = tokens.next_object().ok()?;
     while let Some(name) = next {
-        name.clone_into(&mut key);
+        // `name` borrows the tokenizer, but unless it had an escape it is a part of `object` too.
+        let start = name.as_ptr().addr().wrapping_sub(object.as_ptr().addr());
+        let in_place = object.get(start..start.wrapping_add(name.len()));
+        let key = in_place.map_or_else(|| Cow::Owned(name.to_owned()), Cow::Borrowed);
         let peek = tokens.peek().ok()?;
         visit(&key, skip_value(&mut text, &mut tokens, peek)?);
         next = tokens.next_key().ok()?;
@@ -106,6 +118,14 @@ pub(super) fn edit_members<'a>(
 pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
     let inside = value.strip_prefix('"')?.strip_suffix('"')?;
     if inside.contains('\\') { serde_json::from_str(value).ok() } else { Some(inside.into()) }
+}
+
+/// Whether `text` is one JSON string and nothing more.
+pub(super) fn is_one_string(text: &str) -> bool {
+    let mut tokens = Jiter::new(text.as_bytes());
+    text.starts_with('"')
+        && tokens.known_skip(Peek::String).is_ok()
+        && tokens.current_index() == text.len()
 }
 
 /// `text` as a JSON string.

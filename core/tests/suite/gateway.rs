@@ -15,7 +15,7 @@ fn gateway(config: Value) -> Gateway {
 }
 
 fn headers(pairs: &[(&str, &str)]) -> Headers {
-    pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect()
+    pairs.iter().copied().collect()
 }
 
 fn open(gateway: &Gateway, path: &str, more: &[(&str, &str)]) -> Opening {
@@ -61,7 +61,7 @@ fn listing(request: &Request, result: &Value) -> Response {
 /// Whether the call went on, and how many lists it took, from a server that takes up to `most`.
 fn judge(gateway: &Gateway, who: &[(&str, &str)], n: Value, most: u32, now: u64) -> (bool, usize) {
     let mut transaction = read(gateway, "/mcp", who);
-    let mut step = transaction.take_request(&call(n), "", now);
+    let mut step = transaction.take_request(&call(n), b"", now);
     while let Step::Ask(request) = &step {
         step = transaction.take_list(&listing(request, &tools(most)));
     }
@@ -71,9 +71,15 @@ fn judge(gateway: &Gateway, who: &[(&str, &str)], n: Value, most: u32, now: u64)
 #[test]
 fn a_list_is_fetched_with_the_callers_headers_and_kept() {
     let gateway = gateway(json!({"upstream": "https://server.test:8443/mcp"}));
-    let sent = [ANN, ("content-length", "9"), ("mcp-param-a", "1"), ("accept-encoding", "br")];
+    let sent = [
+        ANN,
+        ("content-length", "9"),
+        ("mcp-param-a", "1"),
+        ("mcp-method", "tools/call"),
+        ("accept-encoding", "br"),
+    ];
     let mut transaction = read(&gateway, "/mcp?v=1", &sent);
-    let request = asked(transaction.take_request(&call(json!(1)), "", 0));
+    let request = asked(transaction.take_request(&call(json!(1)), b"", 0));
     let expected = [
         (":method", "POST"),
         (":path", "/mcp?v=1"),
@@ -86,10 +92,10 @@ fn a_list_is_fetched_with_the_callers_headers_and_kept() {
     assert!(matches!(transaction.take_list(&listing(&request, &tools(5))), Step::Forward(_)));
 
     let mut second = read(&gateway, "/mcp?v=1", &[ANN, ("x-request-id", "2")]);
-    assert_eq!(second.take_request(&call(json!(2)), "", 1), Step::Forward(Changes::default()));
+    assert_eq!(second.take_request(&call(json!(2)), b"", 1), Step::Forward(Changes::default()));
     assert_eq!(second.take_report().calls_passed, 1);
     // The same headers can lead to another server.
-    asked(read(&gateway, "/mcp?v=1", &[ANN]).take_request(&call(json!(2)), "other", 1));
+    asked(read(&gateway, "/mcp?v=1", &[ANN]).take_request(&call(json!(2)), b"other", 1));
 }
 
 #[test]
@@ -101,7 +107,7 @@ fn no_caller_is_judged_by_anothers_list() {
 
     // Nor by one that is at hand when the server will not give its own.
     let mut stranger = read(&gateway, "/mcp", &[]);
-    asked(stranger.take_request(&call(json!(1)), "", 0));
+    asked(stranger.take_request(&call(json!(1)), b"", 0));
     let challenge = ("www-authenticate", "Bearer");
     let refusal = Response { status: 401, headers: headers(&[challenge]), body: "No.".into() };
     let response = answered(stranger.take_list(&refusal));
@@ -113,10 +119,10 @@ fn no_caller_is_judged_by_anothers_list() {
 fn credentials_that_are_not_utf8_stay_apart() {
     let gateway = gateway(json!({}));
     for byte in [0xfe, 0xff] {
-        let mut sent = headers(&[(":method", "POST"), (":path", "/mcp")]);
-        sent.push(("authorization".into(), vec![byte]));
+        let sent = [(":method", &b"POST"[..]), (":path", b"/mcp"), ("authorization", &[byte])];
+        let sent = Headers::from_iter(sent);
         let Opening::Read(mut transaction) = gateway.open(sent) else { panic!() };
-        let request = asked(transaction.take_request(&call(json!(1)), "", 0));
+        let request = asked(transaction.take_request(&call(json!(1)), b"", 0));
         transaction.take_list(&listing(&request, &tools(5)));
     }
 }
@@ -151,7 +157,7 @@ fn a_list_that_many_sessions_share_is_counted_once() {
     long["tools"][0]["description"] = "x".repeat(50_000).into();
     for (round, session) in (0..2).flat_map(|round| (0..50).map(move |it| (round, it))) {
         let mut transaction = read(&gateway, "/mcp", &[("mcp-session-id", &session.to_string())]);
-        let step = transaction.take_request(&call(json!(1)), "", 0);
+        let step = transaction.take_request(&call(json!(1)), b"", 0);
         if round == 0 {
             transaction.take_list(&listing(&asked(step), &long));
         } else {
@@ -177,7 +183,7 @@ fn a_short_lived_gateway_judges_as_any_other_and_keeps_no_partial_list() {
                 }
                 let mut transaction = read(&gateway, "/mcp", &[]);
                 let step =
-                    transaction.take_request(&call(json!([{"key": "a", "value": 1}])), "", 0);
+                    transaction.take_request(&call(json!([{"key": "a", "value": 1}])), b"", 0);
                 transaction.take_list(&listing(&asked(step), &json!({"tools": list})))
             });
             assert_eq!(steps[0], steps[1]);
@@ -187,6 +193,85 @@ fn a_short_lived_gateway_judges_as_any_other_and_keeps_no_partial_list() {
     gateway.expect_short_life();
     let lists = [0; 3].map(|now| judge(&gateway, &[], json!(1), 5, now));
     assert_eq!(lists, [(true, 1), (true, 1), (true, 0)]);
+}
+
+#[test]
+fn a_short_lived_gateway_reads_an_odd_list_as_any_other() {
+    let (strict, loose) = (&tools(0)["tools"][0], &tools(5)["tools"][0]);
+    let schema = &loose["inputSchema"];
+    for result in [
+        format!(
+            r#" {{ "_meta" : {{"tools":[{strict}]}} , "t\u006fols" : [ {loose} , {strict} ] }} "#
+        ),
+        format!(r#"{{"tools":[{{"inputSchema":{schema},"name":"c\u006funt"}},{strict}]}}"#),
+        format!(r#"{{"tools":[{{"name":"a","name":"count","inputSchema":{schema}}},{strict}]}}"#),
+        format!(r#"{{"tools":[null,{{}},{{"name":1}},{{"name":"\ud83d"}},{loose}]}}"#),
+        format!(r#"{{"tools":[{loose}],"tools":[{strict}]}}"#),
+        format!(r#"{{"tools":[{loose}],"toolſ":[{strict}]}}"#),
+        format!(r#"{{"tools":[{loose}]}},"Result":{{"tools":[{strict}]}}"#),
+        format!(r#"{{"tools":[{loose},]}}"#),
+        format!(r#"{{"tools":[{loose}]}},"method":"a""#),
+    ] {
+        let steps = [false, true].map(|is_short_lived| {
+            let gateway = gateway(json!({}));
+            if is_short_lived {
+                gateway.expect_short_life();
+            }
+            let mut transaction = read(&gateway, "/mcp", &[]);
+            let id =
+                parse(asked(transaction.take_request(&call(json!(1)), b"", 0)).body)["id"].take();
+            let body = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#).into();
+            transaction.take_list(&Response { status: 200, headers: headers(&[JSON]), body })
+        });
+        assert_eq!(steps[0], steps[1], "{result}");
+    }
+}
+
+#[test]
+fn a_list_is_known_to_be_whole_before_its_stream_ends() {
+    let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
+    let list = listing(&asked(transaction.take_request(&call(json!(1)), b"", 0)), &tools(5)).body;
+    let earlier = b"id: 0\ndata:\n\ndata: {\"jsonrpc\":\"2.0\",\"id\":7,\"result\":{}}\n\ndata: ";
+    let stream = [&earlier[..], &list].concat();
+    assert!((0..stream.len()).all(|end| !transaction.has_list(&stream[..end])));
+    assert!(transaction.has_list(&stream));
+}
+
+#[test]
+fn a_reply_ends_alike_with_its_last_bytes_and_after_them() {
+    let gateway = gateway(json!({"limits": {"inputBytes": 400}}));
+    judge(&gateway, &[], json!(1), 5, 0);
+    let answer = |result: Value| json!({"jsonrpc": "2.0", "id": 7, "result": result}).to_string();
+    let (sound, unsound) = (answer(json!({"content": []})), answer(json!({"content": "é"})));
+    let long = answer(json!({"content": "x".repeat(400)}));
+    for reply in
+        [&sound, &unsound, &long, &format!("\u{feff} {unsound}"), &format!("data: {unsound}\n\n")]
+    {
+        for cut in 0..=reply.len() {
+            let (first, last) = reply.as_bytes().split_at(cut);
+            let [mut apart, mut together] = [(); 2].map(|()| read(&gateway, "/mcp", &[]));
+            for transaction in [&mut apart, &mut together] {
+                transaction.take_request(&call(json!(1)), b"", 0);
+                transaction.push_reply(first);
+            }
+            let expected = apart.push_reply(last) + &apart.end_reply().rest;
+            let expected = Some(expected).filter(|it| it.as_bytes() != last);
+            assert_eq!(together.end_reply_with(last).map(|it| it.rest), expected, "{reply} {cut}");
+        }
+    }
+}
+
+#[test]
+fn a_failure_answers_the_requests_id() {
+    let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
+    transaction.take_request(br#"{"jsonrpc":"2.0","id":"a","method":"ping"}"#, b"", 0);
+    assert_eq!(parse(transaction.fail(502, "gone").body)["id"], "a");
+
+    let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
+    asked(transaction.take_request(&call(json!(1)), b"", 0));
+    let failure = transaction.fail(502, "gone");
+    assert_eq!(parse(answered(transaction.take_list(&failure)).body)["id"], 7);
+    assert_eq!(transaction.take_report().warnings, ["gone"]);
 }
 
 #[test]
@@ -200,12 +285,14 @@ fn a_list_that_fails_in_any_way_lets_no_call_through() {
         (503, JSON, "<html>", "HTTP 503"),
     ] {
         let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
-        asked(transaction.take_request(&call(json!(1)), "", 0));
+        asked(transaction.take_request(&call(json!(1)), b"", 0));
         let list = Response { status, headers: headers(&[header]), body: body.into() };
         let response = answered(transaction.take_list(&list));
         let answer = parse(response.body);
         assert_eq!((response.status, &answer["id"]), (status, &json!(7)));
         assert!(answer["error"]["message"].as_str().unwrap().contains(expected), "{answer}");
+        let report = transaction.take_report();
+        assert_eq!((report.calls_refused, report.warnings.len()), (1, usize::from(status != 404)));
     }
 }
 
@@ -217,7 +304,7 @@ fn a_stream_is_fitted_event_by_event_however_it_is_cut() {
     let early = "id: 0\r\ndata:\r\n\r\n: ping\n\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"a\"}\n\n";
     for size in [1, 7, 1000] {
         let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
-        transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, "", 0);
+        transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, b"", 0);
         assert_eq!(transaction.take_reply_head(200, &headers(&[EVENTS])), Handling::Stream);
         let mut push = |text: &str| -> String {
             text.as_bytes().chunks(size).map(|bytes| transaction.push_reply(bytes)).collect()
@@ -259,7 +346,7 @@ fn a_redirect_does_not_lead_past_the_gateway() {
     let redirect = |location| headers(&[("content-length", "0"), ("location", location)]);
     let handling = |location| {
         let mut transaction = read(&gateway, "/mcp/", &[]);
-        transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#, "", 0);
+        transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#, b"", 0);
         transaction.take_reply_head(307, &redirect(location))
     };
     let (own, relative) = ("http://server.test:3000/mcp?a", ("location", "/mcp?a"));
@@ -272,7 +359,7 @@ fn a_redirect_does_not_lead_past_the_gateway() {
     }
 
     let mut transaction = read(&gateway, "/mcp/", &[]);
-    asked(transaction.take_request(&call(json!(1)), "", 0));
+    asked(transaction.take_request(&call(json!(1)), b"", 0));
     let list = Response { status: 307, headers: redirect(own), body: Vec::new() };
     let response = answered(transaction.take_list(&list));
     assert_eq!((response.status, response.headers), (307, headers(&[JSON, relative])));
@@ -281,7 +368,7 @@ fn a_redirect_does_not_lead_past_the_gateway() {
 #[test]
 fn a_stream_of_junk_does_not_fill_the_report() {
     let mut transaction = read(&gateway(json!({})), "/mcp", &[]);
-    transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, "", 0);
+    transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, b"", 0);
     transaction.take_reply_head(200, &headers(&[EVENTS]));
     assert_eq!(transaction.push_reply(&b"data: junk\n\n".repeat(1500)), "");
     assert_eq!(transaction.take_report().warnings.len(), 1000);
@@ -301,7 +388,7 @@ fn call_fixed(gateway: &Gateway, who: (&str, &str), name: &str, arguments: Value
     let params = json!({"name": name, "arguments": arguments});
     let body = json!({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params});
     let mut transaction = read(gateway, "/mcp", &[who]);
-    let mut step = transaction.take_request(body.to_string().as_bytes(), "", 0);
+    let mut step = transaction.take_request(body.to_string().as_bytes(), b"", 0);
     while let Step::Ask(request) = &step {
         step = transaction.take_list(&listing(request, &page_for(who, &parse(&request.body))));
     }
@@ -321,7 +408,7 @@ fn in_search_mode_a_caller_finds_and_calls_only_its_own_tools() {
     // Bob's own listing ends at the page that he shares with Ann.
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"});
     let mut transaction = read(&gateway, "/mcp", &[BOB]);
-    transaction.take_request(request.to_string().as_bytes(), "", 0);
+    transaction.take_request(request.to_string().as_bytes(), b"", 0);
     transaction.take_reply_head(200, &headers(&[JSON]));
     let page = json!({"jsonrpc": "2.0", "id": 1, "result": page_for(BOB, &request)});
     transaction.push_reply(page.to_string().as_bytes());
@@ -346,23 +433,32 @@ fn in_search_mode_a_caller_finds_and_calls_only_its_own_tools() {
 fn a_request_that_cannot_be_read_is_answered() {
     let gateway = gateway(json!({"limits": {"inputBytes": 200}}));
     for header in [("content-encoding", "gzip"), ("content-type", "a/json; Charset=\"utf-7\"")] {
-        assert!(
-            matches!(open(&gateway, "/mcp", &[header]), Opening::Answer(it) if it.status == 415)
-        );
+        let Opening::Answer(answer, report) = open(&gateway, "/mcp", &[header]) else { panic!() };
+        assert_eq!((answer.status, report.calls_refused), (415, 1));
     }
     let without_id = br#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"a"}}"#;
-    let bodies =
-        [(&[b' '; 201][..], 413), (b"\xff", 400), (b"", 400), (b"{", 400), (without_id, 400)];
+    let nameless = br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{}}"#;
+    let batch = [b"[", &call(json!(1))[..], b"]"].concat();
+    let bodies = [
+        (&[b' '; 201][..], 413),
+        (b"\xff", 400),
+        (b"", 400),
+        (b"{", 400),
+        (without_id, 400),
+        (nameless, 200),
+        (&batch, 400),
+    ];
     for (body, status) in bodies {
         let mut transaction = read(&gateway, "/mcp", &[("content-type", "a/json; charset=UTF-8")]);
-        assert_eq!(answered(transaction.take_request(body, "", 0)).status, status);
+        assert_eq!(answered(transaction.take_request(body, b"", 0)).status, status);
+        assert_eq!(transaction.take_report().calls_refused, 1);
     }
 }
 
 #[test]
 fn a_reply_that_cannot_be_read_becomes_an_error() {
     let mut transaction = read(&gateway(json!({"limits": {"inputBytes": 200}})), "/mcp", &[]);
-    transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, "", 0);
+    transaction.take_request(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, b"", 0);
     let compressed =
         transaction.take_reply_head(200, &headers(&[JSON, ("content-encoding", "br")]));
     assert!(matches!(compressed, Handling::Replace(it) if it.status == 502));
@@ -417,9 +513,9 @@ fn reply(transaction: &mut Transaction, status: u16, value: u32) -> toolshape::g
 fn a_model_is_asked_again_and_its_spelling_is_kept_for_one_caller() {
     let gateway = gateway(json!({}));
     let mut transaction = read(&gateway, "/v1/chat/completions", &[ANN, ("idempotency-key", "k")]);
-    transaction.take_request(&chat(json!([])), "", 0);
+    transaction.take_request(&chat(json!([])), b"", 0);
     let retry = reply(&mut transaction, 200, 9).retry.unwrap();
-    assert!(retry.headers.contains(&("idempotency-key".into(), "k-2".into())));
+    assert_eq!(retry.headers.get("idempotency-key"), b"k-2");
     let restored = parse(reply(&mut transaction, 200, 1).rest)["choices"][0]["message"].take();
     assert_eq!(restored, turn(r#"{"m":{"a":1}}"#));
     let counts = transaction.take_report().counts().map(|(_, count)| count);
@@ -427,7 +523,7 @@ fn a_model_is_asked_again_and_its_spelling_is_kept_for_one_caller() {
 
     for (who, is_remembered) in [(BOB, false), (ANN, true)] {
         let mut next = read(&gateway, "/v1/chat/completions", &[who]);
-        let step = next.take_request(&chat(json!([restored])), "", 0);
+        let step = next.take_request(&chat(json!([restored])), b"", 0);
         let Step::Forward(Changes { body: Some(body), .. }) = step else { panic!("{step:?}") };
         assert_eq!(body.contains(":   ["), is_remembered);
     }
@@ -436,7 +532,7 @@ fn a_model_is_asked_again_and_its_spelling_is_kept_for_one_caller() {
 #[test]
 fn a_retry_that_fails_ends_in_the_refusal() {
     let mut transaction = read(&gateway(json!({})), "/v1/chat/completions", &[]);
-    transaction.take_request(&chat(json!([])), "", 0);
+    transaction.take_request(&chat(json!([])), b"", 0);
     assert!(reply(&mut transaction, 200, 9).retry.is_some());
     let ending = reply(&mut transaction, 429, 1);
     assert_eq!((ending.status, ending.retry), (Some(422), None));

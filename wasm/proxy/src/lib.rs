@@ -3,6 +3,7 @@
 // A native linker misses the functions that the host gives.
 #![cfg(target_arch = "wasm32")]
 
+mod host;
 mod plugin;
 mod stream;
 

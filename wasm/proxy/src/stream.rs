@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use proxy_wasm::traits::{Context, HttpContext};
-use proxy_wasm::types::Action;
+use proxy_wasm::types::{Action, MapType};
 use toolshape::gateway::{
     Changes, Ending, Handling, Opening, Request, Response, Step, Transaction,
 };
 
+use crate::host::{Host, status_in};
 use crate::plugin::Plugin;
 
 /// As long as a model's client waits by default.
@@ -25,9 +26,11 @@ struct Reading {
     plugin: Rc<Plugin>,
     transaction: Box<Transaction>,
     phase: Phase,
-    cluster: String,
+    cluster: Vec<u8>,
     /// How much of the request's body Envoy holds.
     buffered: usize,
+    /// Whether Envoy holds the head of a reply that began before the request was judged.
+    has_early_reply: bool,
 }
 
 enum Phase {
@@ -64,17 +67,23 @@ impl Stream {
 
 impl HttpContext for Stream {
     fn on_http_request_headers(&mut self, _: usize, is_end: bool) -> Action {
-        let transaction = match self.plugin.gateway.open(Host.get_http_request_headers_bytes()) {
+        let transaction = match self.plugin.gateway.open(Host.headers(MapType::HttpRequestHeaders))
+        {
             Opening::Pass(_) => return Action::Continue,
-            Opening::Answer(response) => return Host.answer(&response),
+            Opening::Answer(response, report) => {
+                self.plugin.publish(&report);
+                return Host.answer(&response);
+            }
             Opening::Read(transaction) => transaction,
         };
-        let routed = Host.get_property(vec!["xds", "cluster_name"]).unwrap_or_default();
-        let cluster =
-            String::from_utf8(routed).unwrap_or_else(|it| it.as_bytes().escape_ascii().to_string());
-        let plugin = Rc::clone(&self.plugin);
-        self.reading =
-            Some(Reading { plugin, transaction, phase: Phase::Request, cluster, buffered: 0 });
+        self.reading = Some(Reading {
+            plugin: Rc::clone(&self.plugin),
+            transaction,
+            phase: Phase::Request,
+            cluster: Host.cluster(),
+            buffered: 0,
+            has_early_reply: false,
+        });
         Host.set_http_request_header("accept-encoding", Some("identity"));
         if is_end {
             self.with(|it| it.take_request_body(0, true))
@@ -92,7 +101,10 @@ impl HttpContext for Stream {
 
     /// They would release a body whose end was never announced.
     fn on_http_request_trailers(&mut self, _: usize) -> Action {
-        self.with(|it| it.fail(400, "a request with trailers cannot be checked"))
+        self.with(|it| {
+            let refusal = it.transaction.refuse(400, "a request with trailers cannot be checked");
+            it.answer(&refusal)
+        })
     }
 
     fn on_http_response_headers(&mut self, _: usize, is_end: bool) -> Action {
@@ -155,6 +167,9 @@ impl Reading {
                     }
                 }
                 self.phase = Phase::Forwarded;
+                if self.has_early_reply && self.take_reply_head(false) == Action::Continue {
+                    Host.resume_http_response();
+                }
                 Action::Continue
             }
         }
@@ -163,19 +178,26 @@ impl Reading {
     /// Sends a request of the filter's own, whose response will find the stream in `phase`.
     fn send(&mut self, request: &Request, phase: Phase) -> Action {
         let options = &self.plugin.options;
+        let text = String::from_utf8_lossy;
         let is_replaced =
             |name: &str| options.headers.keys().any(|it| it.eq_ignore_ascii_case(name));
-        let kept = request.headers.iter().filter(|it| !is_replaced(&it.0));
-        let kept = Vec::from_iter(kept.map(|(name, value)| (name, String::from_utf8_lossy(value))));
-        let headers = (kept.iter().map(|(name, value)| (name.as_str(), &**value)))
+        let own = request.headers.iter().map(|(name, value)| (text(name), text(value)));
+        let kept = Vec::from_iter(own.filter(|it| !is_replaced(&it.0)));
+        let headers = (kept.iter().map(|(name, value)| (&**name, &**value)))
             .chain(options.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-        let cluster = options.cluster.as_ref().unwrap_or(&self.cluster);
+        let cluster = options.cluster.as_ref().map_or_else(|| text(&self.cluster), Into::into);
         let timeout = Duration::from_millis(options.timeout_ms.unwrap_or(TIMEOUT_MS).into());
         let body = Some(request.body.as_bytes());
-        if Host.dispatch_http_call(cluster, headers.collect(), body, vec![], timeout).is_err() {
-            let cause =
-                format!("no request can be sent to the cluster {cluster:?}; see `envoy.cluster`");
-            return self.fail(502, &cause);
+        if Host.dispatch_http_call(&cluster, headers.collect(), body, vec![], timeout).is_err() {
+            let cause = format!(
+                "the cluster {cluster:?} is unknown or has no healthy host; see `envoy.cluster`"
+            );
+            let failure = self.transaction.fail(502, &cause);
+            let step = match phase {
+                Phase::Listing => self.transaction.take_list(&failure),
+                _ => Step::Answer(failure),
+            };
+            return self.follow(step);
         }
         self.phase = phase;
         Action::Pause
@@ -216,14 +238,21 @@ impl Reading {
     }
 
     fn take_reply_head(&mut self, is_end: bool) -> Action {
-        // Anything else is a local answer, or came before the upstream had the body.
+        let headers = Host.headers(MapType::HttpResponseHeaders);
+        let status = status_in(&headers);
+        // A server that has only the headers may open its stream, and then wait for the body.
+        let is_unjudged = matches!(self.phase, Phase::Request | Phase::Listing | Phase::Calling);
+        if is_unjudged && status == 200 && !is_end && headers.get("content-length").is_empty() {
+            self.has_early_reply = true;
+            return Action::Pause;
+        }
+        // Anything else is a local answer, or refuses the request by its headers.
         let is_awaited = matches!(self.phase, Phase::Forwarded) && !is_end;
         self.phase = Phase::Done;
         if !is_awaited {
             return Action::Continue;
         }
-        let headers = Host.get_http_response_headers_bytes();
-        let is_held = match self.transaction.take_reply_head(status_in(&headers), &headers) {
+        let is_held = match self.transaction.take_reply_head(status, &headers) {
             Handling::Pass => return Action::Continue,
             Handling::Replace(response) => return self.answer(&response),
             Handling::Stream => false,
@@ -241,21 +270,20 @@ impl Reading {
         }
         let bytes = (size > 0).then(|| Host.get_http_response_body(0, size)).flatten();
         let bytes = bytes.unwrap_or_default();
-        let ending = match is_end {
-            true => self.finish(String::new(), &bytes),
-            false => Ending { rest: self.transaction.push_reply(&bytes), ..Ending::default() },
+        let ending = if is_end {
+            self.transaction.end_reply_with(&bytes)
+        } else {
+            let rest = self.transaction.push_reply(&bytes);
+            (rest.as_bytes() != bytes).then(|| Ending { rest, ..Ending::default() })
         };
-        if ending.retry.is_none() && ending.rest.as_bytes() == bytes {
-            return Action::Continue;
-        }
-        self.end_reply(ending, size, is_held)
+        ending.map_or(Action::Continue, |ending| self.end_reply(ending, size, is_held))
     }
 
     /// The ending of a reply whose last bytes these are, with `earlier` before its rest.
     fn finish(&mut self, earlier: String, bytes: &[u8]) -> Ending {
         let passed = earlier + &self.transaction.push_reply(bytes);
         let ending = self.transaction.end_reply();
-        if passed.is_empty() { ending } else { Ending { rest: passed + &ending.rest, ..ending } }
+        Ending { rest: passed + &ending.rest, ..ending }
     }
 
     /// Puts the ending in place of the `buffered` bytes that Envoy holds, or starts its retry.
@@ -278,52 +306,15 @@ impl Reading {
             Phase::Reply { is_held }
                 if is_held || self.transaction.end_reply() != Ending::default() =>
             {
-                self.fail(502, "a reply with trailers cannot be fitted")
+                let failure = self.transaction.fail(502, "a reply with trailers cannot be fitted");
+                self.answer(&failure)
             }
             _ => Action::Continue,
         }
-    }
-
-    fn fail(&mut self, status: u16, cause: &str) -> Action {
-        let response = self.transaction.fail(status, cause);
-        self.answer(&response)
     }
 
     fn answer(&mut self, response: &Response) -> Action {
         self.phase = Phase::Done;
         Host.answer(response)
     }
-}
-
-/// The host's functions, which act on the stream whose callback is running.
-struct Host;
-
-impl Context for Host {}
-
-impl HttpContext for Host {}
-
-impl Host {
-    /// The response to a request of the filter's own.
-    fn response(&self, size: usize) -> Response {
-        let headers = self.get_http_call_response_headers_bytes();
-        let body = self.get_http_call_response_body(0, size).unwrap_or_default();
-        Response { status: status_in(&headers), headers, body }
-    }
-
-    /// Once a response has begun, Envoy resets the stream instead.
-    fn answer(&self, response: &Response) -> Action {
-        let is_envoys = |name: &str| {
-            matches!(name, ":status" | "content-length" | "transfer-encoding" | "connection")
-        };
-        let headers = response.headers.iter().filter(|it| !is_envoys(&it.0));
-        let headers =
-            headers.filter_map(|(name, value)| Some((&**name, str::from_utf8(value).ok()?)));
-        self.send_http_response(response.status.into(), headers.collect(), Some(&response.body));
-        Action::Pause
-    }
-}
-
-fn status_in(headers: &[(String, Vec<u8>)]) -> u16 {
-    let status = headers.iter().find(|it| it.0 == ":status");
-    status.and_then(|it| str::from_utf8(&it.1).ok()?.parse().ok()).unwrap_or(502)
 }

@@ -42,20 +42,20 @@ impl wasip2::exports::http::incoming_handler::Guest for Handler {
             Ok(gateway) => gateway,
             Err(mistake) => {
                 log(mistake);
-                return client.fail(plain(500, "toolshape's configuration is wrong; see its log"));
+                return fail(client, plain(500, "toolshape's configuration is wrong; see its log"));
             }
         };
         match gateway.open(&wire::headers_of(&request)) {
             Opening::Pass(headers) => {
                 if let Err(cause) = pass(&request, &headers, &mut client) {
                     log(&cause);
-                    client.fail(plain(502, &cause));
+                    fail(client, plain(502, &cause));
                 }
             }
-            Opening::Answer(response) => client.fail(response),
+            Opening::Answer(response) => fail(client, response),
             Opening::Read(transaction) => {
                 if let Err(cause) = transact(&request, &transaction, &mut client) {
-                    client.fail(transaction.fail(502, &cause));
+                    fail(client, transaction.fail(502, &cause));
                 }
                 transaction.take_report().warnings.iter().for_each(|line| log(line));
             }
@@ -64,8 +64,11 @@ impl wasip2::exports::http::incoming_handler::Guest for Handler {
 }
 
 fn pass(request: &IncomingRequest, headers: &Headers, client: &mut Client) -> Result<(), Failure> {
-    let body = Reader::new(request.consume())?;
-    client.relay(wire::send(headers, &[], Some(body))?)
+    let mut body = Reader::new(request.consume())?;
+    client.relay(match body.next().transpose()? {
+        Some(start) => wire::send(headers, &start, Some(body))?,
+        None => wire::send(headers, &[], None)?,
+    })
 }
 
 fn transact(
@@ -74,15 +77,16 @@ fn transact(
     client: &mut Client,
 ) -> Result<(), Failure> {
     let most = transaction.max_body() as usize;
-    let body = Reader::new(request.consume())?.read_past(most)?;
+    let body = Reader::new(request.consume())?.read_past(most, |_| false)?;
     let mut step = transaction.take_request(&body, monotonic_clock::now() / 1_000_000);
     loop {
         step = match step {
-            Step::Answer(response) => return client.answer(response),
+            Step::Answer(response) => return answer(client, response),
             Step::Forward(request) => return fit_reply(send(request)?, transaction, client),
             Step::Ask(request) => {
                 let list = send(request).and_then(|Reply { status, headers, body }| {
-                    Ok(Response { status, headers, body: body.read_past(most)? })
+                    let body = body.read_past(most, |start| transaction.has_list(start))?;
+                    Ok(Response { status, headers, body })
                 });
                 transaction.take_list(&list.unwrap_or_else(|cause| transaction.fail(502, &cause)))
             }
@@ -97,7 +101,7 @@ fn fit_reply(
 ) -> Result<(), Failure> {
     let is_held = match transaction.take_reply_head(reply.status, &reply.headers) {
         Handling::Pass => return client.relay(reply),
-        Handling::Replace(response) => return client.answer(response),
+        Handling::Replace(response) => return answer(client, response),
         Handling::Streamed => is_short(&reply.headers),
         Handling::Whole => true,
     };
@@ -124,7 +128,7 @@ fn fit_reply(
         transaction.take_reply_head(reply.status, &reply.headers);
     };
     head.status = status.unwrap_or(head.status);
-    if is_held { client.answer(head) } else { client.end() }
+    if is_held { answer(client, head) } else { client.end() }
 }
 
 /// Such a reply is whole at the upstream already, so holding it delays nothing.
@@ -136,6 +140,15 @@ fn is_short(headers: &Headers) -> bool {
 fn send(Request { mut headers, body }: Request) -> Result<Reply, Failure> {
     wire::set_length(&mut headers, &body);
     wire::send(&headers, &body, None)
+}
+
+fn answer(client: &mut Client, response: Response) -> Result<(), Failure> {
+    client.answer(response.status, response.headers, &response.body)
+}
+
+/// Answers, or else breaks off the response that has begun.
+fn fail(mut client: Client, response: Response) {
+    let _ = answer(&mut client, response);
 }
 
 fn plain(status: u16, text: &str) -> Response {

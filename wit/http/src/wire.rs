@@ -1,18 +1,24 @@
 //! Requests and responses, with the resources of `wasi:http` out of sight.
 
+use wasip2::clocks::monotonic_clock;
 use wasip2::http::outgoing_handler;
 use wasip2::http::types::{
     ErrorCode, Fields, IncomingBody, IncomingRequest, Method, OutgoingBody, OutgoingRequest,
     OutgoingResponse, ResponseOutparam, Scheme,
 };
+use wasip2::io::poll::poll;
 use wasip2::io::streams::{InputStream, OutputStream, StreamError};
 
-use crate::bindings::toolshape::core::gateways::{Headers, Response};
+/// As in the interface `gateways`.
+pub(crate) type Headers = Vec<(String, Vec<u8>)>;
 
 /// What went wrong, for people.
 pub(crate) type Failure = String;
 
 const CHUNK_BYTES: u64 = 64 << 10;
+
+/// How long a body may be silent before its reader gives an empty chunk.
+const PATIENCE_NS: u64 = 200_000_000;
 
 const METHODS: [(&str, Method); 9] = [
     ("GET", Method::Get),
@@ -91,20 +97,29 @@ pub(crate) fn send(
         .map_err(|()| "the host refuses the upstream's address or the request's path")?;
 
     let unreached = |code: ErrorCode| format!("the upstream could not be reached: {code}");
-    let writer = Writer::new(request.body())?;
-    let unwritten = write_some(&writer.stream, start)?;
+    // A request that opened a body would be sent in chunks, even with nothing in them.
+    let has_body = !start.is_empty() || rest.is_some();
+    let writer = has_body.then(|| Writer::new(request.body())).transpose()?;
+    let unwritten = writer.as_ref().map_or(Ok(start), |it| write_some(&it.stream, start))?;
     let pending = outgoing_handler::handle(request, None).map_err(unreached)?;
-    // An upstream may answer before it has read everything, and then its answer is what counts.
-    let (mut is_whole, mut chunks) =
-        (write(&writer.stream, unwritten).is_ok(), rest.into_iter().flatten());
-    while is_whole && let Some(bytes) = chunks.next() {
-        is_whole = write(&writer.stream, &bytes?).is_ok();
-    }
-    if is_whole {
-        let _ = writer.finish();
+    // It lives until the response has come, since dropping it unfinished breaks the request off.
+    let mut unfinished = None;
+    if let Some(writer) = writer {
+        // An upstream may answer before it has read everything, and then its answer is what counts.
+        let (mut is_whole, mut chunks) =
+            (write(&writer.stream, unwritten).is_ok(), rest.into_iter().flatten());
+        while is_whole && let Some(bytes) = chunks.next() {
+            is_whole = write(&writer.stream, &bytes?).is_ok();
+        }
+        if is_whole {
+            let _ = writer.finish();
+        } else {
+            unfinished = Some(writer);
+        }
     }
     pending.subscribe().block();
     let response = pending.get().and_then(Result::ok).ok_or(TAKEN)?.map_err(unreached)?;
+    drop(unfinished);
     let (status, headers) = (response.status(), entries(&response.headers()));
     Ok(Reply { status, headers, body: Reader::new(response.consume())? })
 }
@@ -123,23 +138,41 @@ impl Reader {
         Ok(Self { stream: body.stream().map_err(|()| TAKEN)?, _body: body })
     }
 
-    /// All of it, or its start if that has more than `most` bytes.
-    pub(crate) fn read_past(mut self, most: usize) -> Result<Vec<u8>, Failure> {
-        let mut all = Vec::new();
+    /// All of it, or its start if that has more than `most` bytes, or if it `is_enough` and nothing
+    /// more comes.
+    pub(crate) fn read_past(
+        mut self,
+        most: usize,
+        is_enough: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<u8>, Failure> {
+        let (mut all, mut looked_at) = (Vec::new(), 0);
         while all.len() <= most
-            && let Some(bytes) = self.next()
+            && let Some(bytes) = self.next().transpose()?
         {
-            all.extend(bytes?);
+            if all.is_empty() {
+                all = bytes;
+            } else if !bytes.is_empty() {
+                all.extend(bytes);
+            } else if std::mem::replace(&mut looked_at, all.len()) < all.len() && is_enough(&all) {
+                break;
+            }
         }
         Ok(all)
     }
 }
 
+/// A silent body gives an empty chunk now and then. A host does not say that a client has gone until
+/// something is written to it, so its stream would otherwise stay open at the upstream.
 impl Iterator for Reader {
     type Item = Result<Vec<u8>, Failure>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match self.stream.blocking_read(CHUNK_BYTES) {
+        let mut read = self.stream.read(CHUNK_BYTES);
+        if read.as_ref().is_ok_and(Vec::is_empty) {
+            poll(&[&self.stream.subscribe(), &monotonic_clock::subscribe_duration(PATIENCE_NS)]);
+            read = self.stream.read(CHUNK_BYTES);
+        }
+        match read {
             Err(StreamError::Closed) => None,
             read => Some(read.map_err(broken)),
         }
@@ -196,7 +229,10 @@ pub(crate) fn set_length(headers: &mut Headers, body: &[u8]) {
 fn broken(error: StreamError) -> Failure {
     match error {
         StreamError::Closed => "the other side has closed the connection".to_owned(),
-        StreamError::LastOperationFailed(cause) => format!("a body broke off: {cause}"),
+        // Further lines may be the host's backtrace, which is not for clients.
+        StreamError::LastOperationFailed(cause) => {
+            format!("a body broke off: {}", cause.to_string().lines().next().unwrap_or_default())
+        }
     }
 }
 
@@ -243,14 +279,15 @@ impl Client {
         self.end()
     }
 
-    pub(crate) fn answer(&mut self, mut response: Response) -> Result<(), Failure> {
-        set_length(&mut response.headers, &response.body);
-        self.begin(response.status, &response.headers, &response.body)?;
+    /// Sends a whole response. If another has begun, that is broken off once `self` is dropped.
+    pub(crate) fn answer(
+        &mut self,
+        status: u16,
+        mut headers: Headers,
+        body: &[u8],
+    ) -> Result<(), Failure> {
+        set_length(&mut headers, body);
+        self.begin(status, &headers, body)?;
         self.end()
-    }
-
-    /// Answers, or else breaks off the response that has begun.
-    pub(crate) fn fail(mut self, response: Response) {
-        let _ = self.answer(response);
     }
 }

@@ -61,6 +61,10 @@ impl Toolset {
         Some((fitted.to_string(), findings.iter().map(|it| it.about(&tool.source_name)).collect()))
     }
 
+    pub(crate) fn has_output_schema(&self, position: usize) -> bool {
+        self.tools.at(position).is_some_and(|(_, tool)| tool.output.is_some())
+    }
+
     fn fitting<'a>(&'a self, tool: &'a Tool, names_revision: bool) -> Fitting<'a> {
         let limits = &self.settings.options.limits;
         Fitting { output: tool.output.as_deref(), limits, names_revision }
