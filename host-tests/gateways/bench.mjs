@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { parse } from "@bytecodealliance/jco-transpile/wasm-tools";
 import { median, quantile } from "../../bench/race.mjs";
@@ -15,6 +16,8 @@ const MOST_LATENCY = 1.5;
 const LEAST_THROUGHPUT = 0.6;
 const MOST_GROWTH_MIB = 16;
 const [ROUNDS, CONNECTIONS, SESSIONS, TOOLS] = [21, 16, 1000, 50];
+/** Built from `wit/http/examples/floor.rs`. */
+const FLOOR = join(import.meta.dirname, "../../wit/dist/.floor.wasm");
 /** For a quicker look, as in `SCALE=0.1`. */
 const scaled = (count) => Math.ceil(count * Number(process.env.SCALE ?? 1));
 
@@ -123,10 +126,10 @@ async function compare(routes, calls) {
       spread(rounds.map((turns) => turns[index][figure] / turns[0][figure]));
     const [latency, throughput] = [ratio("latency"), ratio("perSecond")];
     console.log(
-      `  ${title.padEnd(30)} latency ${shown(latency)}, ${own("latency")} µs;` +
+      `  ${title.padEnd(31)} latency ${shown(latency)}, ${own("latency")} µs;` +
         ` throughput ${shown(throughput)}, ${own("perSecond")}/s; ${own("cpu")} µs of its CPU`,
     );
-    return { latency, throughput };
+    return { latency, throughput, latencies: rounds.map((turns) => turns[index].latency) };
   });
 }
 
@@ -137,6 +140,8 @@ async function floorListener() {
 }
 
 async function measure() {
+  // With it, wasmtime takes a backtrace for errors that it handles itself, in every request.
+  delete process.env.RUST_BACKTRACE;
   const upstream = new Worker(import.meta.filename);
   const [port] = await once(upstream, "message");
   const config = { target: "gemini" };
@@ -170,17 +175,20 @@ async function measure() {
 
   const fresh = await startWasmtime(port, config);
   const reused = await startWasmtime(port, config, ["--max-instance-reuse-count", 100_000]);
-  await compare(
+  const floor = await startWasmtime(port, config, [], FLOOR);
+  const [, , , least, own] = await compare(
     [
       ["wasmtime serve, another route", reused, `${reused.url}/other`],
       ["with instances reused", reused, `${reused.url}/mcp`],
-      ["a new instance, another route", fresh, `${fresh.url}/other`],
+      ["a new instance that only relays", floor, `${floor.url}/other`],
+      ["one that also fetches the list", floor, `${floor.url}/mcp`],
       ["with an instance a request", fresh, `${fresh.url}/mcp`],
     ],
     160,
   );
-  fresh.stop();
-  reused.stop();
+  const overFloor = spread(own.latencies.map((it, round) => it / least.latencies[round]));
+  console.log(`  That is ${shown(overFloor)} times the latency of its floor, on the line above.`);
+  for (const host of [fresh, reused, floor]) host.stop();
   await upstream.terminate();
 
   // A limit counts as missed only if the whole spread is past it.

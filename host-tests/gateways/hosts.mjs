@@ -96,7 +96,7 @@ export async function startEnvoy(upstreamPort, listeners, { workers = 2, edit = 
  * Runs the manual's command, with `flags` in place of its count of reuses. The first start compiles
  * the component, and later ones take it from wasmtime's cache.
  */
-export async function startWasmtime(upstreamPort, config, flags = []) {
+export async function startWasmtime(upstreamPort, config, flags = [], component = undefined) {
   const [, manual] = /^wasmtime serve (.*?)^```/ms.exec(readFileSync(MANUAL, "utf8"));
   const own = manual
     .replace(/--max-instance-reuse-count \d+/, "")
@@ -104,7 +104,7 @@ export async function startWasmtime(upstreamPort, config, flags = []) {
     .replace(":3000", `:${upstreamPort}`)
     .match(/(?:[^\s\\']|'.*?')+/g)
     .map((word) => word.replace(/'.*'/, () => JSON.stringify(config)))
-    .map((word) => (word.endsWith(".wasm") ? join(root, word) : word));
+    .map((word) => (word.endsWith(".wasm") ? (component ?? join(root, word)) : word));
   const args = ["serve", ...flags, ...own];
   const wasmtime = await start("wasmtime", args, /Serving HTTP on (http:\S+)\/\s/);
   return { ...wasmtime, url: wasmtime.match[1] };
