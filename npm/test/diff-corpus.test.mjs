@@ -158,6 +158,41 @@ test("mutations of real tools are found, and Ajv agrees with each example", { sk
   assert.ok(counts.other <= 0.005 * all, JSON.stringify(counts));
 });
 
+/** Where each applies, and how it changes a subschema at no cost to callers. */
+const HARMLESS = {
+  wording: [() => true, () => ({ description: "Other words.", title: "Other" })],
+  added: [
+    (it) => Object.keys(it.properties ?? {}).length > 0 && !it.additionalProperties,
+    (it) => ({ properties: { tenant9: { type: "string" }, ...it.properties } }),
+  ],
+  optional: [(it) => it.required?.length > 0, (it) => ({ required: it.required.slice(1) })],
+  opened: [(it) => it.additionalProperties === false, (it) => void delete it.additionalProperties],
+  choice: [(it) => it.enum, (it) => ({ enum: ["tenant9", ...it.enum.toReversed()] })],
+  branch: [(it) => it.anyOf, (it) => ({ anyOf: [{ type: "null" }, ...it.anyOf.toReversed()] })],
+  number: [(it) => it.type === "integer", () => ({ type: "number" })],
+  nullable: [(it) => it.type === "string", () => ({ type: ["string", "null"] })],
+  maximum: [(it) => it.maximum, (it) => ({ maximum: it.maximum + 1 })],
+  unbounded: [(it) => it.minLength, (it) => void delete it.minLength],
+};
+
+test("harmless edits of real tools are safe", { skip }, () => {
+  const alarms = [];
+  for (const { name, inputSchema } of realTools()) {
+    // A wider branch of a `oneOf` can overlap another, and a `$ref` can name a branch by its index.
+    if (/"oneOf"|\/anyOf\//.test(JSON.stringify(inputSchema))) continue;
+    const before = { name, inputSchema };
+    const after = structuredClone(before);
+    for (const [applies, widen] of Object.values(HARMLESS)) {
+      const part = pick(partsOf(after.inputSchema).filter(applies));
+      if (part) Object.assign(part, widen(part));
+    }
+    // An edit can take a tool past the limit on depth.
+    if (fit([after], { target: "mcp" }).tools.length === 0) continue;
+    alarms.push(...diff(before, after).filter(({ severity }) => severity !== "safe"));
+  }
+  assert.deepEqual(alarms, []);
+});
+
 test("no break between two schemas of the official suite passes as safe", { skip }, (t) => {
   const tool = (outputSchema) => ({ name: "t", inputSchema: {}, outputSchema });
   // Ajv departs from the specification on these, or they need other documents.

@@ -7,6 +7,7 @@ import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { diff } from "toolshape/diff";
 import { fromGraphQL } from "toolshape/graphql";
+import { z } from "zod";
 import { assertExamples } from "./diff/ajv.mjs";
 
 const DRAFT7 = "http://json-schema.org/draft-07/schema#";
@@ -79,6 +80,16 @@ test("a narrower value breaks callers, and the way back is safe", () => {
       "$.v `maxLength` 900 was added",
     ],
     [string(), string({ pattern: "^[\\w ]*$" }), '$.v `pattern` "^[\\\\w ]*$" was added'],
+    [
+      string({ pattern: "^a" }),
+      string({ pattern: "^a$" }),
+      '$.v `pattern` changed from "^a" to "^a$"',
+    ],
+    [
+      string({ format: "uri" }),
+      string({ format: "uri", pattern: "^https:" }),
+      '$.v `pattern` "^https:" was added',
+    ],
     [string(), string({ not: { const: "root" } }), "$.v `not` was added"],
     [array(string()), array(string(), { minItems: 1 }), "$.v `minItems` 1 was added"],
     [
@@ -129,6 +140,16 @@ test("a narrower value breaks callers, and the way back is safe", () => {
       object(both, [], { dependentSchemas: { a: { required: ["b"] } } }),
       "$.v `dependentSchemas` was added",
     ],
+    [
+      { type: "object" },
+      { type: "object", dependentSchemas: { a: { required: ["b"] } } },
+      "$.v `dependentSchemas` was added",
+    ],
+    [
+      array(string({ pattern: "^a", minLength: 5 })),
+      array(string({ pattern: "^a", minLength: 5 }), { maxItems: 2 }),
+      "$.v `maxItems` 2 was added",
+    ],
     [object(both), object(both, [], { not: { required: ["a", "b"] } }), "$.v `not` was added"],
     [
       object(both),
@@ -154,6 +175,8 @@ test("a narrower value breaks callers, and the way back is safe", () => {
     [{ allOf: [object(a, ["a"]), object(b)] }, object(both, ["a", "b"]), "$.v.b is now required"],
   ]) {
     assert.deepEqual(ofValues(wide, narrow), [`breaking ${expected}`]);
+    // No example shows that one pattern takes all that another does.
+    if (wide.pattern !== undefined && wide.pattern !== narrow.pattern) continue;
     const back = ofValues(narrow, wide);
     assert.ok(back.length === 1 && back[0].startsWith("safe "), `${expected}: ${back}`);
   }
@@ -228,6 +251,82 @@ test("what no example shows, or changes what a call does, may break", () => {
   }
 });
 
+test("a default may break wherever it stands in a union", () => {
+  const changed = "`default` changed from 1 to 2";
+  for (const [around, expected] of [
+    [(it) => ({ anyOf: [string(), it] }), `$.v ${changed}`],
+    [(it) => ({ oneOf: [{ const: "auto" }, { allOf: [it] }, { type: "null" }] }), `$.v ${changed}`],
+    [(it) => ({ anyOf: [string(), { ...it, enum: [1, 2] }] }), `$.v ${changed}`],
+    [(it) => ({ anyOf: [string(), array({ anyOf: [it, boolean()] })] }), `$.v[*] ${changed}`],
+    [(it) => ({ oneOf: [tagged("x", {}), tagged("y", { n: it })] }), `$.v.n ${changed}`],
+    [
+      (it) => ({ anyOf: [object({ n: it }, ["n"]), object({ n: integer({ default: 1 }) })] }),
+      `$.v.n ${changed}`,
+    ],
+    [
+      (it) => ({ anyOf: [string({ default: "a" }), it] }),
+      '$.v `default` changed from "a", 1 to "a", 2',
+    ],
+  ]) {
+    const schemas = [1, 2].map((it) => around(integer({ default: it })));
+    assert.deepEqual(ofValues(...schemas), [`may-break ${expected}`]);
+  }
+  const inside = { anyOf: [string(), integer({ default: 1 })] };
+  assert.deepEqual(ofValues(inside, { anyOf: [integer(), string()], default: 1 }), []);
+});
+
+test("what only the server checks may break listed values too", () => {
+  const [listed, date] = [{ enum: ["a", "b"] }, { format: "date" }];
+  const added = '$.v `format` "date" was added';
+  const unknown = "^\\p{Script=Klingon}$";
+  for (const [before, after, expected] of [
+    [listed, { ...listed, ...date }, added],
+    [listed, string(date), added],
+    [{ const: "a" }, { allOf: [{ const: "a" }, date] }, added],
+    [{ const: ["a"] }, array(date), added],
+    [
+      { ...listed, format: "uri" },
+      { ...listed, ...date },
+      '$.v `format` changed from "uri" to "date"',
+    ],
+    [listed, { ...listed, contentEncoding: "base64" }, '$.v `contentEncoding` "base64" was added'],
+    [
+      listed,
+      { ...listed, pattern: unknown },
+      `$.v \`pattern\` ${JSON.stringify(unknown)} was added`,
+    ],
+  ]) {
+    assert.equal(ofValues(before, after)[0], `may-break ${expected}`);
+  }
+  const [widened] = ofValues(listed, { anyOf: [string(date), listed] });
+  assert.match(widened, /^safe /);
+  const keyed = (values) => ({
+    properties: { 1: string() },
+    patternProperties: { [unknown]: values },
+  });
+  assert.match(ofValues(keyed({}), keyed(integer()))[0], /^may-break /);
+});
+
+test("what Zod 4 adds to the schemas of Zod 3 is no break", () => {
+  const before = {
+    n: integer(),
+    e: string({ format: "email" }),
+    d: string({ format: "date-time" }),
+  };
+  const after = z.object({ n: z.int(), e: z.email(), d: z.iso.datetime() }).partial();
+  const changes = ofInputs(object(before), z.toJSONSchema(after, { io: "input" }));
+  assert.deepEqual(
+    changes.map((it) => it.replace(/ ".*/, "")),
+    [
+      "may-break $.n no longer allows numbers beyond 2^53",
+      "may-break $.e `pattern`",
+      "may-break $.d `pattern`",
+    ],
+  );
+  const [declared] = ofValues(integer({ maximum: 1e18 }), integer({ maximum: 2 ** 53 - 1 }));
+  assert.match(declared, /^breaking /);
+});
+
 test("each example shows its own change", () => {
   const tool = (v) => ({ name: "t", inputSchema: object({ v }) });
   const examples = (...values) => diff(...values.map(tool)).map((it) => [it.code, it.example?.v]);
@@ -249,6 +348,9 @@ test("each example shows its own change", () => {
 test("a new property breaks only if it is required, or its key had another use", () => {
   const [a, b] = [{ a: string() }, { a: string(), b: integer() }];
   assert.deepEqual(ofInputs(object(a), object(b)), ["safe $.b was added"]);
+  assert.deepEqual(ofInputs(object(a), object({ ...a, b: false })), [
+    "breaking $.b no longer allows any value",
+  ]);
   assert.deepEqual(ofInputs({ type: "object" }, object(a)), ["safe $.a was added"]);
   assert.deepEqual(ofInputs(object(a), object(b, ["b"])), [
     "breaking $.b was added, and is required",
@@ -258,6 +360,46 @@ test("a new property breaks only if it is required, or its key had another use",
     "breaking $.v.b no longer allows string",
   );
   assert.match(ofValues({ type: "object" }, object(a))[0], /^breaking \$\.v\.a no longer allows/);
+});
+
+test("a key that the old schema implies in any way is not new", () => {
+  const [a, b] = [{ a: string() }, { a: string(), b: integer() }];
+  for (const hint of [
+    { propertyNames: { enum: ["a", "b"] } },
+    { minProperties: 2 },
+    { dependentSchemas: { b: { required: ["a"] } } },
+    { not: { required: ["b"], properties: { b: { const: 0 } } } },
+    { examples: [{ b: "x" }] },
+    { if: { required: ["a"] }, else: { additionalProperties: string() } },
+  ]) {
+    const [gravest] = ofInputs(object(a, [], hint), object(b, [], hint));
+    assert.match(gravest, /^breaking \$\.b no longer allows /, JSON.stringify(hint));
+  }
+  const outer = { dependentSchemas: { k: object({ v: { required: ["b"] } }) } };
+  const [nested] = ofInputs(...[a, b].map((it) => object({ v: object(it) }, [], outer)));
+  assert.match(nested, /^breaking \$\.v\.b no longer allows /);
+
+  for (const [more, expected] of [
+    [{ minProperties: 1 }, "safe $.b was added"],
+    [{ propertyNames: { enum: ["a"] } }, "safe"],
+    [
+      { additionalProperties: true },
+      "may-break $.b was added, where callers were invited to send any key",
+    ],
+  ]) {
+    const [gravest = "safe"] = ofInputs(object(a, [], more), object(b, [], more));
+    assert.equal(gravest, expected);
+  }
+});
+
+test("a key may match the patterns of two subschemas", () => {
+  const schema = (values) => ({
+    allOf: [
+      map(false, { patternProperties: { "^a": {} } }),
+      { patternProperties: { "^ab": values } },
+    ],
+  });
+  assert.match(ofValues(schema(number()), schema(integer()))[0], /^(breaking|may-break) /);
 });
 
 test("a branch that overlaps another of a oneOf breaks", () => {
@@ -387,5 +529,6 @@ Safe
   command(0, before, milder);
   command(1, before, milder, "--fail-on", "may-break");
   assert.match(command(2, 5, before).stderr, /^error: old\.json: /);
+  assert.match(command(2, before, {}).stderr, /^error: standard input: /);
   assert.ok(!command(1, [{ name: "\u001b[2J", inputSchema: {} }], []).stdout.includes("\u001b"));
 });

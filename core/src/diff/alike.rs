@@ -2,19 +2,20 @@
 
 use std::cell::RefCell;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-use super::budget::Budget;
+use super::budget::{Budget, STEPS_TO_KEEP};
+use super::unenforced::ACTIVE_ANNOTATIONS;
 use crate::json::{Json, Set};
 use crate::schema::{Id, Keyword, Node, Operand, Tree, Types};
 
-/// The annotations that change what a call does.
-pub(super) const NOTES: [Keyword; 2] = [Keyword::Default, Keyword::Header];
+/// A node of each tree.
+type Pair = (Id, Id);
 
 pub(super) struct Likeness<'a> {
     trees: [&'a Tree; 2],
     budget: &'a Budget,
-    known: RefCell<HashSet<(Id, Id)>>,
+    known: RefCell<HashMap<Pair, bool>>,
 }
 
 impl<'a> Likeness<'a> {
@@ -23,37 +24,50 @@ impl<'a> Likeness<'a> {
     }
 
     /// False also where that cannot be told, as for two ways to say one thing.
-    pub(super) fn of(&self, left: &[Id], right: &[Id]) -> bool {
+    pub(super) fn schemas(&self, left: &[Id], right: &[Id]) -> bool {
         left.len() == right.len()
             && self.all(left.iter().copied().zip(right.iter().copied()).collect())
     }
 
-    pub(super) fn of_operands(&self, keyword: Keyword, left: &Operand, right: &Operand) -> bool {
+    pub(super) fn keywords(&self, keyword: Keyword, left: &Operand, right: &Operand) -> bool {
         let mut parts = Vec::new();
         self.operands(keyword, left, right, &mut parts) && self.all(parts)
     }
 
-    fn all(&self, mut pending: Vec<(Id, Id)>) -> bool {
-        // A pair that comes up again is taken to be alike, which it is if all others are.
-        let mut assumed = HashSet::default();
+    /// Settles every pair that these lead to, so that each is compared only once.
+    fn all(&self, pairs: Vec<Pair>) -> bool {
+        let mut known = self.known.borrow_mut();
+        let (mut pending, mut unlike) = (pairs.clone(), Vec::new());
+        let mut holders: HashMap<Pair, Vec<Pair>> = HashMap::default();
         while let Some(pair) = pending.pop() {
-            let is_new = !self.known.borrow().contains(&pair) && assumed.insert(pair);
-            if self.budget.spend(1).is_none() || (is_new && !self.nodes(pair, &mut pending)) {
-                return false;
+            let mut parts = Vec::new();
+            // Recursion finds a pair alike for now, which it is unless a difference is found below.
+            let is_alike = *known.entry(pair).or_insert_with(|| {
+                self.budget.spend(STEPS_TO_KEEP).is_some() && self.nodes(pair, &mut parts)
+            });
+            if is_alike {
+                parts.iter().for_each(|part| holders.entry(*part).or_default().push(pair));
+                pending.append(&mut parts);
+            } else {
+                unlike.push(pair);
             }
         }
-        self.known.borrow_mut().extend(assumed);
-        true
+        while let Some(pair) = unlike.pop() {
+            known.insert(pair, false);
+            unlike.extend(holders.remove(&pair).unwrap_or_default());
+        }
+        self.budget.spend(pairs.len()).is_some()
+            && pairs.iter().all(|pair| known.get(pair) == Some(&true))
     }
 
     /// Compares the nodes themselves, and leaves their parts in `parts`.
-    fn nodes(&self, (left, right): (Id, Id), parts: &mut Vec<(Id, Id)>) -> bool {
+    fn nodes(&self, (left, right): Pair, parts: &mut Vec<Pair>) -> bool {
         let [left_tree, right_tree] = self.trees;
-        let ((a, a_notes), (b, b_notes)) =
+        let ((a, a_annotations), (b, b_annotations)) =
             (unwrapped(left_tree, left), unwrapped(right_tree, right));
         left_tree[left].admits == right_tree[right].admits
             && a.admits - Types::NULL == b.admits - Types::NULL
-            && a_notes == b_notes
+            && a_annotations == b_annotations
             && constraints(a).count() == constraints(b).count()
             && constraints(a).all(|(keyword, operand)| {
                 b.get(*keyword).is_some_and(|other| self.operands(*keyword, operand, other, parts))
@@ -65,7 +79,7 @@ impl<'a> Likeness<'a> {
         keyword: Keyword,
         left: &Operand,
         right: &Operand,
-        parts: &mut Vec<(Id, Id)>,
+        parts: &mut Vec<Pair>,
     ) -> bool {
         let before = parts.len();
         let mut pair = |left: Option<Id>, right: Option<Id>| {
@@ -95,15 +109,11 @@ impl<'a> Likeness<'a> {
             }
             (
                 Operand::Conditional { when, then, otherwise },
-                Operand::Conditional {
-                    when: other_when,
-                    then: other_then,
-                    otherwise: other_otherwise,
-                },
+                Operand::Conditional { when: when_2, then: then_2, otherwise: otherwise_2 },
             ) => {
-                pair(Some(*when), Some(*other_when))
-                    && pair(*then, *other_then)
-                    && pair(*otherwise, *other_otherwise)
+                pair(Some(*when), Some(*when_2))
+                    && pair(*then, *then_2)
+                    && pair(*otherwise, *otherwise_2)
             }
             _ => false,
         };
@@ -116,21 +126,22 @@ fn constraints(node: &Node) -> impl Iterator<Item = &(Keyword, Operand)> {
     node.assertions().filter(|(keyword, _)| *keyword != Keyword::Type)
 }
 
-/// The node inside references and lists of one schema, and the outermost of each of the [`NOTES`].
+/// The node inside references and lists of one schema, and the outermost of each of the active
+/// annotations.
 fn unwrapped(tree: &Tree, mut id: Id) -> (&Node, [Option<&Json>; 2]) {
-    let mut notes = [None; 2];
+    let mut annotations = [None; 2];
     loop {
         let node = &tree[id];
-        for (note, keyword) in notes.iter_mut().zip(NOTES) {
-            *note = note.or(node.data(keyword));
+        for (found, keyword) in annotations.iter_mut().zip(ACTIVE_ANNOTATIONS) {
+            *found = found.or(node.data(keyword));
         }
         id = match node.assertions().next().filter(|(keyword, _)| node.is_only(*keyword)) {
             Some((_, Operand::Reference(_, target))) => *target,
             Some((keyword, Operand::List(ids))) if keyword.is_in_place() => match ids[..] {
                 [only] => only,
-                _ => return (node, notes),
+                _ => return (node, annotations),
             },
-            _ => return (node, notes),
+            _ => return (node, annotations),
         };
     }
 }

@@ -1,6 +1,7 @@
 //! A schema as a list of cases, each without a reference, an `allOf` or a union.
 
 use super::budget::Budget;
+use super::gap::Step;
 use super::side::Side;
 use crate::json::{Json, Number, Set, Text};
 use crate::schema::{Id, Keyword, Node, Operand, Types};
@@ -117,6 +118,18 @@ impl<'a> Case<'a> {
         self.nodes().filter_map(Node::choices).min_by_key(|choices| choices.len())
     }
 
+    /// Its values that can be tried one by one: its choices, or else its booleans.
+    pub(super) fn listed_values(&self) -> impl Iterator<Item = &'a Json> {
+        static BOOLEANS: [Json; 2] = [Json::Bool(true), Json::Bool(false)];
+        self.choices().unwrap_or(&BOOLEANS).iter().filter(|it| self.types.meets(Types::of(it)))
+    }
+
+    pub(super) fn may_take(&self, value: &Json) -> bool {
+        self.types.meets(Types::of(value))
+            && self.choices().is_none_or(|choices| choices.contains(value))
+            && !self.side.refuses(&self.ids, value)
+    }
+
     pub(super) fn declared(&self) -> Set<&'a Text> {
         self.nodes().flat_map(Node::properties).map(|(name, _)| name).collect()
     }
@@ -149,10 +162,10 @@ impl<'a> Case<'a> {
             let mut is_covered = node.property(name).is_some();
             ids.extend(node.property(name));
             for (pattern, &id) in node.named(Keyword::PatternProperties).into_iter().flatten() {
-                let matches = self.side.key_matches(pattern, name);
+                let matches = self.side.matches(pattern, name);
                 is_covered |= matches != Some(false);
                 ids.extend((matches == Some(true)).then_some(id));
-                if self.side.budget.spend(0).is_none() {
+                if self.side.budget.is_spent() {
                     break;
                 }
             }
@@ -161,21 +174,46 @@ impl<'a> Case<'a> {
         self.or_unevaluated(ids, Keyword::UnevaluatedProperties)
     }
 
-    /// The properties that it requires, or that its conditions declare or require.
-    pub(super) fn mentioned(&self, budget: &Budget) -> Option<Set<&'a Text>> {
-        let (tree, mut conditions) = (&self.side.tree, Vec::new());
-        for keyword in [Keyword::If, Keyword::DependentSchemas] {
+    /// The nodes that apply to its values only on some condition, gathered as if they were a case.
+    /// `inherited` are those that the conditions of outer values have for this part.
+    pub(super) fn conditions(&self, inherited: &[Id], budget: &Budget) -> Option<Self> {
+        let mut roots = inherited.to_vec();
+        for keyword in [Keyword::If, Keyword::DependentSchemas, Keyword::Not] {
             for (_, operand) in self.entries(keyword) {
-                operand.each_child(|id| conditions.push(id));
+                operand.each_child(|id| roots.push(id));
             }
         }
-        let mut names = self.required();
+        let ids = Vec::from_iter(self.side.tree.reachable(roots, Keyword::is_in_place));
+        budget.spend(1 + ids.len())?;
+        Some(Self { side: self.side, types: self.types, ids, chosen: Vec::new() })
+    }
+
+    /// Every property that it names in any way, be it only in an example.
+    pub(super) fn mentioned(&self) -> Set<&'a Text> {
+        let mut names = self.declared();
+        names.extend(self.required());
         names.extend(self.dependencies().into_iter().flat_map(|(given, name)| [given, name]));
-        for id in tree.reachable(conditions, |keyword| keyword.is_in_place()) {
-            names.extend(tree[id].properties().map(|(name, _)| name).chain(tree[id].required()));
-            budget.spend(1 + names.len() / 16)?;
+        let tables = self.nodes().filter_map(|node| node.named(Keyword::DependentSchemas));
+        names.extend(tables.flat_map(|table| table.keys()));
+        let objects = self.examples().chain(self.choices().unwrap_or_default());
+        names.extend(objects.filter_map(Json::as_object).flat_map(|object| object.keys()));
+        names
+    }
+
+    /// Its `examples` and its `default`.
+    pub(super) fn examples(&self) -> impl Iterator<Item = &'a Json> + use<'a> {
+        let lists = self.data(Keyword::Examples).into_iter().filter_map(Json::as_array);
+        lists.flatten().chain(self.data(Keyword::Default))
+    }
+
+    /// The schemas of the part that `step` leads to.
+    pub(super) fn part(&self, step: &Step) -> Vec<Id> {
+        match step {
+            Step::Property(name) => self.property(name),
+            Step::Undeclared(pattern) => self.undeclared(pattern.as_ref()),
+            Step::Key => self.subschemas(Keyword::PropertyNames),
+            Step::Item(index) | Step::Items(index) => self.item(*index),
         }
-        Some(names)
     }
 
     /// The schemas of an undeclared key that matches `pattern` or, without one, matches none.
@@ -192,7 +230,7 @@ impl<'a> Case<'a> {
     }
 
     /// How many items have a schema of their own.
-    pub(super) fn prefix(&self) -> usize {
+    pub(super) fn prefix_length(&self) -> usize {
         self.nodes().map(|node| node.list(Keyword::PrefixItems).len()).max().unwrap_or(0)
     }
 
@@ -200,8 +238,8 @@ impl<'a> Case<'a> {
         if ids.is_empty() { self.subschemas(keyword) } else { ids }
     }
 
-    /// Whether no value is of both, as far as their types and choices and those of their required
-    /// properties tell. With `only_tags`, a property counts only if both list its values.
+    /// Whether the two surely share no value. Objects are told apart by a required property. With
+    /// `only_tags` that must be one whose values both list, as the tag of a tagged union is.
     pub(super) fn excludes(&self, other: &Self, only_tags: bool, budget: &Budget) -> Option<bool> {
         if self.types & other.types != Types::OBJECT {
             return self.shares_no_value(other, budget);
@@ -209,12 +247,12 @@ impl<'a> Case<'a> {
         let required = [self, other].map(Self::required);
         budget.spend(1 + required.iter().map(Set::len).sum::<usize>())?;
         'names: for name in required.into_iter().flatten() {
-            let [own, others] = [self, other].map(|it| (it.side, it.property(name)));
-            if (own.0.admitted(&own.1) & others.0.admitted(&others.1)).meets(Types::NULL) {
+            let (own, others) = (self.property(name), other.property(name));
+            if (self.side.admitted(&own) & other.side.admitted(&others)).meets(Types::NULL) {
                 continue;
             }
-            let others = Self::all(others.0, &others.1, Types::ALL, budget)?;
-            let own = Self::all(own.0, &own.1, Types::ALL, budget)?;
+            let own = Self::all(self.side, &own, Types::ALL, budget)?;
+            let others = Self::all(other.side, &others, Types::ALL, budget)?;
             let are_tags =
                 |all: &[Self]| !all.is_empty() && all.iter().all(|it| it.choices().is_some());
             if only_tags && !(are_tags(&own) && are_tags(&others)) {

@@ -6,26 +6,27 @@ use foldhash::HashSet;
 
 use super::case::Case;
 use super::gap::{Gap, Probe, shown};
-use super::scalars::whole;
+use super::scalars::as_integer;
+use super::unenforced::FORMATS;
 use super::walk::Walk;
-use crate::json::{Json, Number};
+use crate::json::{Json, MAX_SAFE_INTEGER, Number};
 use crate::schema::{Id, Keyword as K, Node, Operand, Types};
 
 pub(super) const CHARACTERS: [K; 2] = [K::MinLength, K::MaxLength];
 pub(super) const ITEMS: [K; 2] = [K::MinItems, K::MaxItems];
 pub(super) const MEMBERS: [K; 2] = [K::MinProperties, K::MaxProperties];
 
-/// They tell a server how to read a string, but are not validated.
-const UNCHECKED: [K; 3] = [K::Format, K::ContentEncoding, K::ContentMediaType];
+/// The limits that Zod 4 gives every integer.
+const SAFE_INTEGERS: [(K, f64); 2] =
+    [(K::Minimum, -MAX_SAFE_INTEGER), (K::Maximum, MAX_SAFE_INTEGER)];
 
 impl Walk<'_> {
     pub(super) fn constraints(&self, sent: &Case<'_>, received: &Case<'_>) -> Option<Vec<Gap>> {
         let mut gaps = Vec::new();
         let lost = sent.types - received.types;
-        gaps.extend(
-            (lost != Types::NONE)
-                .then(|| Gap::new("type", self.sender.allows("fractions"), Probe::OfTypes(lost))),
-        );
+        if lost != Types::NONE {
+            gaps.push(Gap::new("type", self.sender.allows("fractions"), Probe::OfTypes(lost)));
+        }
         for &id in &received.ids {
             let node = &self.received.tree[id];
             self.budget.spend(node.entries.len().saturating_mul(1 + sent.ids.len() / 4))?;
@@ -33,14 +34,7 @@ impl Walk<'_> {
                 if keyword.applies_to().meets(sent.types)
                     && !self.implies(sent, node, *keyword, operand)
                 {
-                    let own = sent.entries(*keyword).first().map(|(_, it)| shown(it));
-                    let message = self.sender.changed(*keyword, own, Some(shown(operand)));
-                    let probe = if UNCHECKED.contains(keyword) {
-                        Probe::Nothing
-                    } else {
-                        Probe::Against(id, *keyword)
-                    };
-                    gaps.push(Gap::new(keyword.name(), message, probe));
+                    gaps.push(self.unimplied(sent, id, *keyword, operand));
                 }
             }
         }
@@ -49,7 +43,7 @@ impl Walk<'_> {
                 || !sent.subschemas(keyword).is_empty();
             if is_limited
                 && keyword.applies_to() == sent.types
-                && (is_subtle(sent, keyword) || is_subtle(received, keyword))
+                && (has_unclear_reach(sent, keyword) || has_unclear_reach(received, keyword))
             {
                 let message =
                     format!("changed, and with it perhaps what `{}` covers", keyword.name());
@@ -59,29 +53,32 @@ impl Walk<'_> {
         Some(gaps)
     }
 
+    /// The gap for one keyword of the receiver's node `id`.
+    fn unimplied(&self, sent: &Case<'_>, id: Id, keyword: K, operand: &Operand) -> Gap {
+        let own = sent.entries(keyword).first().map(|(_, it)| shown(it));
+        let limit = self.received.tree[id].data(keyword).and_then(Json::as_f64);
+        // These come with an upgrade of a library, and few callers can even write such a number.
+        if own.is_none() && limit.is_some_and(|it| SAFE_INTEGERS.contains(&(keyword, it))) {
+            let message = self.sender.allows("numbers beyond 2^53");
+            return Gap::new(keyword.name(), message, Probe::Nothing);
+        }
+        let is_format = FORMATS.contains(&keyword);
+        let probe = if is_format { Probe::Nothing } else { Probe::Against(id, keyword) };
+        Gap::new(keyword.name(), self.sender.changed(keyword, own, Some(shown(operand))), probe)
+    }
+
     /// Whether all values of `sent` meet one keyword of the receiver's `node`.
     fn implies(&self, sent: &Case<'_>, node: &Node, keyword: K, operand: &Operand) -> bool {
         let has_alike = |id: Id, keyword| match (self.sent.tree[id].get(keyword), node.get(keyword))
         {
-            (Some(own), Some(other)) => self.alike.of_operands(keyword, own, other),
+            (Some(own), Some(other)) => self.alike.keywords(keyword, own, other),
             (own, other) => own.is_none() && other.is_none(),
         };
         match (keyword, operand) {
             // These are compared as cases and their parts.
-            (
-                K::Type
-                | K::Ref
-                | K::AllOf
-                | K::AnyOf
-                | K::OneOf
-                | K::Required
-                | K::DependentRequired,
-                _,
-            )
-            | (
-                K::Properties | K::PatternProperties | K::AdditionalProperties | K::PropertyNames,
-                _,
-            )
+            (K::Type | K::Ref | K::AllOf | K::AnyOf | K::OneOf, _)
+            | (K::Required | K::DependentRequired | K::PropertyNames, _)
+            | (K::Properties | K::PatternProperties | K::AdditionalProperties, _)
             | (K::PrefixItems | K::Items | K::UnevaluatedProperties | K::UnevaluatedItems, _) => {
                 true
             }
@@ -113,9 +110,10 @@ impl Walk<'_> {
                 for case in Case::all(self.received, &[rival], sent.types, self.budget)? {
                     may_match |= !sent.excludes(&case, false, self.budget)?;
                 }
+                // The sender's own `oneOf` may have the same rival, and so sends none of its values.
                 let is_ruled_out = |&(holder, chosen): &(Id, Id)| {
                     let mut own = self.sent.tree[holder].list(K::OneOf).iter();
-                    own.any(|&it| it != chosen && self.alike.of(&[it], &[rival]))
+                    own.any(|&it| it != chosen && self.alike.schemas(&[it], &[rival]))
                 };
                 if may_match && !sent.chosen.iter().any(is_ruled_out) {
                     let message = "`oneOf` changed, and a value may now match two of its branches";
@@ -164,7 +162,7 @@ fn keeps_bound(
         bound.cmp(limit) == inside || (bound == limit && (keyword == inclusive || !is_reached))
     };
     let next = |bound: &Number| {
-        whole(bound)
+        as_integer(bound)
             .filter(|_| sent.types == Types::INTEGER)
             .map(|it| Number::of(it + inside as i128))
     };
@@ -175,30 +173,31 @@ fn keeps_bound(
             .any(|bound| keeps(bound, false) || next(bound).is_some_and(|it| keeps(&it, true)))
 }
 
-/// Whether `keyword`, which is about what is left unevaluated, may cover other parts than those that
-/// the case's nodes leave. It sees only its own node's subschemas, and some of those only at times.
-fn is_subtle(case: &Case<'_>, keyword: K) -> bool {
+/// `Case` reads `unevaluatedProperties` and `unevaluatedItems` as covering whatever none of its nodes
+/// describes. That may be wrong if a node outside the keyword's own subschemas describes parts, or
+/// if one inside does so only for some values.
+fn has_unclear_reach(case: &Case<'_>, keyword: K) -> bool {
     let tree = &case.side.tree;
     let holder = match case.entries(keyword)[..] {
         [] => return false,
         [(holder, _)] => holder,
         _ => return true,
     };
-    let mut seen = HashSet::from_iter([holder]);
-    let at_times = [K::If, K::DependentSchemas, K::Contains, K::PatternProperties];
+    let mut inside = HashSet::from_iter([holder]);
+    let sometimes = [K::If, K::DependentSchemas, K::Contains, K::PatternProperties];
     let always = [K::Properties, K::AdditionalProperties, K::PrefixItems, K::Items];
     // A node comes before its subschemas.
     case.ids.iter().any(|id| {
         let node = &tree[*id];
-        if !seen.contains(id) {
-            return always.iter().chain(&at_times).any(|&it| node.has(it));
+        if !inside.contains(id) {
+            return always.iter().chain(&sometimes).any(|&it| node.has(it));
         }
-        seen.extend(
+        inside.extend(
             [node.list(K::AllOf), node.list(K::AnyOf), node.one(K::Ref).as_slice()].concat(),
         );
-        seen.extend(
+        inside.extend(
             case.chosen.iter().filter(|(holder, _)| holder == id).map(|&(_, branch)| branch),
         );
-        node.list(K::AnyOf).len() > 1 || at_times.iter().any(|&it| node.has(it))
+        node.list(K::AnyOf).len() > 1 || sometimes.iter().any(|&it| node.has(it))
     })
 }

@@ -1,7 +1,4 @@
 //! A way in which one schema may refuse what another allows, and the words for it.
-//!
-//! The *sender* is the schema whose values are at stake, and the *receiver* the one that must take
-//! them. For arguments the old schema is the sender, and for results the new one.
 
 use crate::json::{Json, Text};
 use crate::schema::{Id, Keyword, Operand, Types};
@@ -9,6 +6,11 @@ use crate::schema::{Id, Keyword, Operand, Types};
 pub(super) const PROPERTY_ADDED: &str = "property-added";
 pub(super) const PROPERTY_REMOVED: &str = "property-removed";
 pub(super) const NOT_COMPARED: &str = "not-compared";
+
+// A change that shows from both sides is worded alike from both, and so is reported once.
+pub(super) const ADDED: &str = "was added";
+pub(super) const ADDED_AS_REQUIRED: &str = "was added, and is required";
+pub(super) const REMOVED: &str = "was removed";
 
 /// After this many characters a value in a message trails off.
 const ROOM: usize = 100;
@@ -25,6 +27,8 @@ pub(super) struct Gap {
 pub(super) enum Probe {
     /// None can: no validator refuses a value for it.
     Nothing,
+    /// None can, but a call that both take now does something else.
+    Effect,
     Listed(Vec<Json>),
     OfTypes(Types),
     /// Those that break this keyword of this node of the receiver.
@@ -69,6 +73,7 @@ impl Gap {
         Self { code, name: None, message: message.into(), probe }
     }
 
+    /// For the property `name` of the object at which it is found.
     pub(super) fn about(self, name: &Text) -> Self {
         Self { name: Some(name.clone()), ..self }
     }
@@ -92,7 +97,7 @@ impl Sender {
         format!("{} allows {}", self.pick("no longer", "now"), shortened(values))
     }
 
-    /// For a keyword with the operands of the two sides. One that is no data is empty.
+    /// For a keyword, given its operand on each side that has it. A subschema is given as "".
     pub(super) fn changed(
         self,
         keyword: Keyword,
@@ -116,8 +121,8 @@ pub(super) fn shown(operand: &Operand) -> String {
     if let Operand::Data(value) = operand { value.to_string() } else { String::new() }
 }
 
-pub(super) fn listed(values: &[Json]) -> String {
-    values.iter().take(ROOM).map(Json::to_string).collect::<Vec<_>>().join(", ")
+pub(super) fn listed<'a>(values: impl IntoIterator<Item = &'a Json>) -> String {
+    values.into_iter().take(ROOM).map(Json::to_string).collect::<Vec<_>>().join(", ")
 }
 
 fn shortened(text: &str) -> String {

@@ -2,12 +2,21 @@
 //!
 //! The two schemas of a tool are walked side by side. Wherever the new one may refuse what the old
 //! one took, a call is made up to show it, and only a validator's verdicts make that a break.
+//!
+//! The *sender* is the schema whose values are at stake, and the *receiver* the one that must take
+//! them. For arguments the old schema is the sender, and for results the new one.
+//!
+//! 1. `tools` pairs the tools, and `report` compares each pair.
+//! 2. `walk` skips what is `alike`, and splits the rest into *cases* that have no unions.
+//! 3. `members`, `constraints` and `unenforced` find the *gaps*: what the receiver may refuse.
+//! 4. `example` tries `samples` until one shows a gap. A gap without an example only may break.
 
 mod alike;
 mod budget;
 mod case;
 mod change;
 mod constraints;
+mod example;
 mod gap;
 mod judge;
 mod members;
@@ -16,8 +25,8 @@ mod samples;
 mod scalars;
 mod side;
 mod tools;
+mod unenforced;
 mod walk;
-mod witness;
 
 use serde::Deserialize;
 

@@ -28,14 +28,9 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn add(
-        &mut self,
-        severity: Severity,
-        subject: Subject,
-        code: &'static str,
-        message: String,
-    ) {
-        self.changes.push(self.change(severity, subject, code, message));
+    /// Reports a change to the tool as a whole.
+    pub(super) fn add(&mut self, severity: Severity, code: &'static str, message: &str) {
+        self.changes.push(self.change(severity, Subject::Tool, code, message.to_owned()));
     }
 
     fn change(
@@ -46,16 +41,8 @@ impl<'a> Report<'a> {
         message: String,
     ) -> Change {
         let (server, tool) = (self.server.as_ref().map(Text::to_string), self.name.to_string());
-        Change {
-            severity,
-            server,
-            tool,
-            subject,
-            path: String::new(),
-            code,
-            message,
-            example: None,
-        }
+        let (path, example) = (String::new(), None);
+        Change { severity, server, tool, subject, path, code, message, example }
     }
 
     pub(super) fn removal(&mut self, tool: &Tool, new_name: Option<&Text>) {
@@ -80,40 +67,27 @@ impl<'a> Report<'a> {
             return;
         }
         self.schemas(Subject::Input, old, new);
-        match (member(old, "outputSchema"), member(new, "outputSchema")) {
+        let key = "outputSchema";
+        match (member(old, key), member(new, key)) {
             (Some(_), Some(_)) => self.schemas(Subject::Output, old, new),
-            (Some(_), None) => self.add(
-                Severity::MayBreak,
-                Subject::Tool,
-                "outputSchema",
-                "`outputSchema` was removed".to_owned(),
-            ),
-            (None, Some(_)) => self.add(
-                Severity::Safe,
-                Subject::Tool,
-                "outputSchema",
-                "`outputSchema` was added".to_owned(),
-            ),
-            _ => {}
+            (Some(_), None) => self.add(Severity::MayBreak, key, "`outputSchema` was removed"),
+            (None, Some(_)) => self.add(Severity::Safe, key, "`outputSchema` was added"),
+            (None, None) => {}
         }
         for key in ["title", "description", "annotations", "execution"] {
             // `execution` says whether a call must be made as a task.
             let severity = if key == "execution" { Severity::MayBreak } else { Severity::Safe };
             if member(old, key) != member(new, key) {
-                self.add(severity, Subject::Tool, key, format!("`{key}` changed"));
+                self.add(severity, key, &format!("`{key}` changed"));
             }
         }
     }
 
     fn side(&self, tool: &Tool, field: &str, bytes: usize) -> Result<Side<'a>, PendingFinding> {
         tool.fault.clone().map_or(Ok(()), Err)?;
-        let (schema, none) = (tool.entry.get(field).unwrap_or(&Json::Null), Map::default());
-        let tree = schema::read_unchecked(
-            schema,
-            field.into(),
-            tool.entry.as_object().unwrap_or(&none),
-            self.limits,
-        )?;
+        let (schema, empty) = (tool.entry.get(field).unwrap_or(&Json::Null), Map::default());
+        let members = tool.entry.as_object().unwrap_or(&empty);
+        let tree = schema::read_unchecked(schema, field.into(), members, self.limits)?;
         Ok(Side::new(tree, Budget::new(bytes), self.judge))
     }
 
@@ -132,66 +106,70 @@ impl<'a> Report<'a> {
         };
         let budgets = [Budget::new(bytes), Budget::new(bytes)];
         let walk = Walk::new(sender, [&old, &new], &budgets[0]);
-        let at_stake = walk.gaps(types, self.limits.depth);
-        // The gaps the other way round are what is safe.
-        let back = Walk::new(sender.pick(Sender::New, Sender::Old), [&old, &new], &budgets[1]);
-        let others = back.gaps(types, self.limits.depth);
         let mut changes = Vec::new();
-        for found in at_stake {
-            let example = walk.witness(&found);
-            changes.extend(self.of_gap(subject, found, true, example));
+        for found in walk.gaps(types, self.limits.depth) {
+            let example = walk.example(&found).map(|it| it.to_string());
+            let severity = match example {
+                Some(_) => Some(Severity::Breaking),
+                None => severity_of_loss(subject, &found.gap),
+            };
+            changes.extend(severity.map(|it| Change { example, ..self.at(it, subject, found) }));
         }
-        changes.extend(others.into_iter().filter_map(|it| self.of_gap(subject, it, false, None)));
+        let back = Walk::new(sender.pick(Sender::New, Sender::Old), [&old, &new], &budgets[1]);
+        for found in back.gaps(types, self.limits.depth) {
+            let severity = severity_of_gain(subject, &found.gap);
+            changes.extend(severity.map(|it| self.at(it, subject, found)));
+        }
         changes.sort_by_cached_key(|change| change.severity as usize);
         let mut told = HashSet::default();
         changes.retain(|change| told.insert((change.path.clone(), change.message.clone())));
         for change in &mut changes {
-            if (change.code, change.severity, subject)
-                == (PROPERTY_REMOVED, Severity::MayBreak, Subject::Input)
-            {
-                change.message += ", so what a caller sends for it may be ignored";
-            }
+            change.message += match (subject, change.severity, change.code) {
+                (Subject::Input, Severity::MayBreak, PROPERTY_REMOVED) => {
+                    ", so what a caller sends for it may be ignored"
+                }
+                (Subject::Input, Severity::MayBreak, PROPERTY_ADDED) => {
+                    ", where callers were invited to send any key"
+                }
+                _ => "",
+            };
         }
         self.changes.append(&mut changes);
     }
 
-    fn of_gap(
-        &self,
-        subject: Subject,
-        found: Found<'_>,
-        is_at_stake: bool,
-        example: Option<Json>,
-    ) -> Option<Change> {
-        let Gap { code, name, message, probe } = found.gap;
-        let severity = match code {
-            _ if example.is_some() => Severity::Breaking,
-            // These say nothing of a result.
-            "default" | "x-mcp-header" if subject == Subject::Output => return None,
-            PROPERTY_REMOVED => Severity::MayBreak,
-            PROPERTY_ADDED if matches!(probe, Probe::Nothing) => Severity::Safe,
-            _ if is_at_stake => Severity::MayBreak,
-            // The way back is where a result's removed properties would have shown.
-            NOT_COMPARED if subject == Subject::Output => Severity::MayBreak,
-            NOT_COMPARED => return None,
-            _ => Severity::Safe,
-        };
-        let path = found.place.path.clone()
-            + &name.map(|it| Step::Property(it).written()).unwrap_or_default();
-        Some(Change {
-            path,
-            example: example.map(|it| it.to_string()),
-            ..self.change(severity, subject, code, message)
-        })
+    fn at(&self, severity: Severity, subject: Subject, found: Found<'_>) -> Change {
+        let Gap { code, name, message, .. } = found.gap;
+        let last_step = name.map(|it| Step::Property(it).written()).unwrap_or_default();
+        let path = found.place.path.clone() + &last_step;
+        Change { path, ..self.change(severity, subject, code, message) }
     }
 
-    fn unusable(
-        &mut self,
-        subject: Subject,
-        age: &str,
-        PendingFinding { pointer, message, .. }: &PendingFinding,
-    ) {
+    fn unusable(&mut self, subject: Subject, age: &str, fault: &PendingFinding) {
+        let PendingFinding { pointer, message, .. } = fault;
         let message =
             format!("changed, and cannot be compared: the {age} tool's `{pointer}` {message}");
-        self.add(Severity::MayBreak, subject, NOT_COMPARED, message);
+        self.changes.push(self.change(Severity::MayBreak, subject, NOT_COMPARED, message));
+    }
+}
+
+/// For what the receiver may refuse, though no example shows it. `None` is for no change.
+fn severity_of_loss(subject: Subject, gap: &Gap) -> Option<Severity> {
+    match (subject, gap.code, &gap.probe) {
+        (Subject::Output, "default" | "x-mcp-header", _) => None,
+        (Subject::Output, PROPERTY_ADDED, Probe::Nothing) => Some(Severity::Safe),
+        _ => Some(Severity::MayBreak),
+    }
+}
+
+/// For what only the receiver allows. `None` is for no change.
+fn severity_of_gain(subject: Subject, gap: &Gap) -> Option<Severity> {
+    match (subject, gap.code) {
+        (Subject::Output, "default" | "x-mcp-header") => None,
+        // Callers may read an optional property of a result, and its removal shows only here.
+        (Subject::Output, PROPERTY_REMOVED | NOT_COMPARED) => Some(Severity::MayBreak),
+        (_, NOT_COMPARED) => None,
+        // The other walk misses this in a branch whose values a wider branch also takes.
+        _ if matches!(gap.probe, Probe::Effect) => Some(Severity::MayBreak),
+        _ => Some(Severity::Safe),
     }
 }

@@ -1,7 +1,7 @@
 //! Makes up values for a schema. Those of a [`Case`] are guesses, which the judge then sifts.
 
 use std::cell::{Cell, RefCell};
-use std::iter::once;
+use std::iter::{empty, from_fn, once};
 
 use foldhash::HashMap;
 
@@ -26,6 +26,7 @@ pub(super) type Values<'a> = Box<dyn Iterator<Item = Json> + 'a>;
 pub(super) struct Samples {
     /// `None` also while one is being looked for, which ends recursion.
     known: RefCell<HashMap<Vec<Id>, Option<Json>>>,
+    /// How many values are being made, one inside another.
     depth: Cell<usize>,
 }
 
@@ -35,9 +36,7 @@ impl<'a> Side<'a> {
         let Samples { known, depth } = &self.samples;
         if !known.borrow().contains_key(ids) && depth.get() < MAX_DEPTH {
             known.borrow_mut().insert(ids.to_vec(), None);
-            depth.set(depth.get() + 1);
             let found = self.valid(ids, Types::ALL, TRIES).find(|it| it.depth() <= MAX_DEPTH);
-            depth.set(depth.get() - 1);
             known.borrow_mut().insert(ids.to_vec(), found);
         }
         let sample = known.borrow().get(ids)?.clone()?;
@@ -55,28 +54,30 @@ impl<'a> Side<'a> {
         let guesses = cases.into_iter().flat_map(move |case| case.values(tries));
         let ids = ids.to_vec();
         let guesses = guesses.chain(types.meets(Types::NULL).then_some(Json::Null));
-        Box::new(guesses.filter(move |it| it.size() <= 2 * MAX_BYTES && self.takes(&ids, it)))
+        let mut valid =
+            guesses.filter(move |it| it.size() <= 2 * MAX_BYTES && self.takes(&ids, it));
+        // A recursive schema that refuses every guess would otherwise be tried ever deeper.
+        let depth = &self.samples.depth;
+        Box::new(from_fn(move || {
+            depth.set(depth.get() + 1);
+            let value = if depth.get() > MAX_DEPTH { None } else { valid.next() };
+            depth.set(depth.get() - 1);
+            value
+        }))
     }
 }
 
 impl<'a> Case<'a> {
     /// The schema's own examples come first, and then up to `tries` guesses of each type.
     pub(super) fn values(&self, tries: usize) -> Values<'a> {
-        let examples =
-            self.data(Keyword::Examples).into_iter().filter_map(Json::as_array).flatten();
-        let own = examples
-            .chain(self.data(Keyword::Default))
-            .take(4)
-            .chain(self.choices().unwrap_or_default());
+        let own = self.examples().take(4).chain(self.choices().unwrap_or_default());
         let case = self.clone();
         let kinds = [Types::STRING, Types::NUMBER, Types::BOOLEAN, Types::OBJECT, Types::ARRAY];
         let guesses = kinds.into_iter().flat_map(move |kind| -> Values<'a> {
             let all: Values<'a> = match kind {
-                _ if case.choices().is_some() || !case.types.meets(kind) => {
-                    Box::new(None.into_iter())
-                }
+                _ if case.choices().is_some() || !case.types.meets(kind) => Box::new(empty()),
                 Types::STRING => case.strings(),
-                Types::NUMBER => case.numerals(None),
+                Types::NUMBER => case.numbers_near(None),
                 Types::BOOLEAN => Box::new([true, false].into_iter().map(Json::Bool)),
                 Types::OBJECT => case.objects(Map::default()),
                 _ => case.arrays(),
@@ -88,9 +89,10 @@ impl<'a> Case<'a> {
         Box::new(all.filter(move |it| types.meets(Types::of(it))))
     }
 
+    /// Arrays of the usual lengths, and then with other first items.
     fn arrays(&self) -> Values<'a> {
         let (case, (least, most)) = (self.clone(), self.sizes(ITEMS));
-        let usual = self.prefix().max(1).min(most).max(least);
+        let usual = self.prefix_length().max(1).min(most).max(least);
         let plain = [usual, least, usual.saturating_add(1)]
             .into_iter()
             .filter_map(move |it| case.array(it, None));
@@ -107,7 +109,7 @@ impl<'a> Case<'a> {
 
     /// An array of `length` items, one of which may be given with its index.
     pub(super) fn array(&self, length: usize, given: Option<(usize, Json)>) -> Option<Json> {
-        let (mut items, mut bytes, prefix) = (Vec::new(), 0, self.prefix());
+        let (mut items, mut bytes, prefix) = (Vec::new(), 0, self.prefix_length());
         let mut used: Set<Json> = given.iter().map(|(_, item)| item.clone()).collect();
         let (is_unique, mut distinct) = (self.is_unique(), None);
         for index in 0..length {
@@ -134,36 +136,36 @@ impl<'a> Case<'a> {
     /// Objects that have the `given` members: the least one, then with each other property, with all
     /// of them, and with other values for each.
     pub(super) fn objects(&self, given: Map<Json>) -> Values<'a> {
-        let Some(least) = self.object(given.clone(), 0) else { return Box::new(None.into_iter()) };
+        let Some(least) = self.object(given.clone(), 0) else { return Box::new(empty()) };
         let names: Vec<&Text> =
             self.declared().into_iter().filter(|it| !given.contains_key(it)).collect();
-        let with = |names: Vec<&'a Text>, skipped: usize, count: usize| {
-            let (case, given) = (self.clone(), given.clone());
-            names.into_iter().flat_map(move |name| {
-                let (case, given) = (case.clone(), given.clone());
-                let values: Values<'a> = match skipped {
-                    0 => Box::new(case.side.sample(&case.property(name)).into_iter()),
-                    _ => {
-                        Box::new(case.side.valid(&case.property(name), Types::ALL, 8).skip(skipped))
-                    }
-                };
-                values.take(count).filter_map(move |value| {
-                    case.object(
-                        given
-                            .iter()
-                            .map(|(key, it)| (key.clone(), it.clone()))
-                            .chain([(name.clone(), value)])
-                            .collect(),
-                        0,
-                    )
-                })
-            })
-        };
-        let absent = names.iter().copied().filter(|it| least.get(it).is_none()).collect();
-        let (more, varied) = (with(absent, 0, 1), with(names, 1, 4));
+        let absent = Vec::from_iter(names.iter().copied().filter(|it| least.get(it).is_none()));
+        let more = self
+            .with_each(absent, given.clone(), |side, ids| Box::new(side.sample(ids).into_iter()));
+        let varied = self.with_each(names, given.clone(), |side, ids| {
+            Box::new(side.valid(ids, Types::ALL, 8).skip(1).take(4))
+        });
         let (case, size) = (self.clone(), self.declared().len());
         let full = once(()).filter_map(move |()| case.object(given.clone(), size));
         Box::new(once(least).chain(more).chain(full).chain(varied))
+    }
+
+    /// For each of `names` in turn, objects that have the `given` members and one of its `values`.
+    fn with_each(
+        &self,
+        names: Vec<&'a Text>,
+        given: Map<Json>,
+        values: fn(&'a Side<'a>, &[Id]) -> Values<'a>,
+    ) -> Values<'a> {
+        let (case, outer) = (self.clone(), self.clone());
+        let members = names.into_iter().flat_map(move |name| {
+            values(case.side, &case.property(name)).map(move |value| (name, value))
+        });
+        Box::new(members.filter_map(move |(name, value)| {
+            let mut members = given.clone();
+            members.insert(name.clone(), value);
+            outer.object(members, 0)
+        }))
     }
 
     /// The `given` members, those that are required, and further ones up to `size` where there are any.
@@ -215,16 +217,6 @@ impl<'a> Case<'a> {
             (None, names) => self.side.valid(&names, Types::STRING, tries),
         };
         keys.filter_map(|it| it.as_text().cloned()).filter(move |it| !declared.contains(it))
-    }
-
-    /// The schemas of the part that `step` leads to.
-    pub(super) fn part(&self, step: &Step) -> Vec<Id> {
-        match step {
-            Step::Property(name) => self.property(name),
-            Step::Undeclared(pattern) => self.undeclared(pattern.as_ref()),
-            Step::Key => self.subschemas(Keyword::PropertyNames),
-            Step::Item(index) | Step::Items(index) => self.item(*index),
-        }
     }
 
     /// Values that have `part` where `step` leads.

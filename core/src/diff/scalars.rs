@@ -20,7 +20,7 @@ const PATTERN_CHOICES: usize = 96;
 const STEPS_PER_EXAMPLE: usize = 50;
 
 /// Its value, if that is an integer of at most 30 digits.
-pub(super) fn whole(number: &Number) -> Option<i128> {
+pub(super) fn as_integer(number: &Number) -> Option<i128> {
     let exact = number.text().parse().ok().or(number.to_i64().map(i128::from));
     exact.filter(|it: &i128| it.unsigned_abs() < 10_u128.pow(30))
 }
@@ -36,13 +36,15 @@ fn rounded(value: f64) -> Option<Number> {
 
 impl<'a> Case<'a> {
     /// Numbers near `mark` and near its own bounds, and then ever larger ones.
-    pub(super) fn numerals(&self, mark: Option<&Number>) -> Values<'a> {
+    pub(super) fn numbers_near(&self, mark: Option<&Number>) -> Values<'a> {
         let bounds: Vec<&Number> = BOUNDS.iter().flat_map(|&it| self.numbers(it)).collect();
         let step = self.numbers(K::MultipleOf).first().map(|it| it.to_f64());
         let (one, mut found) = (Number::of(1), Vec::new());
         for point in mark.into_iter().chain([&one]).chain(bounds.iter().copied()).take(8) {
             found.push(point.clone());
-            found.extend(whole(point).into_iter().flat_map(|it| [it + 1, it - 1].map(Number::of)));
+            found.extend(
+                as_integer(point).into_iter().flat_map(|it| [it + 1, it - 1].map(Number::of)),
+            );
             let (at, unit) = (point.to_f64(), step.unwrap_or(1.0));
             let multiples = [1.0, 0.0, -1.0, 2.0].map(|it| ((at / unit).floor() + it) * unit);
             let between = bounds.iter().take(4).map(|bound| at / 2.0 + bound.to_f64() / 2.0);
@@ -57,8 +59,7 @@ impl<'a> Case<'a> {
 
     /// Strings of all kinds, the most natural first.
     pub(super) fn strings(&self) -> Values<'a> {
-        let formats = self.data(K::Format).into_iter().filter_map(Json::as_str);
-        let usual = formats.flat_map(usual_examples).map(|&it| Json::string(it));
+        let usual = self.usual_strings().into_iter().map(Json::string);
         let (least, most) = self.sizes(CHARACTERS);
         let Some(pattern) = self.pattern() else {
             let numbered = (2..u32::MAX).map(|it| format!("{it}-example"));
@@ -77,15 +78,37 @@ impl<'a> Case<'a> {
                 length: length.min(most).max(least),
             })
         });
-        Box::new(usual.chain(variants.filter_map(move |it| case.matching(pattern, it))))
+        let mut matching = variants.filter_map(move |it| case.matching(pattern, it));
+        let first = matching.next();
+        // A pattern that is not anchored also takes text around its match.
+        let padded = first.as_ref().and_then(Json::as_str).map(|text| {
+            let missing = least.saturating_sub(text.chars().count());
+            let padding = "-".repeat(missing.clamp(1, MAX_BYTES));
+            [format!("{text}{padding}"), format!("{padding}{text}")].map(Json::string)
+        });
+        let padded = self.that_match(padded.into_iter().flatten());
+        Box::new(self.that_match(usual).chain(first).chain(padded).chain(matching))
     }
 
-    pub(super) fn strings_of(&self, length: usize) -> Values<'a> {
+    /// Examples of its `format` or its encoding, the most usual first.
+    pub(super) fn usual_strings(&self) -> Vec<&'static str> {
+        let formats = [self.data(K::Format), self.data(K::ContentEncoding)].concat();
+        formats.into_iter().filter_map(Json::as_str).flat_map(usual_examples).copied().collect()
+    }
+
+    /// The validator would let any guess pass a pattern that it cannot compile.
+    fn that_match(&self, guesses: impl Iterator<Item = Json> + 'a) -> Values<'a> {
+        let (side, Some(pattern)) = (self.side, self.pattern()) else { return Box::new(guesses) };
+        let matches = move |text: &str| side.matches(pattern, text) == Some(true);
+        Box::new(guesses.filter(move |it| it.as_str().is_some_and(matches)))
+    }
+
+    pub(super) fn strings_of_length(&self, length: usize) -> Values<'a> {
         let variants = (0..4).map(|choice| Variant { choice, is_mixed: choice > 2, length });
         let matching: Vec<Json> =
             variants.filter_map(|it| self.matching(self.pattern()?, it)).collect();
         let usual = self.strings().take(1).filter_map(move |it| resized(it.as_str()?, length));
-        Box::new(matching.into_iter().chain(usual))
+        Box::new(matching.into_iter().chain(self.that_match(usual)))
     }
 
     pub(super) fn matching(&self, pattern: &str, variant: Variant) -> Option<Json> {
@@ -94,7 +117,7 @@ impl<'a> Case<'a> {
         example(pattern, variant).map(Json::string)
     }
 
-    fn pattern(&self) -> Option<&'a Text> {
+    pub(super) fn pattern(&self) -> Option<&'a Text> {
         self.data(K::Pattern).first()?.as_text()
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::budget::Budget;
 use super::judge::{Judge, Verdicts};
 use super::samples::Samples;
-use crate::json::{Json, Text};
+use crate::json::{Json, Set, Text};
 use crate::schema::{Id, Keyword, Node, Operand, Tree, Types};
 
 const STEPS_PER_VERDICT: usize = 50;
@@ -19,9 +19,9 @@ pub(super) struct Side<'a> {
     pub(super) samples: Samples,
     /// For a node's constraint, a node that has no other. It tells whether that one refuses a value.
     lone_constraints: HashMap<(Id, Keyword), Id>,
-    /// For each pattern of `patternProperties`, a node that takes the strings that match it.
-    key_patterns: HashMap<Text, Id>,
-    matched_keys: RefCell<HashMap<(Id, Text), Option<bool>>>,
+    /// For each pattern, a node that takes the strings that match it, and one that takes the others.
+    patterns: HashMap<Text, [Id; 2]>,
+    known_matches: RefCell<HashMap<(Id, Text), Option<bool>>>,
     judge: &'a dyn Judge,
     verdicts: OnceCell<Option<Verdicts>>,
 }
@@ -29,38 +29,38 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     pub(super) fn new(mut tree: Tree, budget: Budget, judge: &'a dyn Judge) -> Self {
         use Keyword as K;
-        let (mut lone, mut patterns) = (Vec::new(), Vec::new());
+        let (mut lone, mut texts) = (Vec::new(), Set::default());
         for (id, node) in tree.nodes() {
             for keyword in [K::Pattern, K::Not, K::If, K::OneOf, K::DependentSchemas] {
                 let with = |operand| Node::any(node.place).with(keyword, operand);
                 lone.extend(node.get(keyword).cloned().map(|it| ((id, keyword), with(it))));
             }
-            for pattern in node.named(K::PatternProperties).into_iter().flat_map(|it| it.keys()) {
-                let operand = Operand::Data(Json::String(pattern.clone()));
-                patterns.push((pattern.clone(), Node::any(node.place).with(K::Pattern, operand)));
-            }
+            let for_keys = node.named(K::PatternProperties).into_iter().flat_map(|it| it.keys());
+            texts.extend(for_keys.chain(node.data(K::Pattern).and_then(Json::as_text)).cloned());
         }
         let lone_constraints = lone.into_iter().map(|(key, node)| (key, tree.add(node))).collect();
-        let key_patterns = patterns.into_iter().map(|(key, node)| (key, tree.add(node))).collect();
-        let (samples, matched_keys, verdicts) = Default::default();
-        Self {
-            tree,
-            budget,
-            samples,
-            lone_constraints,
-            key_patterns,
-            matched_keys,
-            judge,
-            verdicts,
+        let (any, mut patterns) = (Node::any(tree[Id::ROOT].place), HashMap::default());
+        for text in texts {
+            let pattern = Operand::Data(Json::String(text.clone()));
+            let matching = tree.add(any.clone().with(K::Pattern, pattern));
+            let others = tree.add(any.clone().with(K::Not, Operand::One(matching)));
+            patterns.insert(text, [matching, others]);
         }
+        let (samples, known_matches, verdicts) = Default::default();
+        Self { tree, budget, samples, lone_constraints, patterns, known_matches, judge, verdicts }
     }
 
-    /// Whether a pattern of `patternProperties` matches `key`, if that can be told.
-    pub(super) fn key_matches(&self, pattern: &Text, key: &str) -> Option<bool> {
-        let (id, key) = (*self.key_patterns.get(pattern)?, Text::from(key));
+    /// Whether one of the tree's patterns matches `text`, if that can be told.
+    pub(super) fn matches(&self, pattern: &Text, text: &str) -> Option<bool> {
+        let [matching, others] = *self.patterns.get(pattern)?;
         self.budget.spend(1)?;
-        let mut known = self.matched_keys.borrow_mut();
-        *known.entry((id, key.clone())).or_insert_with(|| self.verdict(&[id], &Json::String(key)))
+        let mut known = self.known_matches.borrow_mut();
+        *known.entry((matching, text.into())).or_insert_with(|| {
+            // A pattern that cannot be compiled refuses nothing, so both nodes take the text.
+            let verdict = |id| self.verdict(&[id], &Json::string(text));
+            let matches = verdict(matching)?;
+            (matches != verdict(others)?).then_some(matches)
+        })
     }
 
     pub(super) fn takes(&self, ids: &[Id], value: &Json) -> bool {
@@ -82,13 +82,14 @@ impl<'a> Side<'a> {
     }
 
     /// Whether all of `ids` take the value, if that can be told.
-    pub(super) fn verdict(&self, ids: &[Id], value: &Json) -> Option<bool> {
+    fn verdict(&self, ids: &[Id], value: &Json) -> Option<bool> {
         let has_type = self.admitted(ids).meets(Types::of(value));
         let is_simple = |&id: &Id| self.tree[id].is_any() || self.tree[id].is_only(Keyword::Type);
         if !has_type || value.is_null() || ids.iter().all(is_simple) {
             return Some(has_type);
         }
         self.budget.spend(STEPS_PER_VERDICT + value.size() * ids.len() / 16)?;
+        // One schema has a property for each node, so that the validator is compiled only once.
         let verdicts = self.verdicts.get_or_init(|| {
             let schema = self.tree.write_dispatcher(self.tree.nodes().map(|(id, _)| id));
             self.judge.compile("parts", &format!(r#"{{"name":"parts","inputSchema":{schema}}}"#))

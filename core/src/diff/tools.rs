@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::change::{Change, Severity, Subject};
+use super::change::{Change, Severity};
 use super::judge::Judge;
 use super::report::{Report, Tool};
 use crate::diagnostic::{Error, Limits};
@@ -40,7 +40,7 @@ pub(super) fn compare(
         new.keys().filter(|key| !old.contains_key(*key) && !successors.contains(key))
     {
         let mut report = Report { server, name, limits, judge, changes: &mut changes };
-        report.add(Severity::Safe, Subject::Tool, "tool-added", "was added".to_owned());
+        report.add(Severity::Safe, "tool-added", "was added");
     }
     Ok(changes)
 }
@@ -71,23 +71,19 @@ fn read(text: &str, age: &str, limits: &Limits) -> Result<Tools, Error> {
     Ok(tools)
 }
 
-/// The new name of each tool that is gone, where one added tool and no other has its description,
-/// or else its arguments.
+/// A tool counts as renamed if it is gone, and exactly one added tool has its description or else
+/// its arguments.
 fn renamed<'a>(old: &'a Tools, new: &'a Tools) -> HashMap<&'a Key, &'a Key> {
     let mut renamed = HashMap::default();
     for member in ["inputSchema", "description"] {
-        let mut sharing: HashMap<_, [Vec<_>; 2]> = HashMap::default();
-        for (index, (tools, others)) in [(old, new), (new, old)].into_iter().enumerate() {
-            for (key, tool) in tools.iter().filter(|(key, _)| !others.contains_key(*key)) {
-                let keys = tool
-                    .entry
-                    .get(member)
-                    .filter(|it| is_telling(it))
-                    .and_then(|it| sharing.entry((&key.0, it)).or_default().get_mut(index));
-                keys.into_iter().for_each(|keys| keys.push(key));
-            }
+        let mut sharing: HashMap<_, (Vec<_>, Vec<_>)> = HashMap::default();
+        for (key, tool) in old.iter().chain(new) {
+            let Some(value) = tool.entry.get(member).filter(|it| is_telling(it)) else { continue };
+            let (gone, added) = sharing.entry((&key.0, value)).or_default();
+            gone.extend((!new.contains_key(key)).then_some(key));
+            added.extend((!old.contains_key(key)).then_some(key));
         }
-        for [gone, added] in sharing.values() {
+        for (gone, added) in sharing.values() {
             if let ([gone], [added]) = (&gone[..], &added[..]) {
                 renamed.insert(*gone, *added);
             }

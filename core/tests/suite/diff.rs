@@ -102,3 +102,29 @@ fn a_property_that_only_a_condition_named_is_not_new() {
         assert_eq!((found[0].severity, found[0].path.as_str()), (Severity::Breaking, "$.z"));
     }
 }
+
+#[test]
+fn a_recursive_schema_that_refuses_every_guess_is_given_up() {
+    let schema = |most: u32| {
+        let next = json!({"$ref": "#/$defs/n"});
+        let node = json!({"type": "array", "items": next, "not": {"type": "array"}});
+        json!({"properties": {"v": next, "n": {"maximum": most}}, "required": ["v"], "$defs": {"n": node}})
+    };
+    assert_eq!(changes(&schema(2), &schema(1))[0].severity, Severity::MayBreak);
+}
+
+#[test]
+fn many_definitions_that_lead_to_each_other_are_compared_in_full() {
+    const COUNT: usize = 1500;
+    let definition = |index: usize| {
+        let link = |step| json!({"$ref": format!("#/$defs/{}", (index + 1) * step % COUNT)});
+        let properties: Value =
+            [1, 7, 31, 101].map(|it| (it.to_string(), link(it))).into_iter().collect();
+        (index.to_string(), json!({"type": "object", "properties": properties}))
+    };
+    let old = json!({"$ref": "#/$defs/0", "$defs": Value::from_iter((0..COUNT).map(definition))});
+    let mut new = old.clone();
+    new["$defs"]["1497"]["properties"]["z"] = json!({"type": "string"});
+    let [change] = &changes(&old, &new)[..] else { panic!() };
+    assert_eq!((change.severity, change.code), (Severity::Safe, "property-added"));
+}

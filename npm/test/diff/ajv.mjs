@@ -9,6 +9,8 @@ const options = {
   validateFormats: false,
   validateSchema: false,
   meta: false,
+  // Otherwise Ajv skips `contains` for an array that is shorter than its `prefixItems`.
+  allErrors: true,
   code: { optimize: false },
 };
 
@@ -20,7 +22,7 @@ export function validatorOf(schema) {
 /** Every break in a schema has an example, which only one of the two tools allows. */
 export function assertExamples(changes, before, after) {
   for (const change of changes.filter(({ subject }) => subject !== "tool")) {
-    const shown = JSON.stringify(change).slice(0, 2000);
+    const shown = JSON.stringify([change, before, after]).slice(0, 4000);
     assert.equal("example" in change, change.severity === "breaking", shown);
     if (change.severity !== "breaking") continue;
     const verdicts = [before, after].map((tool) =>

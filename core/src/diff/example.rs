@@ -4,7 +4,7 @@ use std::iter::once;
 
 use super::case::Case;
 use super::constraints::ITEMS;
-use super::gap::{Gap, Probe};
+use super::gap::{Gap, Probe, Step};
 use super::samples::{TRIES, Values};
 use super::walk::{Found, Place, Walk};
 use crate::json::{Json, Map};
@@ -14,7 +14,7 @@ use crate::schema::{Id, Keyword as K, Operand, Types};
 const GUESSES: usize = 300;
 
 impl<'a> Walk<'a> {
-    pub(super) fn witness(&self, Found { place, case, gap }: &Found<'a>) -> Option<Json> {
+    pub(super) fn example(&self, Found { place, case, gap }: &Found<'a>) -> Option<Json> {
         self.sent.budget.spend(1)?;
         let guesses = match (&gap.probe, case) {
             (Probe::Listed(values), _) => Box::new(values.clone().into_iter()),
@@ -28,7 +28,7 @@ impl<'a> Walk<'a> {
             _ => true,
         };
         let shown = guesses.take(GUESSES).filter(|it| is_to_blame(it) && self.shows(place, it));
-        shown.take(4).find_map(|value| self.whole(place, value))
+        shown.take(4).find_map(|value| self.wrapped(place, value))
     }
 
     fn shows(&self, place: &Place<'_>, value: &Json) -> bool {
@@ -36,7 +36,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Builds the rest of the value around a part, outwards.
-    fn whole(&self, mut place: &Place<'a>, mut value: Json) -> Option<Json> {
+    fn wrapped(&self, mut place: &Place<'a>, mut value: Json) -> Option<Json> {
         while let Some((parent, case, step)) = &place.parent {
             value = case.around(step, value).take(TRIES).find(|it| self.shows(parent, it))?;
             place = parent;
@@ -60,14 +60,9 @@ impl<'a> Walk<'a> {
 
     fn guesses(&self, case: &Case<'a>, gap: &Gap) -> Option<Values<'a>> {
         Some(match &gap.probe {
-            Probe::Nothing | Probe::Listed(_) => return None,
+            Probe::Nothing | Probe::Effect | Probe::Listed(_) => return None,
             Probe::OfTypes(types) => case.of_type(*types).values(GUESSES),
-            Probe::With(step) => {
-                let (case, step) = (case.clone(), step.clone());
-                let parts = self.sent.valid(&case.part(&step), Types::ALL, 1).take(8);
-                let parts = self.sent.sample(&case.part(&step)).into_iter().chain(parts);
-                Box::new(parts.flat_map(move |it| case.around(&step, it).take(TRIES / 2)))
-            }
+            Probe::With(step) => with(case, step.clone()),
             Probe::Without(given) => {
                 let mut members = Map::default();
                 if let Some(name) = given {
@@ -91,13 +86,15 @@ impl<'a> Walk<'a> {
             K::MinLength | K::MinItems | K::MinProperties => count.checked_sub(1)?,
             _ => count.saturating_add(1),
         };
-        let of_size = move |it: &Json| {
+        let is_past_limit = move |it: &Json| {
             let length = it.as_str().map(|text| text.chars().count());
             let length = length.or(it.as_array().map(<[_]>::len)).or(it.as_object().map(Map::len));
             length.is_some_and(|it| if size < count { it < count } else { it > count })
         };
         let sized: Values<'a> = match keyword {
-            K::MinLength | K::MaxLength => Box::new(case.strings_of(size).chain(case.strings())),
+            K::MinLength | K::MaxLength => {
+                Box::new(case.strings_of_length(size).chain(case.strings()))
+            }
             K::MinItems | K::MaxItems => {
                 Box::new(case.array(size, None).into_iter().chain(case.values(4)))
             }
@@ -105,25 +102,41 @@ impl<'a> Walk<'a> {
                 Box::new(case.object(Map::default(), size).into_iter().chain(case.values(4)))
             }
             K::UniqueItems => {
-                let length = case.sizes(ITEMS).0.max(case.prefix() + 2).min(case.sizes(ITEMS).1);
+                let length =
+                    case.sizes(ITEMS).0.max(case.prefix_length() + 2).min(case.sizes(ITEMS).1);
                 return Some(Box::new(case.array(length, None).into_iter()));
             }
-            _ if limit.is_some() && case.types.meets(Types::NUMBER) => {
-                return Some(case.numerals(limit));
+            // A new pattern often only spells out the format, which callers kept to anyway.
+            K::Pattern if case.pattern().is_none() && !case.usual_strings().is_empty() => {
+                let usual = case.usual_strings().into_iter().take(1);
+                let both = usual.flat_map(|it| [it.to_owned(), it.replace("https:", "http:")]);
+                return Some(Box::new(both.map(Json::string)));
             }
-            _ => return Some(Box::new(self.prompted(case, operand).chain(case.values(GUESSES)))),
+            K::DependentSchemas => {
+                let Operand::Named(table) = operand else { return None };
+                let own = case.clone();
+                let triggered =
+                    table.keys().flat_map(move |it| with(&own, Step::Property(it.clone())));
+                return Some(Box::new(self.modelled_on(case, operand).chain(triggered)));
+            }
+            _ if limit.is_some() && case.types.meets(Types::NUMBER) => {
+                return Some(case.numbers_near(limit));
+            }
+            _ => {
+                return Some(Box::new(self.modelled_on(case, operand).chain(case.values(GUESSES))));
+            }
         };
-        Some(Box::new(sized.take(TRIES).filter(of_size)))
+        Some(Box::new(sized.take(TRIES).filter(is_past_limit)))
     }
 
     /// Values of `case` like those of the receiver's subschemas, such as of a `not` or an `if`.
-    fn prompted(&self, case: &Case<'a>, operand: &Operand) -> Values<'a> {
+    fn modelled_on(&self, case: &Case<'a>, operand: &Operand) -> Values<'a> {
         let (mut ids, case, received) = (Vec::new(), case.clone(), self.received);
         operand.each_child(|id| ids.push(id));
         let types = case.types;
-        let prompts = ids.into_iter().flat_map(move |id| received.valid(&[id], types, 8).take(4));
-        Box::new(prompts.take(32).flat_map(move |prompt| -> Values<'a> {
-            let Some(members) = prompt.as_object() else { return Box::new(once(prompt)) };
+        let models = ids.into_iter().flat_map(move |id| received.valid(&[id], types, 8).take(4));
+        Box::new(models.take(32).flat_map(move |model| -> Values<'a> {
+            let Some(members) = model.as_object() else { return Box::new(once(model)) };
             let own = members.iter().filter_map(|(name, value)| {
                 let ids = case.property(name);
                 let value = case.side.takes(&ids, value).then(|| value.clone());
@@ -132,4 +145,12 @@ impl<'a> Walk<'a> {
             Box::new(case.objects(own.collect()).take(4))
         }))
     }
+}
+
+/// Values of `case` that have the part which `step` leads to.
+fn with<'a>(case: &Case<'a>, step: Step) -> Values<'a> {
+    let (case, ids) = (case.clone(), case.part(&step));
+    let others = case.side.valid(&ids, Types::ALL, 1).take(8);
+    let parts = case.side.sample(&ids).into_iter().chain(others);
+    Box::new(parts.flat_map(move |it| case.around(&step, it).take(TRIES / 2)))
 }
