@@ -337,7 +337,7 @@ test("findings are grouped by cause, the gravest first, and --verbose lists all"
   const lines = stderr.trimEnd().split("\n");
   const at = (n) => `  many.json:${n + 2}:${line(tools[0]).indexOf('"const"') + 1} t${n}`;
   assert.deepEqual(lines.slice(0, 5), [
-    "error[only-keywords] the target does not take `const` (6 places in 6 tools)",
+    "error[only-keywords] `const`: the target does not take this keyword (6 places in 6 tools)",
     ...[0, 1, 2].map((n) => `${at(n)} /inputSchema/properties/a/const`),
     "  and 3 more",
   ]);
@@ -388,7 +388,7 @@ test("annotations and SARIF have each finding once, with its path in the reposit
     assert.equal(Object.keys(partialFingerprints).length, 1);
   }
   const { fullDescription, help } = tool.driver.rules.find(({ id }) => id === "only-keywords");
-  assert.match(fullDescription.text, /does not take `const`/);
+  assert.match(fullDescription.text, /`const`: the target does not take/);
   assert.match(
     help.text,
     /^gemini has the rule \{"only-keywords":\["\w+",.* Source: \S.*, read on \d/,

@@ -1,6 +1,7 @@
 // Findings for people: grouped by cause, the gravest first.
 
 import type { Finding, Grade } from "../types.js";
+import { type Group, groupBy, inTurns } from "./groups.js";
 import { count, EXIT_FAULT, say, visible } from "./output.js";
 
 export const VERBOSE_HELP = "list every finding, not a few for each cause";
@@ -9,46 +10,29 @@ const GRADES: Grade[] = ["error", "warning", "enforced", "reversible", "exact"];
 
 /** How many places of one cause are listed. */
 const EXAMPLES = 3;
-/** Past this many causes with one code, the others count as one. */
-const CAUSES_PER_CODE = 10;
 
-/** A message with these words is about the last step of its pointer. */
-const THIS_KEYWORD = /\bthis keyword\b/;
-/** The names and figures by which messages of one cause differ. */
-const PARTICULARS = /`[^`]*`|\d+/g;
-
-export type Cause<T = Finding> = [T, ...T[]];
+/** The rules that refuse whole keywords. Their findings point at the keyword, and do not name it. */
+const KEYWORD_RULES = ["only-keywords", "without-keywords", "root-only", "root-without"];
 
 export function isAtLeast(least: Grade, { grade }: Finding): boolean {
   return GRADES.indexOf(grade) <= GRADES.indexOf(least);
 }
 
-/** The gravest first, and then the most frequent. */
-export function byCause<T extends Finding>(findings: readonly T[]): Cause<T>[] {
-  const codes = new Map<string, Map<string, Cause<T>>>();
-  for (const finding of findings) {
-    const code = `${finding.grade} ${finding.code}`;
-    const causes = codes.get(code) ?? new Map<string, Cause<T>>();
-    codes.set(code, causes);
-    const own = `${keywordOf(finding)} ${finding.message.replace(PARTICULARS, "")}`;
-    const key = causes.has(own) || causes.size < CAUSES_PER_CODE ? own : "";
-    if (causes.get(key)?.push(finding) === undefined) causes.set(key, [finding]);
-  }
-  const rank = ([{ grade }]: Cause<T>): number => GRADES.indexOf(grade);
-  return Array.from(codes.values(), (causes) => [...causes.values()])
-    .flat()
-    .sort((left, right) => rank(left) - rank(right) || right.length - left.length);
+/** A cause is a grade, a code and any keyword. The gravest comes first, then the most frequent. */
+export function byCause<T extends Finding>(findings: readonly T[]): Group<T>[] {
+  const causes = groupBy(findings, (it) => `${it.grade} ${it.code} ${keywordOf(it)}`);
+  const rank = ([{ grade }]: Group<T>): number => GRADES.indexOf(grade);
+  return [...causes.values()].sort((a, b) => rank(a) - rank(b) || b.length - a.length);
 }
 
-/** The first item of each list, then the second of each, and so on. */
-export function inTurns<T>(lists: Iterable<T[]>): T[] {
-  const turns: T[][] = [];
-  for (const list of lists) {
-    list.forEach((item, turn) => {
-      if (turns[turn]?.push(item) === undefined) turns[turn] = [item];
-    });
-  }
-  return turns.flat();
+function keywordOf({ code, pointer }: Finding): string {
+  return KEYWORD_RULES.includes(code) ? pointer.slice(pointer.lastIndexOf("/") + 1) : "";
+}
+
+/** The message, for where it stands without its pointer. */
+export function withKeyword(finding: Finding): string {
+  const keyword = keywordOf(finding);
+  return keyword ? `\`${keyword}\`: ${finding.message}` : finding.message;
 }
 
 export interface Detail {
@@ -73,17 +57,9 @@ export function printCauses(findings: readonly Finding[], detail: Detail): numbe
       unlisted += cause.length - 1;
       return `${lineOf(first)} (${extentOf(cause)})`;
     }
-    // "and 1 more" would take the line that can show it.
-    const examples = inTurns(byFile(cause)).slice(0, EXAMPLES + +(cause.length === EXAMPLES + 1));
-    const more = cause.length - examples.length;
-    unlisted += more;
-    const message = spelledOut(first);
-    const isShared = cause.every((finding) => spelledOut(finding) === message);
-    return [
-      `${labelOf(first)} ${isShared ? `${message} (${extentOf(cause)})` : extentOf(cause)}`,
-      ...examples.map((it) => `  ${subjectOf(it, isShared ? "" : it.message) || it.message}`),
-      ...(more > 0 ? [`  and ${more} more`] : []),
-    ];
+    const examples = examplesOf(cause);
+    unlisted += cause.length - examples.length;
+    return linesOf(cause, examples);
   });
   if (lines.length > 0) say(lines.map(visible).join("\n"));
   return unlisted;
@@ -93,23 +69,25 @@ export function printHint(unlisted: number): void {
   if (unlisted > 0) say(`--verbose lists ${count(unlisted, "more finding")}`);
 }
 
-function byFile(findings: Finding[]): Iterable<Finding[]> {
-  const files = new Map<string | undefined, Finding[]>();
-  for (const finding of findings) {
-    const file = finding.location?.file;
-    if (files.get(file)?.push(finding) === undefined) files.set(file, [finding]);
-  }
-  return files.values();
+/** They come from different files, or have different messages, where they can. */
+function examplesOf(cause: Finding[]): Finding[] {
+  // "and 1 more" would take the line that can show it.
+  if (cause.length <= EXAMPLES + 1) return cause;
+  const kinds = groupBy(cause, ({ location, message }) => `${location?.file} ${message}`);
+  return inTurns(kinds.values()).slice(0, EXAMPLES);
 }
 
-function keywordOf({ message, pointer }: Finding): string {
-  return THIS_KEYWORD.test(message) ? pointer.slice(pointer.lastIndexOf("/") + 1) : "";
-}
-
-/** The message, with the keyword that it is about. */
-export function spelledOut(finding: Finding): string {
-  const keyword = keywordOf(finding);
-  return keyword ? finding.message.replace(THIS_KEYWORD, () => `\`${keyword}\``) : finding.message;
+/** A message that all of the cause have is said once, in the heading. */
+function linesOf(cause: Group<Finding>, examples: Finding[]): string[] {
+  const [first] = cause;
+  const isShared = cause.every(({ message }) => message === first.message);
+  const heading = isShared ? `${withKeyword(first)} (${extentOf(cause)})` : extentOf(cause);
+  const more = cause.length - examples.length;
+  return [
+    `${labelOf(first)} ${heading}`,
+    ...examples.map((it) => `  ${subjectOf(it, isShared ? "" : it.message) || it.message}`),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+  ];
 }
 
 function labelOf({ grade, code }: Finding): string {
@@ -129,7 +107,7 @@ function lineOf(finding: Finding): string {
 }
 
 /** As in "12 places in 3 tools". */
-function extentOf(cause: Cause): string {
+function extentOf(cause: Finding[]): string {
   const { size } = new Set(cause.flatMap(({ tool }) => tool || []));
   return count(cause.length, "place") + (size > 0 ? ` in ${count(size, "tool")}` : "");
 }

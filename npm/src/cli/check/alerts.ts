@@ -2,7 +2,8 @@
 
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { byCause, inTurns } from "../findings.js";
+import { byCause } from "../findings.js";
+import { inTurns } from "../groups.js";
 import { visible } from "../output.js";
 import type { Placed, Report } from "./inspect.js";
 

@@ -1,7 +1,7 @@
 // What SARIF says about each code: what was found, and each target's rule with its evidence.
 
 import { targets } from "../../targets.js";
-import { byCause, spelledOut } from "../findings.js";
+import { byCause, withKeyword } from "../findings.js";
 import { visible } from "../output.js";
 import type { Alert } from "./alerts.js";
 
@@ -33,7 +33,7 @@ export function rulesOf(alerts: Alert[]): SarifRule[] {
             .join(" ");
         }),
       );
-    const messages = new Set(examples.filter((it) => it.code === code).map(spelledOut));
+    const messages = new Set(examples.filter((it) => it.code === code).map(withKeyword));
     const found = visible(`For example: ${[...messages].join("; ")}`).slice(0, MAX_DESCRIPTION);
     return {
       id: code,

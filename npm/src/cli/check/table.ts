@@ -1,39 +1,26 @@
 // The table that `check` prints: for each tool, each target's findings, and then what it costs.
 
-import type { Finding } from "../../types.js";
 import type { Cost } from "../costs.js";
 import { tally } from "../findings.js";
+import { groupBy } from "../groups.js";
 import { visible } from "../output.js";
 import type { Report } from "./inspect.js";
 
 /** Findings name a tool and not its server, so tools of one name share a row. */
-interface Row {
-  /** By target. */
-  findings: Finding[][];
-  costs: Cost[];
-}
-
 export function tableOf(costs: Cost[], reports: Report[]): string {
-  const byTool = new Map<string, Row>();
-  const rowOf = (tool: string): Row => {
-    const row = byTool.get(tool) ?? { findings: reports.map(() => []), costs: [] };
-    byTool.set(tool, row);
-    return row;
-  };
-  for (const cost of costs) rowOf(cost.tool).costs.push(cost);
-  reports.forEach(({ findings }, column) => {
-    for (const finding of findings) rowOf(finding.tool).findings[column]?.push(finding);
-  });
+  const costsOf = groupBy(costs, ({ tool }) => tool);
+  const columns = reports.map(({ findings }) => groupBy(findings, ({ tool }) => tool));
+  const names = new Set([costsOf, ...columns].flatMap((byTool) => [...byTool.keys()]));
   const targets = reports.map(({ target }) => target);
   const tokens = (costs: Cost[]): string[] => [
     total(costs.map((cost) => cost.tokens)),
     ...targets.map((_, column) => total(costs.map((cost) => cost.fitted[column] ?? null))),
   ];
   const head = ["tool", ...targets, "tokens", ...targets.map((target) => `as ${target}`)];
-  const body = Array.from(byTool, ([name, { findings, costs }]) => [
+  const body = Array.from(names, (name) => [
     name || "(the list)",
-    ...findings.map((found) => (found.length === 0 ? "ok" : tally(found))),
-    ...tokens(costs),
+    ...columns.map((byTool) => byTool.get(name)).map((found) => (found ? tally(found) : "ok")),
+    ...tokens(costsOf.get(name) ?? []),
   ]);
   const foot = costs.length > 1 ? [["(all)", ...targets.map(() => ""), ...tokens(costs)]] : [];
   return aligned([head, ...body, ...foot], 1 + targets.length);

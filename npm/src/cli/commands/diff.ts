@@ -2,8 +2,10 @@ import { type Command, Option } from "commander";
 import type { Change } from "../../diff.js";
 import { entriesOf } from "../../entries.js";
 import { stringifyExactly } from "../../long-integer.js";
+import type { Limits } from "../../types.js";
 import { addLimit } from "../flag-values.js";
-import { withText } from "../input.js";
+import { groupBy } from "../groups.js";
+import { naming, withText } from "../input.js";
 import { EXIT_FAULT, printJsonText, visible } from "../output.js";
 
 interface Flags {
@@ -35,18 +37,29 @@ export function addDiff(program: Command): void {
 }
 
 async function run(oldFile: string, newFile: string, flags: Flags): Promise<void> {
-  const read = (file: string): Promise<string> =>
-    withText(file, (text) => {
-      // An error about one of the two then names its file.
-      entriesOf(text, flags.limit);
-      return text;
-    });
-  const { diff } = await import("../../diff.js");
-  const changes = diff(await read(oldFile), await read(newFile), { limits: flags.limit });
+  const changes = await changesBetween(oldFile, newFile, flags.limit);
   if (flags.json) printJsonText(stringifyExactly(changes));
   else process.stdout.write(`${report(changes).map(visible).join("\n")}\n`);
   if (changes.some(({ severity }) => severity === "breaking" || severity === flags.failOn)) {
     process.exitCode = EXIT_FAULT;
+  }
+}
+
+async function changesBetween(
+  oldFile: string,
+  newFile: string,
+  limits?: Limits,
+): Promise<Change[]> {
+  const { diff } = await import("../../diff.js");
+  const before = await withText(oldFile, (json) => json);
+  const after = await withText(newFile, (json) => json);
+  try {
+    return diff(before, after, { limits });
+  } catch (error) {
+    // Reading each by itself tells which file is at fault.
+    naming(oldFile, () => entriesOf(before, limits));
+    naming(newFile, () => entriesOf(after, limits));
+    throw error;
   }
 }
 
@@ -72,13 +85,8 @@ function inFull(change: Change): string[] {
 
 /** One line for each tool. */
 function summary(changes: Change[]): string[] {
-  const byTool = new Map<string, string[]>();
-  for (const change of changes) {
-    const words = byTool.get(toolOf(change)) ?? [];
-    words.push(wordsOf(change));
-    byTool.set(toolOf(change), words);
-  }
-  return Array.from(byTool, ([tool, words]) => {
+  return Array.from(groupBy(changes, toolOf), ([tool, own]) => {
+    const words = own.map(wordsOf);
     const more = words.splice(MAX_SAFE_CHANGES).length;
     return `  ${tool}: ${words.join("; ")}${more > 0 ? `; and ${more} more` : ""}`;
   });
