@@ -36,7 +36,7 @@ struct OwnOptions {
     search: bool,
     /// How long a list of tools is trusted. Default: 10,000.
     list_ttl_ms: Option<u64>,
-    /// How much text of lists an instance keeps. Default: 16 MiB.
+    /// How much text of lists an instance keeps. Default: 8 MiB.
     cache_bytes: Option<u32>,
     /// Headers that say nothing about who is calling.
     ignore_headers: Vec<String>,
@@ -98,7 +98,7 @@ impl Config {
             models: Paths::new("models", own.models, "/")?,
             search: own.search,
             list_ttl_ms: own.list_ttl_ms.unwrap_or(10_000),
-            cache_bytes: own.cache_bytes.unwrap_or(16 << 20) as usize,
+            cache_bytes: own.cache_bytes.unwrap_or(8 << 20) as usize,
             ignore_headers: own.ignore_headers.iter().map(|it| it.to_ascii_lowercase()).collect(),
         })
     }

@@ -64,8 +64,8 @@ fn read(text: &str, max_depth: usize, surrogate_at: Option<usize>) -> Result<Par
     let mut parser = Parser {
         source: &source,
         tokens: Jiter::new(source.as_bytes()),
-        // Enough for nearly any call, whose members take about 20 bytes each.
-        members: Vec::with_capacity((text.len() / 10).min(16)),
+        // Enough for most calls, whose members take about 20 bytes each.
+        members: Vec::with_capacity((text.len() / 10).min(8)),
         least_room: max_depth,
         ambiguous_at: surrogate_at.unwrap_or(usize::MAX),
         parsed: Parsed { ambiguity, ..Parsed::default() },

@@ -9,14 +9,15 @@ use std::ptr::{self, NonNull};
 
 /// Small sizes are rounded up to a multiple of this, which is also their alignment.
 const STEP: usize = 8;
-const SIZES: usize = 64;
+/// Each size in use touches a slab of its own, which an instance that lives for one request pays for.
+const SIZES: usize = 32;
 /// A slab is aligned to its size, so a block's address leads to its slab.
 const SLAB_BYTES: usize = align_of::<Batch>();
-const SLABS_AT_ONCE: usize = 16;
+const SLABS_AT_ONCE: usize = 32;
 
 /// The slabs that are taken from the general allocator at once. They are never given back.
-#[repr(C, align(4096))]
-struct Batch([[u8; 4096]; SLABS_AT_ONCE]);
+#[repr(C, align(2048))]
+struct Batch([[u8; 2048]; SLABS_AT_ONCE]);
 
 pub(crate) struct Slabs<A> {
     general: A,
@@ -207,7 +208,7 @@ mod tests {
         for step in 0..200_000 {
             // The heap fills and drains in turn, so that slabs empty and change their size.
             let is_filling = step / 10_000 % 2 == 0;
-            let most = random.choice([24, 100, 600]).unwrap();
+            let most = random.choice([24, 100, 400]).unwrap();
             let (size, byte) = (random.usize(1..most), random.u8(..));
             let (block, layout) = if live.is_empty() || (is_filling && random.u8(..4) > 0) {
                 let layout = Layout::from_size_align(size, 1 << random.u8(..5)).unwrap();
