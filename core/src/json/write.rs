@@ -43,6 +43,7 @@ impl Writer {
         }
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn key(&mut self, key: &str) -> &mut Self {
         self.string(key);
         self.bytes.push(b':');
@@ -61,6 +62,7 @@ impl Writer {
         self.bytes.push(b']');
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn value(&mut self, value: &Json) {
         match value {
             Json::Null => self.raw("null"),

@@ -78,6 +78,7 @@ impl Reader<'_> {
         Json::array(distinct.into_iter().cloned().map(Json::String))
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn types(
         &mut self,
         node: &mut Node,

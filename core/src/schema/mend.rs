@@ -61,6 +61,7 @@ fn one_type(name: &str) -> Option<Types> {
 }
 
 /// The types that the value of a `type` keyword stands for.
+#[inline(never)]
 pub(super) fn types_meant(value: &Json) -> Option<Types> {
     let listed = as_list(value);
     let names = listed.as_ref().unwrap_or(value).as_array().unwrap_or(std::slice::from_ref(value));
@@ -73,6 +74,7 @@ pub(super) fn types_meant(value: &Json) -> Option<Types> {
 }
 
 /// The schema that stands for a value which is neither an object nor a boolean.
+#[inline(never)]
 pub(super) fn as_schema(value: &Json) -> Option<Json> {
     match value {
         Json::String(name) if types_named(name).is_some() => {
@@ -84,6 +86,7 @@ pub(super) fn as_schema(value: &Json) -> Option<Json> {
 }
 
 /// What was meant by a value that `keyword` does not take.
+#[inline(never)]
 pub(super) fn value_meant(keyword: Keyword, value: &Json) -> Option<Json> {
     use Keyword as K;
     let meant = match (keyword, value) {

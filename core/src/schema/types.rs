@@ -66,6 +66,7 @@ impl Types {
     }
 
     /// The one type of JSON Schema that covers the set, if one does.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn single(self) -> Option<Self> {
         let mut each = self.each();
         each.next().filter(|_| each.next().is_none())

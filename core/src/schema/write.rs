@@ -110,6 +110,7 @@ impl<'a> SchemaWriter<'a> {
         });
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn members(&mut self, node: &Node, out: &mut Writer) {
         let is_union = node.is_only(Keyword::AnyOf);
         if let (true, [only]) =
@@ -156,6 +157,7 @@ impl<'a> SchemaWriter<'a> {
     }
 
     /// The assertions as the branches of an `anyOf`, null last, and the annotations beside it.
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn inside_any_of(&mut self, node: &Node, out: &mut Writer) {
         let mut is_written = false;
         for (keyword, operand) in &node.entries {
@@ -180,6 +182,7 @@ impl<'a> SchemaWriter<'a> {
         }
     }
 
+    #[inline(never)]
     fn bare_union(&mut self, node: &Node, first: Id, others: &[Id], out: &mut Writer) {
         let mut carrier = self.tree[first].clone();
         let both = node
@@ -235,6 +238,7 @@ impl<'a> SchemaWriter<'a> {
 }
 
 /// A nullable node as one that lists null in its `type` and its `enum`.
+#[inline(never)]
 fn with_null_listed(node: &Node) -> Node {
     let mut listed = Node { nullable: false, types: node.types | Types::NULL, ..node.clone() };
     let appended = |values: &[Json], last: Json| {

@@ -166,46 +166,48 @@ impl Toolset {
         let mut listing = Writer::with_capacity(input.len() + input.len() / 4);
         let mut inputs = Input::read_all(input, limits)?;
         inputs.iter_mut().try_for_each(Input::wrap_outputs)?;
-        let mut sources = Vec::new();
+        let (mut backends, mut names) = (Vec::new(), Vec::new());
         for input in &inputs {
             let open = |binding| (settings.open_backend)(binding, input.entries(), limits);
-            let backend = input.backend.as_ref().map(open).transpose()?;
-            sources
-                .extend(input.tools(limits).map(|it| (input.server.as_ref(), backend.clone(), it)));
+            backends.push(input.backend.as_ref().map(open).transpose()?);
+            names.extend(
+                input.tools(limits).flatten().map(|it| (input.server.clone(), it.name.clone())),
+            );
         }
-        let named =
-            || sources.iter().filter_map(|(server, _, it)| Some((*server, it.as_ref().ok()?.name)));
-        let shared = shared_names(named());
-        let own_names = named().map(|(_, name)| name).filter(|name| !shared.contains(name));
+        let shared = shared_names(&names);
+        let own_names = names.iter().map(|(_, name)| name).filter(|name| !shared.contains(name));
         let unchanged = claims.reserve_legal(own_names, settings.tool_names);
-        let (mut tools, mut others) = (Map::default(), Vec::new());
+        let (mut tools, mut others) = (Map::with_capacity(names.len()), Vec::new());
         listing.array(|listing| {
-            for &(server, ref backend, ref source) in &sources {
-                let fitted = source.as_ref().map_err(Clone::clone).and_then(|source| {
-                    let tool = claims.admit(server, source, &settings);
-                    Ok((source, tool.map_err(|finding| (source.name.clone(), finding))?))
-                });
-                let (source, mut tool) = match fitted {
-                    Ok(fitted) => fitted,
-                    Err((name, finding)) => {
-                        others.push((tools.len(), on_server(server, finding.about(&name))));
-                        continue;
+            for (input, backend) in inputs.iter_mut().zip(backends) {
+                for (index, entry) in input.take_entries().into_iter().enumerate() {
+                    let server = input.server.as_ref();
+                    let fitted = input.tool(index, &entry, limits).and_then(|source| {
+                        let tool = claims.admit(server, &source, &settings);
+                        Ok((tool.map_err(|finding| (source.name.clone(), finding))?, source))
+                    });
+                    let (mut tool, source) = match fitted {
+                        Ok(fitted) => fitted,
+                        Err((name, finding)) => {
+                            others.push((tools.len(), on_server(server, finding.about(&name))));
+                            continue;
+                        }
+                    };
+                    (tool.server, tool.backend) = (server.cloned(), backend.clone());
+                    let mut name = source.name.clone();
+                    if !unchanged.contains(source.name) {
+                        if let Some(server) = server.filter(|_| shared.contains(source.name)) {
+                            name = format!("{server}_{name}").into();
+                        }
+                        name = claims.advertised.legal(&name, settings.tool_names);
+                        tool.pending.insert(
+                            0,
+                            TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
+                        );
                     }
-                };
-                (tool.server, tool.backend) = (server.cloned(), backend.clone());
-                let mut name = source.name.clone();
-                if !unchanged.contains(source.name) {
-                    if let Some(server) = server.filter(|_| shared.contains(source.name)) {
-                        name = format!("{server}_{name}").into();
-                    }
-                    name = claims.advertised.legal(&name, settings.tool_names);
-                    tool.pending.insert(
-                        0,
-                        TOOL_RENAMED.at("/name", format!("the model sees it as `{name}`")),
-                    );
+                    tool.list(&name, &source, limits, listing);
+                    tools.insert(name, tool);
                 }
-                tool.list(&name, source, limits, listing);
-                tools.insert(name, tool);
             }
         });
         others.extend(settings.disagreements(&claims).map(|it| (tools.len(), it.about(""))));
@@ -222,11 +224,9 @@ impl Toolset {
 }
 
 /// The names that more than one server has a tool of.
-fn shared_names<'a>(
-    tools: impl Iterator<Item = (Option<&'a Text>, &'a Text)>,
-) -> HashSet<&'a Text> {
+fn shared_names(tools: &[(Option<Text>, Text)]) -> HashSet<&Text> {
     let mut first_servers = HashMap::default();
-    let named = tools.filter_map(|(server, name)| Some((server?, name)));
+    let named = tools.iter().filter_map(|(server, name)| Some((server.as_ref()?, name)));
     let later =
         named.filter(|&(server, name)| *first_servers.entry(name).or_insert(server) != server);
     later.map(|(_, name)| name).collect()

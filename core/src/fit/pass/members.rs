@@ -41,6 +41,7 @@ pub(crate) struct Members {
 
 impl Pass<'_> {
     /// `node` is flattened and has no references.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn members(&mut self, node: &Node, at: &mut Position) -> Members {
         let mut members = Members {
             properties: node.named(Keyword::Properties).cloned().unwrap_or_default(),

@@ -205,6 +205,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The advertised form of a source node.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn lower(&mut self, id: Id, at: Position) -> Draft {
         let opened = self.refs.open.len();
         let draft = if self.goal.reshapes() { self.reshape(id, at) } else { self.copy(id, at) };
@@ -219,6 +220,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Adds a draft to the tree, which its parent has done with.
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn commit(&mut self, draft: Draft, at: Position) -> (Id, Option<CodecId>) {
         let Finished { node, codec, provisional } = self.finish(draft, at);
         let id = self.tree.add(node);

@@ -33,6 +33,7 @@ impl Pass<'_> {
         self.tree.add(draft.node)
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn write_object(
         &mut self,
         draft: &mut Draft,

@@ -182,6 +182,7 @@ pub(super) fn weight(node: &Node) -> usize {
     2 + 28 * usize::from(node.nullable) + node.entries.iter().map(entry_weight).sum::<usize>()
 }
 
+#[cfg_attr(hot_paths, optimize(speed))]
 pub(super) fn entry_weight((keyword, operand): &(Keyword, Operand)) -> usize {
     keyword.name().len()
         + 4

@@ -19,6 +19,7 @@ const ANY_DESCRIBED: Code = Code::new("any-described", Grade::Exact);
 const OPEN_NODES: usize = 100;
 
 impl Pass<'_> {
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(super) fn reshape(&mut self, id: Id, mut at: Position) -> Draft {
         let recurs = self.refs.open.contains(&id) && !self.tree[id].is_any();
         let is_spent = self.refs.open.len() > OPEN_NODES || self.tree.len() > self.allowance.nodes;
@@ -98,6 +99,7 @@ impl Pass<'_> {
         draft
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     pub(crate) fn give_types(&mut self, node: &mut Node, types: Types) {
         let written = types.each().fold(Types::NONE, |all, one| all | one);
         if !node.has(Keyword::Type) {

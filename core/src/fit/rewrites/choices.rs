@@ -49,6 +49,7 @@ impl Rewrite for Choices {
         &[ENUMS_WITHOUT]
     }
 
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn apply(pass: &mut Pass<'_>, node: Node, types: Types, at: Position) -> Result<Draft, Node> {
         if types == Types::NULL {
             return Ok(only_null(pass, node));
@@ -131,6 +132,7 @@ impl Choices {
 }
 
 /// The node as an enum, or else without one and with its members described.
+#[inline(never)]
 fn choices(pass: &mut Pass<'_>, node: Node, types: Types, at: Position) -> Draft {
     let listed = node.choices().unwrap_or_default();
     let values = distinct(listed.iter().filter(|value| types.meets(Types::of(value))));
@@ -190,6 +192,7 @@ fn labelled(pass: &mut Pass<'_>, mut node: Node, values: &[Json]) -> Draft {
     pass.encoded(node, choices)
 }
 
+#[inline(never)]
 fn only_null(pass: &mut Pass<'_>, mut node: Node) -> Draft {
     if pass.allowed.no_null_type || pass.omits_null() {
         return null_as_word(pass, node);

@@ -19,6 +19,7 @@ pub(super) struct Union {
 }
 
 impl Rewrite for Union {
+    #[cfg_attr(hot_paths, optimize(speed))]
     fn apply(pass: &mut Pass<'_>, node: Node, types: Types, at: Position) -> Result<Draft, Node> {
         let unions = node.entries.iter().filter(|(keyword, _)| keyword.is_union()).count();
         let has_parts = [Keyword::Properties, Keyword::Items, Keyword::PrefixItems]
@@ -102,6 +103,7 @@ impl Rewrite for Union {
 }
 
 /// `node` has one union, and beside it nothing that holds a subschema worth repeating.
+#[inline(never)]
 fn union(pass: &mut Pass<'_>, mut node: Node, at: Position) -> Draft {
     let place = node.place;
     if node.has(Keyword::OneOf) {
@@ -218,6 +220,7 @@ pub(super) fn gather(
 }
 
 /// A node that takes every type. Only its objects and arrays can have a shape worth showing.
+#[inline(never)]
 fn untyped(pass: &mut Pass<'_>, node: Node, at: Position) -> Draft {
     let has = |keywords: &[Keyword]| keywords.iter().any(|&keyword| node.has(keyword));
     let mut shaped = Types::NONE;
@@ -241,6 +244,7 @@ fn untyped(pass: &mut Pass<'_>, node: Node, at: Position) -> Draft {
 }
 
 /// One branch for each of `types`, and one more for all of `others`.
+#[inline(never)]
 pub(super) fn split(
     pass: &mut Pass<'_>,
     node: Node,

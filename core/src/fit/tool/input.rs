@@ -57,6 +57,9 @@ pub(crate) struct SourceTool<'a> {
     pub(crate) schema: &'a Json,
 }
 
+/// A tool, or the entry's name, if it has one, and the reason to leave it out.
+pub(crate) type ToolOrFault<'a> = Result<SourceTool<'a>, (Text, PendingFinding)>;
+
 impl SourceTool<'_> {
     pub(crate) fn may_be_strict(&self) -> bool {
         self.members.get("_meta").and_then(|meta| meta.get(STRICT_MARK)) != Some(&Json::Bool(false))
@@ -190,47 +193,58 @@ impl Input {
         &self.declared.origins
     }
 
-    /// Each entry as a tool, or as its name, if it has one, and the reason to leave it out.
-    pub(crate) fn tools(
+    /// Each entry as a tool.
+    pub(crate) fn tools(&self, limits: &Limits) -> impl Iterator<Item = ToolOrFault<'_>> {
+        self.entries().iter().enumerate().map(move |(index, it)| self.tool(index, it, limits))
+    }
+
+    /// Gives the entries away, so that each can be freed as soon as it is fitted.
+    pub(crate) fn take_entries(&mut self) -> Vec<Json> {
+        std::mem::take(&mut self.declared.tools)
+    }
+
+    /// Reads `tool`, which is the entry at `index`.
+    pub(crate) fn tool<'a>(
         &self,
+        index: usize,
+        tool: &'a Json,
         limits: &Limits,
-    ) -> impl Iterator<Item = Result<SourceTool<'_>, (Text, PendingFinding)>> {
-        self.entries().iter().zip(self.origins()).enumerate().map(move |(index, (tool, origin))| {
-            if origin.kind == Kind::BuiltIn {
-                let message = format!(
-                    "entry {} of the list is left out: it is the vendor's own, and has no schema to fit",
-                    index + 1
-                );
-                return Err((Text::default(), TOOL_BUILT_IN.at("", message)));
-            }
-            let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
-            let (Some(members), Some(name)) = (tool.as_object(), name) else {
-                let message = format!(
-                    "entry {} of the list is left out: a tool is an object with a `name`",
-                    index + 1
-                );
-                return Err((Text::default(), TOOL_INVALID.at("/name", message)));
-            };
-            let Some(schema) = members.get("inputSchema") else {
-                let message = match stray_schema(tool) {
-                    Some(key) => format!("is missing, and `{key}` is not read in its place; check the spelling"),
-                    None => "is missing; for a tool without arguments, give {\"type\": \"object\"}".into(),
-                };
-                return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));
-            };
-            let is_too_deep = |(_, member): &(&Text, &Json)| {
-                self.depth + ENVELOPE > limits.depth && member.depth() > limits.depth
-            };
-            match members.iter().find(is_too_deep) {
-                Some((key, _)) => {
-                    let cause = format!("nests more than {} levels deep", limits.depth);
-                    Err((
-                        name.clone(),
-                        over_limit(join_pointer("", key), &cause, "depth"),
-                    ))
+    ) -> ToolOrFault<'a> {
+        if self.origins().get(index).is_some_and(|origin| origin.kind == Kind::BuiltIn) {
+            let message = format!(
+                "entry {} of the list is left out: it is the vendor's own, and has no schema to fit",
+                index + 1
+            );
+            return Err((Text::default(), TOOL_BUILT_IN.at("", message)));
+        }
+        let name = tool.get("name").and_then(Json::as_text).filter(|name| !name.is_empty());
+        let (Some(members), Some(name)) = (tool.as_object(), name) else {
+            let message = format!(
+                "entry {} of the list is left out: a tool is an object with a `name`",
+                index + 1
+            );
+            return Err((Text::default(), TOOL_INVALID.at("/name", message)));
+        };
+        let Some(schema) = members.get("inputSchema") else {
+            let message = match stray_schema(tool) {
+                Some(key) => {
+                    format!("is missing, and `{key}` is not read in its place; check the spelling")
                 }
-                None => Ok(SourceTool { name, members, schema }),
+                None => {
+                    "is missing; for a tool without arguments, give {\"type\": \"object\"}".into()
+                }
+            };
+            return Err((name.clone(), TOOL_INVALID.at("/inputSchema", message)));
+        };
+        let is_too_deep = |(_, member): &(&Text, &Json)| {
+            self.depth + ENVELOPE > limits.depth && member.depth() > limits.depth
+        };
+        match members.iter().find(is_too_deep) {
+            Some((key, _)) => {
+                let cause = format!("nests more than {} levels deep", limits.depth);
+                Err((name.clone(), over_limit(join_pointer("", key), &cause, "depth")))
             }
-        })
+            None => Ok(SourceTool { name, members, schema }),
+        }
     }
 }
