@@ -109,7 +109,7 @@ impl Opener<'_, '_> {
             }
         };
         let Some(members) = members else { return Ok(None) };
-        let mut arguments = Json::from(self.layer(members, LAYERS, &mut made)?);
+        let mut arguments = Json::from(self.layer(members, LAYERS, false, &mut made)?);
         if let Some(name) = self.missing_envelope(&arguments) {
             made.push(&[], ENVELOPE, "the arguments were put in the tool's only property");
             arguments = Json::object([(name.clone(), arguments)]);
@@ -140,10 +140,12 @@ impl Opener<'_, '_> {
         is_envelope_key(key) || self.names.contains(&key)
     }
 
+    /// `is_named` says whether an envelope further out has named the tool.
     fn layer(
         &self,
         mut members: Map<Json>,
         layers: usize,
+        is_named: bool,
         repairs: &mut Repairs,
     ) -> Result<Map<Json>, Violation> {
         let declared = self.validation.declared(&[Id::ROOT], false, &members.clone().into());
@@ -164,17 +166,15 @@ impl Opener<'_, '_> {
         if !self.may_enclose(key) || !self.is_foreign(&declared, key) {
             return Ok(members);
         }
-        if self.asks_for_extras(&declared)
-            && !self.names_the_tool(&declared, &members, is_call)
-            && self.is_extra_argument(&members, key)
-        {
+        let is_named = is_named || self.names_the_tool(&declared, &members, is_call);
+        if !is_named && self.asks_for_extras(&declared) && self.is_extra_argument(&members, key) {
             return Ok(members);
         }
         let mut made = Repairs::default();
         made.push(&[], ENVELOPE, OPENED);
         let inner = match self.as_members(content, &mut made) {
             _ if is_placeholder(content) => Map::default(),
-            Ok(Some(inner)) => self.layer(inner, layers - 1, &mut made)?,
+            Ok(Some(inner)) => self.layer(inner, layers - 1, is_named, &mut made)?,
             Ok(None) => return Ok(members),
             Err(kind) => return Err(Violation::new(&[], kind)),
         };

@@ -123,6 +123,8 @@ fn a_tool_that_asks_for_extra_keys_has_an_envelope_opened_that_can_be_nothing_el
         (&open, "openai-strict", &bare),
         (&open, "gemini", &bare),
         (&open, "mcp", &json!({ "t": inner })),
+        (&open, "mcp", &json!({ "t": { "arguments": inner } })),
+        (&open, "mcp", &json!({ "name": "t", "arguments": { "kwargs": inner } })),
         (&open, "mcp", &json!({ "name": "t", "arguments": inner })),
         (&open, "mcp", &json!({ "tool": "notes.t", "args": inner })),
         (&open, "mcp", &json!({ "function": { "name": "t", "arguments": inner } })),
