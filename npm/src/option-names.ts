@@ -38,14 +38,22 @@ export function knownOptions<Options extends object>(
     if (value === undefined) continue;
     if (!Object.hasOwn(kinds, name)) throw unknownOption(name, Object.keys(kinds));
     const kind = kinds[name as keyof Options];
-    if (kind === "function") demand(typeof value === "function", name, "a function");
+    if (kind === "function") demandHook(value, name);
     if (kind === "json") demand(!holdsFunction(value), name, "data, without any function");
   }
   return options;
 }
 
+/** For an object that may have members of the user's own: refuses only what is named like a hook. */
+export function refuseUnknownHooks(members: object, known: string[]): void {
+  for (const [name, value] of Object.entries(members)) {
+    const isHook = typeof value === "function" && name.startsWith("on");
+    if (isHook && !known.includes(name)) throw unknownOption(name, known);
+  }
+}
+
 /** In the words that the core has for a member of an option. */
-export function unknownOption(name: string, known: string[]): ToolshapeError {
+function unknownOption(name: string, known: string[]): ToolshapeError {
   const message = `options: unknown field \`${name}\`, expected one of \`${known.join("`, `")}\``;
   return new ToolshapeError("invalid-option", message);
 }
@@ -53,6 +61,11 @@ export function unknownOption(name: string, known: string[]): ToolshapeError {
 export function demand(holds: boolean, option: string, expected: string): void {
   if (holds) return;
   throw new ToolshapeError("invalid-option", `option \`${option}\` must be ${expected}`);
+}
+
+/** Null stands for no hook, as in `verbose ? log : null`. */
+export function demandHook(hook: unknown, option: string): void {
+  demand(hook === undefined || hook === null || typeof hook === "function", option, "a function");
 }
 
 /** It looks one level down, as into `limits`, and so not through a whole document. */

@@ -15,6 +15,7 @@ import { fromProtobuf } from "toolshape/protobuf";
 
 const hook = () => {};
 const server = () => new Server({ name: "test", version: "1" });
+const definition = { name: "t", description: "", input: { type: "object" }, handler: hook };
 const refuses = (run, message) =>
   assert.throws(run, { name: "ToolshapeError", kind: "invalid-option", message });
 
@@ -30,7 +31,6 @@ const ENTRIES = {
   toolshapeMiddleware: [toolshapeMiddleware, "target", "holdAll", "onFinding"],
   transport: [(it) => withToolshape({ send: hook }, it), "target", "onFindings", "filter"],
   handler: [(it) => withToolshape({ fetch: hook }, it), "search", "maxRequestBodySize"],
-  registerTools: [(it) => registerTools(server(), fit([]), it), "send", "onRepairs"],
   diff: [(it) => diff([], [], it), "limits"],
   fromGraphQL: [fromGraphQL, "schema", "scalars"],
   fromOpenAPI: [(it) => fromOpenAPI({ document: "", ...it }), "document", "include"],
@@ -52,8 +52,17 @@ test("the hook of one entry is no hook of another", () => {
   refuses(() => withToolshape({ send: hook }, { onFinding: hook }), /`onFinding`.*`onFindings`/);
   refuses(() => toolshapeMiddleware({ fetch }), /`fetch`/);
   refuses(() => registerTools(server(), [], { onRefusal: hook }), /`onRefusal` is for a catalog/);
-  const tool = { name: "t", description: "", input: { type: "object" }, handler: hook };
-  refuses(() => defineTool({ ...tool, onerror: hook }), /`onerror`.*`onError`/);
+  const backend = { send: hook, onRepair: hook };
+  refuses(() => registerTools(server(), fit([]), backend), /`onRepair`.*`onRepairs`/);
+  refuses(() => defineTool({ ...definition, onerror: hook }), /`onerror`.*`onError`/);
+});
+
+test("a backend and a definition may have members of their own, and a hook may be null", () => {
+  const backend = { url: "/graphql", close: hook, send: hook, onRefusal: null };
+  assert.doesNotThrow(() => registerTools(server(), fit([]), backend));
+  assert.doesNotThrow(() => withToolshape({ send: hook }, { onFindings: null }));
+  const copy = { ...defineTool(definition), ...definition, name: "copy", onError: null };
+  assert.equal(defineTool(copy).name, "copy");
 });
 
 test("a function is not taken for an absent option, nor data for a hook", () => {

@@ -6,7 +6,7 @@ import { parseKeepingDigits } from "../hidden-digits.js";
 import { stringify } from "../json.js";
 import { askLibrary, refused } from "../library.js";
 import { LongInteger } from "../long-integer.js";
-import { demand, unknownOption } from "../option-names.js";
+import { demandHook, refuseUnknownHooks } from "../option-names.js";
 import { type Arguments, fit, type Toolset } from "../toolset.js";
 import type { CallToolResult, InputSchema, JsonSchema, Tool } from "../types.js";
 import { compose, schemaText } from "./blocks.js";
@@ -54,10 +54,9 @@ export function defineTool<
   Extra = unknown,
 >(definition: ToolDefinition<Input, Output, Extra>): DefinedTool<Extra> {
   const { input, output, handler, onError, ...fields } = definition;
-  // Any other data passes into the tool, as MCP may give tools more fields.
-  const [stray] = Object.entries(fields).find(([, value]) => typeof value === "function") ?? [];
-  if (stray !== undefined) throw unknownOption(stray, ["handler", "onError"]);
-  if (onError !== undefined) demand(typeof onError === "function", "onError", "a function");
+  // Anything else passes into the tool, as MCP may give tools more fields.
+  refuseUnknownHooks(fields, ["handler", "onError"]);
+  demandHook(onError, "onError");
   if (typeof handler !== "function") {
     throw new ToolshapeError("invalid-input", `the tool \`${fields.name}\` needs a \`handler\``);
   }

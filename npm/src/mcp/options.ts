@@ -72,7 +72,7 @@ export function reportFindings(findings: Finding[], hooks: Hooks): void {
 }
 
 export function notify<News>(hook: ((news: News) => unknown) | undefined, news: News): void {
-  if (hook === undefined) return;
+  if (!hook) return;
   // The hook runs at once, and the promise catches what an async one throws too.
   new Promise((resolve) => resolve(hook(news))).catch((error) => {
     console.error("toolshape: a hook failed:", error);

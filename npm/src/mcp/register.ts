@@ -2,7 +2,7 @@
 
 import type { DefinedTool } from "../compose/define.js";
 import { ToolshapeError } from "../error.js";
-import { knownOptions, type OptionKinds } from "../option-names.js";
+import { demandHook, refuseUnknownHooks } from "../option-names.js";
 import { fit, type Toolset } from "../toolset.js";
 import type { BackendRequest, CallToolResult, Catalog, ErrorResult } from "../types.js";
 import { HOOKS, type Hooks, notify, reportFindings } from "./options.js";
@@ -23,8 +23,6 @@ export interface BackendOptions<Request extends BackendRequest = BackendRequest>
   ): unknown;
 }
 
-const OPTIONS: OptionKinds<BackendOptions> = { send: "other", ...HOOKS };
-
 /**
  * Registers tools on an `McpServer` or a `Server`, before it connects. Each handler's second argument
  * is the SDK's own.
@@ -43,7 +41,10 @@ export function registerTools(
   tools: readonly DefinedTool<never>[] | Catalog | Toolset,
   options?: BackendOptions,
 ): void {
-  const given = knownOptions(options, OPTIONS);
+  // A backend may be an object with state and methods of its own.
+  const given = options ?? {};
+  refuseUnknownHooks(given, ["send", ...Object.keys(HOOKS)]);
+  for (const name of Object.keys(HOOKS)) demandHook(options?.[name as keyof Hooks], name);
   if (Array.isArray(tools)) {
     const [idle] = Object.entries(given).find(([, value]) => value !== undefined) ?? [];
     if (idle !== undefined) {
