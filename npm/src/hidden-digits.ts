@@ -8,8 +8,11 @@ import { LongInteger, parseExactly, rawJSON } from "./long-integer.js";
 
 type Holder = Record<string, unknown>;
 
-/** The start of a number that may be too long. V8 skips ahead over digits that are written out. */
-const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d{8}(?<=[:,[]\s*-?\d{16})/;
+/**
+ * The start of a number that may be too long, other than the greatest safe integer, which is a common
+ * bound. V8 skips ahead over digits that are written out.
+ */
+const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d{8}(?<=[:,[]\s*-?\d{16})(?<!9007199254740991(?![\d.eE]))/;
 
 /** The keywords whose values a model may copy into a call, unlike a bound. */
 const VALUE_KEYWORDS = ["enum", "const", "default", "examples", "example"];
@@ -50,18 +53,20 @@ export function keepingDigits<Text extends string | undefined>(
   }
 }
 
-/** Each schema in `value` that lists a rounded integer, with the keywords that have one. */
-export function roundedValues(value: unknown, isTable = false): [Holder, string[]][] {
+/** Each schema in `value` that lists a rounded integer. */
+export function withRoundedValues(value: unknown, isTable = false): Holder[] {
   if (!holders.has(value as object)) return [];
   const schema = value as Holder;
-  const isValue = (key: string): boolean => !isTable && VALUE_KEYWORDS.includes(key);
-  const isRounded = (key: string): boolean =>
-    holders.has(schema[key] as object) || Boolean(digitsIn.get(schema)?.has(key));
-  const keywords = Object.keys(schema).filter((key) => isValue(key) && isRounded(key));
-  const inside = Object.keys(schema).flatMap((key) =>
-    isValue(key) ? [] : roundedValues(schema[key], !isTable && TABLES.includes(key)),
+  const inside = Object.keys(schema)
+    .filter((key) => isTable || !VALUE_KEYWORDS.includes(key))
+    .flatMap((key) => withRoundedValues(schema[key], !isTable && TABLES.includes(key)));
+  return !isTable && roundedKeywords(schema).length > 0 ? [schema, ...inside] : inside;
+}
+
+function roundedKeywords(schema: Holder): string[] {
+  return VALUE_KEYWORDS.filter(
+    (key) => holders.has(schema[key] as object) || digitsOf(schema, key) !== undefined,
   );
-  return keywords.length > 0 ? [[schema, keywords], ...inside] : inside;
 }
 
 /**
@@ -70,8 +75,9 @@ export function roundedValues(value: unknown, isTable = false): [Holder, string[
  */
 export function guardSavedValues(schemas: unknown): void {
   if (rawJSON) return;
-  for (const [schema, keywords] of roundedValues(schemas)) {
+  for (const schema of withRoundedValues(schemas)) {
     const saved = (): Holder => {
+      const keywords = roundedKeywords(schema);
       const rest = Object.entries(schema).filter(([key]) => !keywords.includes(key));
       if (!keywords.includes("enum") && !keywords.includes("const"))
         return Object.fromEntries(rest);
@@ -113,11 +119,22 @@ function setToJson(holder: Holder, toJSON: () => unknown): void {
   if (!isData) Object.defineProperty(holder, "toJSON", { value: toJSON, configurable: true });
 }
 
-/** A member that the user has changed meanwhile stays as it is. */
+/** The integer that the member `key` was rounded from, unless the user has changed it meanwhile. */
+function digitsOf(holder: Holder, key: string): bigint | undefined {
+  const digits = digitsIn.get(holder);
+  const isSource = (exact: bigint | undefined): boolean => Number(exact) === holder[key];
+  if (isSource(digits?.get(key))) return digits?.get(key);
+  if (!Array.isArray(holder) || Number.isSafeInteger(holder[key])) return undefined;
+  // An item may have been moved.
+  const [only, another] = [...(digits?.values() ?? [])].filter(isSource);
+  return another === undefined ? only : undefined;
+}
+
 function withDigits(holder: Holder): Holder {
   const copy = (Array.isArray(holder) ? [...holder] : { ...holder }) as Holder;
-  for (const [key, exact] of digitsIn.get(holder) ?? []) {
-    if (copy[key] === Number(exact)) copy[key] = written(exact);
+  for (const key of Object.keys(copy)) {
+    const exact = typeof copy[key] === "number" ? digitsOf(holder, key) : undefined;
+    if (exact !== undefined) copy[key] = written(exact);
   }
   return copy;
 }

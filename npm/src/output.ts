@@ -47,7 +47,7 @@ export function fitOutput(
 ): Output<unknown> {
   const source = typeof schema === "string" ? schema : schemaText(schema as Block);
   const fitWith = (it: FitOptions<string>): Output<unknown> => fitSource(schema, source, it);
-  return fitForJavaScript(options, fitWith, (output) => output.schema);
+  return fitForJavaScript(options, fitWith, (output) => [output.schema]);
 }
 
 /** `source` is the text of `schema`. */

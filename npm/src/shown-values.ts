@@ -1,6 +1,6 @@
 // Keeps a model from being shown an integer that JavaScript has rounded.
 
-import { roundedValues } from "./hidden-digits.js";
+import { withRoundedValues } from "./hidden-digits.js";
 import { FIT_OPTIONS, knownOptions } from "./option-names.js";
 import type { FitOptions, Profile, Target } from "./options.js";
 
@@ -12,11 +12,11 @@ import type { FitOptions, Profile, Target } from "./options.js";
 export function fitForJavaScript<Fitted>(
   given: FitOptions<string> | undefined,
   fitWith: (options: FitOptions<string>) => Fitted,
-  schemasOf: (fitted: Fitted) => unknown,
+  schemasOf: (fitted: Fitted) => unknown[],
 ): Fitted {
   const options = knownOptions(given, FIT_OPTIONS);
   const fitted = fitWith(options);
-  if (roundedValues(schemasOf(fitted)).length === 0) return fitted;
+  if (schemasOf(fitted).every((schema) => withRoundedValues(schema).length === 0)) return fitted;
   return fitWith({ ...options, target: withSafeNumbers(options.target ?? "portable") });
 }
 

@@ -126,7 +126,7 @@ export function fit<Given extends string = never>(
   options?: FitOptions<Given>,
 ): Toolset {
   const fitWith = (it: FitOptions<string>): Toolset => fitForSender(input, it, canStringify);
-  return fitForJavaScript(options, fitWith, ({ tools }) => tools);
+  return fitForJavaScript(options, fitWith, ({ tools }) => tools.map((it) => it.inputSchema));
 }
 
 /** Whether whoever sends a request can write every digit of it. */

@@ -148,6 +148,16 @@ test("a bound that the user changes in a catalog stays changed", () => {
   assert.equal(pathOf(fit(catalog), "default", 6), undefined);
 });
 
+test("a catalog's list keeps its digits when items move, and a replaced value is saved as given", () => {
+  const catalog = openapi();
+  const { listed, usual } = catalog.tools[0].inputSchema.properties;
+  listed.enum.shift();
+  assertChoicesAreExact(fit(catalog));
+  [listed.enum, usual.default] = [[1, 2], 5];
+  const saved = JSON.parse(JSON.stringify(catalog)).tools[0].inputSchema.properties;
+  assert.deepEqual([saved.listed.enum, saved.usual.default], [[1, 2], 5]);
+});
+
 test("under every target, what the model is shown is accepted and arrives exactly", () => {
   const others = [["mcp", "xai"], ' {"version": 1, "extends": "mcp"}'];
   for (const target of [...targets().map(({ name }) => name), ...others]) {
@@ -162,6 +172,13 @@ test("under every target, what the model is shown is accepted and arrives exactl
   });
   assert.match(output.schema.properties.id.description, RegExp(LONG));
   assert.equal(String(output.parse({ id: LONG }).value.id), LONG);
+});
+
+test("an integer that starts like the greatest safe one keeps its digits", () => {
+  for (const digits of ["90071992547409911", "-90071992547409911"]) {
+    const text = `{"name":"t","inputSchema":{"properties":{"id":{"enum":[${digits}]}}}}`;
+    assert.match(JSON.stringify(fit(text, { target: "mcp" }).tools), RegExp(digits));
+  }
 });
 
 test("a long bound alone changes nothing in a fitted tool", () => {

@@ -132,7 +132,7 @@ function fitCatalog(text: string, options: FitOptions): [Transport, Toolset, Cat
     fitForJavaScript(
       options,
       (it) => fitForSender(json, it, () => true),
-      ({ tools }) => tools,
+      ({ tools }) => tools.map((it) => it.inputSchema),
     );
   if (transport.backend === undefined) return [transport, fitted(text), catalog.backend];
   const backend = { ...catalog.backend, ...transport.backend };
