@@ -114,7 +114,7 @@ async function warmCalls() {
   });
   const note = `${((median(ours) * 1000) / calls.length).toFixed(1)} µs`;
   for (const [name, limit] of [
-    ["Ajv", 1.8],
+    ["Ajv", 1.6],
     ["@cfworker/json-schema", 0.6],
   ]) {
     report(`warm call / JSON.parse and ${name}`, ratios(ours, peers[name]), { note, limit });

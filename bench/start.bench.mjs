@@ -27,5 +27,5 @@ const rounds = Array.from({ length: ROUNDS }, () => PROGRAMS.map(milliseconds));
 const [ours, floor, peer] = PROGRAMS.map((_, index) => rounds.map((round) => round[index]));
 console.log("A new process");
 const note = `${median(ours).toFixed(0)} ms`;
-report("import to first call / the same with Ajv", ratios(ours, peer), { note, limit: 1 });
+report("import to first call / the same with Ajv", ratios(ours, peer), { note, limit: 0.8 });
 report("  its floor", ratios(floor, peer));
