@@ -73,7 +73,10 @@ test("the command reads no file outside the description's folder unless told to"
   assert.equal(status, 1);
   assert.doesNotMatch(stdout, /private words/);
   assert.match(stderr, /link\.json is not read.*--root/);
-  assert.match(stderr, /error\[operation-flawed\] api\.yml:3:3: \/a: it refers to the file/);
+  assert.match(
+    stderr,
+    /error\[operation-flawed\] 2 places\n {2}api\.yml:3:3: \/a: it refers to the file/,
+  );
   const allowed = await run(context, ["openapi", file, "--root", root]);
   assert.deepEqual([allowed.status, JSON.parse(allowed.stdout).tools.length], [0, 3]);
 });
