@@ -24,9 +24,6 @@ export function documentText(document: unknown, what: string): string {
 
 /** A copy of `options` that holds only JSON, so no `undefined`, getter or later change counts. */
 export function plainOptions(options: object | undefined): unknown {
-  if (Array.isArray(options) || typeof (options ?? {}) !== "object") {
-    throw new ToolshapeError("invalid-option", "the options must be an object, with each by name");
-  }
   const json = stringify(options ?? {}, "the options", "invalid-option");
   if (json.includes("null") && holdsNonFinite(options)) {
     const message = "an option holds NaN or Infinity; for no limit, give Number.MAX_SAFE_INTEGER";

@@ -125,12 +125,21 @@ export function fit<Given extends string = never>(
   input: ToolsInput,
   options?: FitOptions<Given>,
 ): Toolset {
-  const fitWith = (it: FitOptions<string>): Toolset => fitForSender(input, it, canStringify);
-  return fitForJavaScript(options, fitWith, ({ tools }) => tools.map((it) => it.inputSchema));
+  return fitWithoutRounding(input, options, canStringify);
 }
 
 /** Whether whoever sends a request can write every digit of it. */
 type CanWrite = (request: unknown) => boolean;
+
+/** As {@link fit}, for a sender of its own. The model is shown no integer that a number rounds. */
+export function fitWithoutRounding(
+  input: ToolsInput,
+  options: FitOptions<string> | undefined,
+  canWrite: CanWrite,
+): Toolset {
+  const fitWith = (it: FitOptions<string>): Toolset => fitForSender(input, it, canWrite);
+  return fitForJavaScript(options, fitWith, ({ tools }) => tools.map((it) => it.inputSchema));
+}
 
 /** As {@link fit}, with the schemas as the core makes them. It refuses a request that cannot be written. */
 export function fitForSender(

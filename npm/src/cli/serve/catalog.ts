@@ -7,8 +7,7 @@ import { type BackendOptions, registerTools } from "../../mcp/register.js";
 import { peek, reasonOf } from "../../mcp/rpc.js";
 import type { Transport as Wire } from "../../mcp/transport.js";
 import type { FitOptions } from "../../options.js";
-import { fitForJavaScript } from "../../shown-values.js";
-import { fit, fitForSender, type Toolset } from "../../toolset.js";
+import { fit, fitWithoutRounding, type Toolset } from "../../toolset.js";
 import type { CallToolResult, Catalog } from "../../types.js";
 import {
   DEFAULT_INPUT_BYTES,
@@ -128,12 +127,7 @@ function fitCatalog(text: string, options: FitOptions): [Transport, Toolset, Cat
     );
   }
   // Each transport writes every digit, also on Node 20.
-  const fitted = (json: string): Toolset =>
-    fitForJavaScript(
-      options,
-      (it) => fitForSender(json, it, () => true),
-      ({ tools }) => tools.map((it) => it.inputSchema),
-    );
+  const fitted = (json: string): Toolset => fitWithoutRounding(json, options, () => true);
   if (transport.backend === undefined) return [transport, fitted(text), catalog.backend];
   const backend = { ...catalog.backend, ...transport.backend };
   return [transport, fitted(unmarkNumbers(JSON.stringify({ ...catalog, backend }))), backend];
