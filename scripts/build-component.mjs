@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { componentNew } from "@bytecodealliance/jco-transpile/wasm-tools";
-import { leb128, Reader } from "./wasm-format.mjs";
+import { leb128, Reader, withLength } from "./wasm-format.mjs";
 
 const [profile] = process.argv.slice(2);
 const TARGET = "wasm32-unknown-unknown";
@@ -17,7 +17,6 @@ const run = (command, ...args) => void execFileSync(command, args, { stdio: "inh
 /** @type {(module: Buffer, names: string[]) => Buffer} */
 function withoutExports(module, names) {
   const join = (parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
-  const withLength = (bytes) => join([leb128(bytes.length), bytes]);
   const [reader, parts] = [new Reader(module.subarray(8)), [module.subarray(0, 8)]];
   while (reader.rest.length > 0) {
     let [id, section] = [reader.number(), reader.take()];

@@ -2,7 +2,7 @@
 // sorting by name puts alike ones side by side. Gzip finds only what repeats within 32 kB.
 
 import { appendFileSync, readFileSync } from "node:fs";
-import { FUNCTION_NAMES, leb128, readModule } from "./wasm-format.mjs";
+import { FUNCTION_NAMES, leb128, readModule, withLength } from "./wasm-format.mjs";
 
 const RUN_BYTES = 6;
 /** How many functions may share a run that still says something about likeness. */
@@ -62,9 +62,6 @@ function orderByLikeness(bodies) {
   }
   return order;
 }
-
-/** @type {(bytes: number[] | Buffer) => number[]} */
-const withLength = (bytes) => [...leb128(bytes.length), ...bytes];
 
 const [path] = process.argv.slice(2);
 const module = readFileSync(path);

@@ -53,3 +53,6 @@ export function readModule(module) {
 /** @type {(value: number) => number[]} The bytes of a number, as wasm writes it. */
 export const leb128 = (value) =>
   value < 128 ? [value] : [(value % 128) + 128, ...leb128(value >>> 7)];
+
+/** @type {(bytes: number[] | Buffer) => number[]} */
+export const withLength = (bytes) => [...leb128(bytes.length), ...bytes];
